@@ -1,0 +1,53 @@
+"""The command line. Each command imports what is heavy only when it runs."""
+
+import io
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from sqlalchemy.exc import DBAPIError
+
+from bot.commands import ask, backtest, demo, export, init, maintenance, people, run, sync
+from bot.commands.context import messages
+from storage.errors import Refusal
+
+cli = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for module in (demo, init, sync, people, run, ask, export, backtest, maintenance):
+    cli.add_typer(module.commands)
+
+
+@cli.callback()
+def coursewise(
+    context: typer.Context,
+    config: Annotated[Path, typer.Option(help="The settings file.")] = Path("config.toml"),
+) -> None:
+    """An advising bot for universities."""
+    context.obj = config
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        cli(prog_name="coursewise")
+    except Refusal as refusal:
+        _fail(str(refusal))
+    except DBAPIError as error:
+        _fail(f"The store could not be used: {error.orig}. Check storage.url, or restore a backup.")
+    except OSError as error:
+        _fail(f"{error}. Check the path or address, and its permissions.")
+
+
+def _fail(message: str) -> None:
+    messages.print(message)
+    sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()

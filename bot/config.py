@@ -1,0 +1,106 @@
+"""The config file and the environment. Every setting has a default."""
+
+import tomllib
+from pathlib import Path
+
+from pydantic import Field, PrivateAttr, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+from sqlalchemy import make_url
+from sqlalchemy.exc import ArgumentError
+
+from bot.channels.telegram.settings import Operations, Telegram
+from bot.channels.web.settings import Web
+from bot.jobs.settings import Calendar, Electives, Forecasting, Linking
+from bot.jobs.source_settings import Sources
+from bot.section import Section
+from storage.errors import Refusal
+from storage.exports.options import Grading, Importing
+
+DRIVERS = {"sqlite": "sqlite+aiosqlite", "postgresql": "postgresql+asyncpg"}
+
+
+class Institution(Section):
+    name: str = ""
+    synthetic: bool = False
+    language: str = Field("en", pattern="^(en|zh-Hans|zh-Hant)$")
+    font: str = ""
+
+
+class Storage(Section):
+    url: str = "sqlite+aiosqlite:///coursewise.db"
+    key_file: str = "coursewise.key"
+
+
+class Alerting(Section):
+    threshold: float = Field(0.4, gt=0, le=1)
+    class_share: float = Field(0.25, gt=0, le=1)
+    rise: float = Field(0.15, gt=0, le=1)
+
+
+class Invites(Section):
+    valid_days: float = Field(14, gt=0)
+
+
+class Secrets(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="COURSEWISE_", env_ignore_empty=True)
+
+    telegram_token: SecretStr | None = None
+    webhook_secret: SecretStr | None = None
+    source_token: SecretStr | None = None
+    metrics_token: SecretStr | None = None
+
+
+class Settings(Section):
+    university: Institution = Institution()
+    grading: Grading = Grading()
+    calendar: Calendar = Calendar()
+    exports: Importing = Importing()
+    sources: Sources = Sources()
+    forecast: Forecasting = Forecasting()
+    electives: Electives = Electives()
+    associations: Linking = Linking()
+    alerts: Alerting = Alerting()
+    invites: Invites = Invites()
+    storage: Storage = Storage()
+    telegram: Telegram = Telegram()
+    web: Web = Web()
+    operations: Operations = Operations()
+
+    _file: Path = PrivateAttr(Path("config.toml"))
+
+    @property
+    def file(self) -> Path:
+        return self._file
+
+    def path(self, setting: str) -> Path:
+        return self._file.parent / Path(setting).expanduser()
+
+    @property
+    def store_url(self) -> str:
+        try:
+            url = make_url(self.storage.url)
+            url = url.set(drivername=DRIVERS[url.get_backend_name()])
+        except (ArgumentError, KeyError, ValueError):
+            raise Refusal(
+                "storage.url must look like sqlite+aiosqlite:///FILE or postgresql+asyncpg://…"
+            ) from None
+        if url.get_backend_name() == "sqlite":
+            url = url.set(database=str(self.path(url.database or "coursewise.db")))
+        return url.render_as_string(hide_password=False)
+
+
+def load_settings(file: Path) -> Settings:
+    try:
+        text = file.read_text(encoding="utf-8-sig") if file.exists() else ""
+        settings = Settings.model_validate(tomllib.loads(text))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise Refusal(f"{file} is not valid UTF-8 TOML: {error}") from None
+    except ValidationError as error:
+        faults = "; ".join(
+            f"{'.'.join(map(str, fault['loc']))}: "
+            + ("no such setting" if fault["type"] == "extra_forbidden" else fault["msg"])
+            for fault in error.errors()
+        )
+        raise Refusal(f"{file}: {faults}. See config.toml.example for every setting.") from None
+    settings._file = file.absolute()
+    return settings

@@ -1,0 +1,126 @@
+"""What a sync publishes for the chat to read. Free of heavy imports.
+
+Grades here are on the engine's scale, where high is good; `Catalogue.shown` turns them back.
+Course ids are the ones that `same_as` chains end in.
+"""
+
+from dataclasses import dataclass
+
+from engine.forecast.results import Accuracy, Forecast
+from engine.scale import Scale
+
+MIN_GROUP = 10
+
+
+@dataclass(frozen=True)
+class CourseEntry:
+    course_id: str
+    title: str  # the id, where no title is known
+    credits: float | None
+    other_names: tuple[str, ...]  # its other codes and titles
+    prerequisites: str
+    runs: tuple[str, ...]  # the latest terms in which it ran or will run, oldest first
+    schedule: str  # in the coming term
+    rating: float | None
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    synced_at: float
+    scale: Scale
+    low_is_good: bool
+    current_term: str | None
+    coming_term: str | None
+    last_closed_term: str | None
+    has_credits: bool
+    courses: dict[str, CourseEntry]
+    rank_basis: dict[str, str]  # by programme: given, inferred, common or all
+
+    def shown(self, grade: float) -> float:
+        return self.scale.low + self.scale.high - grade if self.low_is_good else grade
+
+
+@dataclass(frozen=True)
+class TermStanding:
+    term: str
+    program: str
+    average: float | None
+    term_average: float | None
+    core_average: float | None
+    credits_earned: float
+    percentile: float | None  # among at least MIN_GROUP, or withheld
+    ranked_in: str  # class or cohort; "" where withheld
+
+
+@dataclass(frozen=True)
+class Attempt:
+    term: str
+    course_id: str
+    grade: float | None
+    outcome: str
+
+
+@dataclass(frozen=True)
+class StudentRecord:
+    student_id: str
+    name: str
+    program: str
+    cohort: str
+    active: bool
+    advisors: tuple[str, ...]
+    standing: tuple[TermStanding, ...]  # oldest first
+    attempts: tuple[Attempt, ...]  # oldest first
+
+
+@dataclass(frozen=True)
+class Seat:
+    """One student in one of a teacher's sections, in an open term or the last closed one."""
+
+    term: str
+    course_id: str
+    student_id: str
+    name: str
+    grade: float | None
+    outcome: str
+
+
+@dataclass(frozen=True)
+class TeacherRecord:
+    staff_id: str
+    name: str
+    seats: tuple[Seat, ...]
+
+
+@dataclass(frozen=True)
+class AdvisorRecord:
+    staff_id: str
+    name: str
+    advisees: tuple[str, ...]
+    programs: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Results:
+    """Pooled over closed terms, for at least MIN_GROUP students."""
+
+    students: int
+    average: float
+    fail_rate: float | None  # None where it would give away a count under MIN_GROUP
+
+
+@dataclass(frozen=True)
+class CourseResults:
+    overall: Results | None
+    by_program: dict[str, Results]
+
+
+@dataclass(frozen=True)
+class StudentForecasts:
+    enrolments: tuple[Forecast, ...]
+
+
+@dataclass(frozen=True)
+class ModelSummary:
+    method: str
+    accuracy: Accuracy | None
+    activity_columns: tuple[str, ...]

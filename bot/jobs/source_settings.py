@@ -1,0 +1,5 @@
+from bot.section import Section
+
+
+class Sources(Section):
+    paths: tuple[str, ...] = ()

@@ -1,0 +1,52 @@
+"""What passes between a channel and the conversation. All text is plain text."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Status = Literal["ok", "denied", "unclear", "no_data"]
+
+
+@dataclass(frozen=True)
+class Incoming:
+    channel: Literal["telegram", "web"]
+    address: str  # Telegram's chat id, or the web session's secret
+    text: str
+    kind: Literal["text", "button", "edit", "other"] = "text"
+    language: str | None = None  # the client's IETF tag
+    origin: str | None = None  # whose wrong guesses count together, if not the address's own
+
+
+@dataclass(frozen=True)
+class Button:
+    label: str
+    send: str  # the message that a press sends; of any length
+
+
+@dataclass(frozen=True)
+class Attachment:
+    name: str
+    media_type: Literal["image/png", "text/csv"]
+    content: bytes
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str  # the first line is the conclusion, and channels may set it in bold
+    status: Status = "ok"
+    buttons: tuple[Button, ...] = ()
+    files: tuple[Attachment, ...] = ()
+    command: str | None = None
+    in_place: bool = False  # replaces the message whose button was pressed
+    menu: tuple[tuple[str, str], ...] | None = None  # command and description, when they change
+    language: str = "en"
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A message that nobody asked for, leased to one sender."""
+
+    address: str
+    reply: Reply
+    role: str
+    person_id: str
+    rows: tuple[int, ...]

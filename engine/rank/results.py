@@ -1,0 +1,88 @@
+"""What elective advice takes and gives. Free of heavy imports, for the serving process."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Verdict = Literal["helps", "hurts", "no_evidence"]
+Basis = Literal["effects", "fit", "published"]
+Obstacle = Literal[
+    "no_electives", "not_offered", "already_taken", "prerequisites", "clash", "credits",
+    "excluded", "too_few", "unknown_course",
+]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class ElectiveEffect:
+    """Grade points on each later core course; None where nothing could be estimated."""
+
+    program: str
+    course_id: str
+    students: int
+    effect: float | None
+    low: float | None
+    high: float | None
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class PlanRequest:
+    count: int = 2
+    credits: float | None = None  # for the whole term, required courses included
+    required_credits: float | None = None  # None: what the curriculum asks of this student
+    pinned: tuple[str, ...] = ()
+    excluded: tuple[str, ...] = ()
+    other_departments: bool = False
+
+
+@dataclass(frozen=True)
+class RankChange:
+    """PR points a year on, with an 80% range."""
+
+    points: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class ScoredElective:
+    course_id: str
+    credits: float
+    verdict: Verdict
+    pr_gain: float | None  # its own share of the PR change; None without evidence
+    fit: float  # 0 to 1
+    why: Literal["helps", "ready", "follows", "usual", "pinned", "registered"]
+    because_of: str | None = None  # the student's course behind "ready" or "follows"
+    rating: float | None = None
+
+
+@dataclass(frozen=True)
+class Bundle:
+    courses: tuple[str, ...]
+    credits: float
+    change: RankChange | None  # None for a student with no rank yet or no core course left
+
+
+@dataclass(frozen=True)
+class Problem:
+    obstacle: Obstacle
+    course_id: str | None = None
+    others: tuple[str, ...] = ()  # the courses clashed with, or the missing prerequisites
+
+
+@dataclass(frozen=True)
+class Advice:
+    basis: Basis
+    bundles: tuple[Bundle, ...]  # best first; empty when `problem` says what is in the way
+    electives: tuple[ScoredElective, ...]  # all that are open to the student, best first
+    required_credits: float
+    core_left: bool
+    problem: Problem | None = None
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """A plan of the student's own."""
+
+    bundle: Bundle
+    electives: tuple[ScoredElective, ...]
+    problems: tuple[Problem, ...]

@@ -1,0 +1,104 @@
+"""Opening the store, and its transactions and locks, alike on SQLite and PostgreSQL."""
+
+import asyncio
+import zlib
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+import filelock
+from sqlalchemy import URL, Table, event, func, make_url, select
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
+
+from storage.errors import Refusal
+from storage.schema import bring_up_to_date
+
+# A first import holds SQLite's one write lock for a while; others wait rather than fail.
+BUSY_SECONDS = 300
+
+
+class Busy(Refusal):
+    """Another process holds the lock."""
+
+
+class Store:
+    def __init__(self, url: URL) -> None:
+        self.file = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
+        # Parameters are grades and names, which must stay out of logged errors.
+        self.engine = create_async_engine(url, hide_parameters=True, pool_pre_ping=not self.file)
+        self._writing = asyncio.Lock()
+        if self.file:
+            event.listen(self.engine.sync_engine, "connect", _configure_sqlite)
+
+    @asynccontextmanager
+    async def read(self) -> AsyncIterator[AsyncConnection]:
+        """Each statement sees the latest commit."""
+        async with self.engine.connect() as connection:
+            yield connection
+
+    @asynccontextmanager
+    async def write(self) -> AsyncIterator[AsyncConnection]:
+        """One transaction. Not re-entrant."""
+        if not self.file:
+            async with self.engine.begin() as connection:
+                yield connection
+            return
+        async with self._writing, self.engine.begin() as connection:
+            await connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    def insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
+        """An insert that takes `on_conflict_do_...`."""
+        return sqlite.insert(table) if self.file else postgresql.insert(table)
+
+    @asynccontextmanager
+    async def lock(self, name: str) -> AsyncIterator[None]:
+        """Exclusive across processes and freed by a crash. Raises Busy rather than waiting."""
+        busy = Busy(f"Another {name} is running on this store. Try again when it has finished.")
+        if self.file:
+            held = filelock.FileLock(f"{self.file}.{name}.lock", mode=0o600, blocking=False)
+            try:
+                held.acquire()
+            except filelock.Timeout:
+                raise busy from None
+            try:
+                yield
+            finally:
+                held.release()
+            return
+        key = zlib.crc32(f"coursewise {name}".encode())
+        async with self.engine.connect() as connection:
+            await connection.execution_options(isolation_level="AUTOCOMMIT")
+            if not await connection.scalar(select(func.pg_try_advisory_lock(key))):
+                raise busy
+            try:
+                yield
+            finally:
+                await connection.execute(select(func.pg_advisory_unlock(key)))
+
+
+@asynccontextmanager
+async def open_store(url: str, *, create: bool = False) -> AsyncIterator[Store]:
+    """The store at `url`, migrated to this release's format."""
+    store = Store(make_url(url))
+    if store.file and not store.file.exists():
+        if not create:
+            raise Refusal(f"There is no store at {store.file}. Run `coursewise sync FILE` first.")
+        store.file.parent.mkdir(parents=True, exist_ok=True)
+        store.file.touch(mode=0o600)
+    try:
+        await bring_up_to_date(store)
+        yield store
+    finally:
+        await store.engine.dispose()
+
+
+def _configure_sqlite(connection: Any, _record: object) -> None:
+    connection.isolation_level = None  # `Store.write` begins transactions itself
+    cursor = connection.cursor()
+    cursor.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
+    cursor.execute("PRAGMA foreign_keys = ON")
+    cursor.execute("PRAGMA secure_delete = ON")
+    cursor.close()

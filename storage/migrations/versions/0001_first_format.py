@@ -1,0 +1,156 @@
+"""The first store format."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "alerts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("teacher_id", sa.Text(), nullable=False),
+        sa.Column("student_id", sa.Text(), nullable=False),
+        sa.Column("course_id", sa.Text(), nullable=False),
+        sa.Column("term", sa.Text(), nullable=False),
+        sa.Column("fail_risk", sa.Double(), nullable=False),
+        sa.Column("announced_risk", sa.Double(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("ending", sa.Text(), nullable=True),
+        sa.Column("changed_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_alerts")),
+        sa.UniqueConstraint(
+            "teacher_id",
+            "student_id",
+            "course_id",
+            "term",
+            name=op.f("uq_alerts_teacher_id_student_id_course_id_term"),
+        ),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_alerts_student_id"), "alerts", ["student_id"], unique=False)
+    op.create_table(
+        "chats",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("channel", sa.Text(), nullable=False),
+        sa.Column("address", sa.LargeBinary(), nullable=False),
+        sa.Column("state", sa.LargeBinary(), nullable=True),
+        sa.Column("consented", sa.Boolean(), nullable=False),
+        sa.Column("reachable", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_chats")),
+    )
+    op.create_table(
+        "documents",
+        sa.Column("version", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("body", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("version", "kind", "key", name=op.f("pk_documents")),
+    )
+    op.create_table(
+        "invites",
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("person_id", sa.Text(), nullable=False),
+        sa.Column("code_hash", sa.Text(), nullable=False),
+        sa.Column("issued_at", sa.Double(), nullable=False),
+        sa.Column("expires_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("role", "person_id", name=op.f("pk_invites")),
+        sa.UniqueConstraint("code_hash", name=op.f("uq_invites_code_hash")),
+    )
+    op.create_table(
+        "looks",
+        sa.Column("student_id", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("staff_id", sa.Text(), nullable=False),
+        sa.Column("day", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("student_id", "role", "staff_id", "day", name=op.f("pk_looks")),
+    )
+    op.create_table(
+        "notice_preferences",
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("person_id", sa.Text(), nullable=False),
+        sa.Column("frequency", sa.Text(), server_default="sync", nullable=False),
+        sa.Column("quiet_from", sa.Integer(), nullable=True),
+        sa.Column("quiet_until", sa.Integer(), nullable=True),
+        sa.Column("last_sent_at", sa.Double(), nullable=True),
+        sa.PrimaryKeyConstraint("role", "person_id", name=op.f("pk_notice_preferences")),
+    )
+    op.create_table(
+        "opt_outs",
+        sa.Column("student_id", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("student_id", name=op.f("pk_opt_outs")),
+    )
+    op.create_table(
+        "publications",
+        sa.Column("layer", sa.Text(), nullable=False),
+        sa.Column("version", sa.Text(), nullable=False),
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.Column("published_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("layer", name=op.f("pk_publications")),
+    )
+    op.create_table(
+        "revocations",
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("person_id", sa.Text(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("role", "person_id", name=op.f("pk_revocations")),
+    )
+    op.create_table(
+        "wrong_guesses",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("guesser", sa.Text(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_wrong_guesses")),
+    )
+    op.create_index(op.f("ix_wrong_guesses_guesser"), "wrong_guesses", ["guesser"], unique=False)
+    op.create_table(
+        "alert_notes",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("alert_id", sa.Integer(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("staff_id", sa.Text(), nullable=False),
+        sa.Column("text", sa.LargeBinary(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["alert_id"], ["alerts.id"], name=op.f("fk_alert_notes_alert_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_alert_notes")),
+    )
+    op.create_index(op.f("ix_alert_notes_alert_id"), "alert_notes", ["alert_id"], unique=False)
+    op.create_table(
+        "links",
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("person_id", sa.Text(), nullable=False),
+        sa.Column("chat_id", sa.Text(), nullable=False),
+        sa.Column("code_hash", sa.Text(), nullable=False),
+        sa.Column("linked_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["chat_id"], ["chats.id"], name=op.f("fk_links_chat_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("role", "person_id", name=op.f("pk_links")),
+    )
+    op.create_index(op.f("ix_links_chat_id"), "links", ["chat_id"], unique=False)
+    op.create_table(
+        "outbox",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("person_id", sa.Text(), nullable=False),
+        sa.Column("event", sa.Text(), nullable=False),
+        sa.Column("alert_id", sa.Integer(), nullable=False),
+        sa.Column("leased_until", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["alert_id"], ["alerts.id"], name=op.f("fk_outbox_alert_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_outbox")),
+        sa.UniqueConstraint(
+            "role",
+            "person_id",
+            "event",
+            "alert_id",
+            name=op.f("uq_outbox_role_person_id_event_alert_id"),
+        ),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_outbox_alert_id"), "outbox", ["alert_id"], unique=False)

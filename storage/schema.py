@@ -1,0 +1,49 @@
+"""Keeps a store's format in step with this release."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Connection, func, inspect, select, text
+
+from storage.errors import Refusal
+
+if TYPE_CHECKING:
+    from storage.database import Store
+
+MIGRATIONS = Path(__file__).parent / "migrations"
+# A migration's file name starts with its revision, so opening a current store skips Alembic.
+REVISIONS = sorted(path.name.split("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+MIGRATION_LOCK = 0x436F7572
+
+
+async def bring_up_to_date(store: "Store") -> None:
+    async with store.read() as connection:
+        revision = await connection.run_sync(_revision)
+        if revision == REVISIONS[-1]:
+            return
+        if revision is not None and revision not in REVISIONS:
+            raise Refusal(
+                f"This store has format {revision}, written by a newer Coursewise. "
+                "It was left untouched; upgrade Coursewise to open it."
+            )
+        if store.file:
+            await connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+    async with store.write() as connection:
+        if not store.file:
+            await connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
+        await connection.run_sync(_upgrade)
+
+
+def _revision(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    return revision
+
+
+def _upgrade(connection: Connection) -> None:
+    from alembic import command, config
+
+    settings = config.Config(attributes={"connection": connection})
+    settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(settings, "head")

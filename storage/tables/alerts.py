@@ -1,0 +1,59 @@
+"""Alerts, their follow-up, and what waits to be told."""
+
+from sqlalchemy import Column, Double, ForeignKey, Integer, LargeBinary, Table, Text
+from sqlalchemy import UniqueConstraint as Unique
+
+from storage.tables.base import metadata
+
+alerts = Table(
+    "alerts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("teacher_id", Text, nullable=False),  # "" where no teacher is known
+    Column("student_id", Text, nullable=False, index=True),
+    Column("course_id", Text, nullable=False),
+    Column("term", Text, nullable=False),
+    Column("fail_risk", Double, nullable=False),
+    Column("announced_risk", Double, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("ending", Text),
+    Column("changed_at", Double, nullable=False),
+    Unique("teacher_id", "student_id", "course_id", "term"),
+    sqlite_autoincrement=True,  # an old button must never point at a newer alert
+)
+
+alert_notes = Table(
+    "alert_notes",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("alert_id", ForeignKey("alerts.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("role", Text, nullable=False),
+    Column("staff_id", Text, nullable=False),
+    Column("text", LargeBinary, nullable=False),  # encrypted
+    Column("at", Double, nullable=False),
+)
+
+# Rows hold no wording: a digest is worded, and reach checked, at the moment of sending.
+outbox = Table(
+    "outbox",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("role", Text, nullable=False),
+    Column("person_id", Text, nullable=False),
+    Column("event", Text, nullable=False),
+    Column("alert_id", ForeignKey("alerts.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("leased_until", Double, nullable=False),
+    Unique("role", "person_id", "event", "alert_id"),
+    sqlite_autoincrement=True,
+)
+
+notice_preferences = Table(
+    "notice_preferences",
+    metadata,
+    Column("role", Text, primary_key=True),
+    Column("person_id", Text, primary_key=True),
+    Column("frequency", Text, nullable=False, server_default="sync"),
+    Column("quiet_from", Integer),
+    Column("quiet_until", Integer),
+    Column("last_sent_at", Double),
+)
