@@ -2,6 +2,7 @@
 
 import tomllib
 from pathlib import Path
+from typing import Literal
 
 from pydantic import Field, PrivateAttr, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -20,25 +21,38 @@ DRIVERS = {"sqlite": "sqlite+aiosqlite", "postgresql": "postgresql+asyncpg"}
 
 
 class Institution(Section):
-    name: str = ""
-    synthetic: bool = False
-    language: str = Field("en", pattern="^(en|zh-Hans|zh-Hant)$")
-    font: str = ""
+    name: str = Field("", description="Shown in the web chat.")
+    synthetic: bool = Field(False, description="Marks every answer as made-up data.")
+    language: Literal["en", "zh-Hans", "zh-Hant"] = Field(
+        "en", description="For clients that name no language: en, zh-Hans or zh-Hant."
+    )
+    font: str = Field("", description="A font file for charts, in place of Noto Sans.")
 
 
 class Storage(Section):
-    url: str = "sqlite+aiosqlite:///coursewise.db"
-    key_file: str = "coursewise.key"
+    url: str = Field(
+        "sqlite+aiosqlite:///coursewise.db",
+        description="The store; or postgresql+asyncpg://USER@HOST/DATABASE.",
+    )
+    key_file: str = Field(
+        "coursewise.key", description="Encrypts chat identities and notes; made on first use."
+    )
 
 
 class Alerting(Section):
-    threshold: float = Field(0.4, gt=0, le=1)
-    class_share: float = Field(0.25, gt=0, le=1)
-    rise: float = Field(0.15, gt=0, le=1)
+    threshold: float = Field(
+        0.35, gt=0, le=1, description="The risk of failing from which a student is at risk."
+    )
+    class_share: float = Field(
+        0.2, gt=0, le=1, description="Alerts go to at most this share of a class, or 5 students."
+    )
+    rise: float = Field(
+        0.15, gt=0, le=1, description="An alert comes again when its risk has risen by this much."
+    )
 
 
 class Invites(Section):
-    valid_days: float = Field(14, gt=0)
+    valid_days: float = Field(14, gt=0, description="How long a link code works.")
 
 
 class Secrets(BaseSettings):

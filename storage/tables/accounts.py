@@ -28,9 +28,9 @@ links = Table(
 invites = Table(
     "invites",
     metadata,
-    Column("role", Text, primary_key=True),
-    Column("person_id", Text, primary_key=True),
-    Column("code_hash", Text, nullable=False, unique=True),
+    Column("code_hash", Text, primary_key=True),
+    Column("role", Text, nullable=False),
+    Column("person_id", Text, nullable=False, index=True),
     Column("issued_at", Double, nullable=False),
     Column("expires_at", Double, nullable=False),
 )

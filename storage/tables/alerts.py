@@ -9,7 +9,7 @@ alerts = Table(
     "alerts",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("teacher_id", Text, nullable=False),  # "" where no teacher is known
+    Column("teacher_id", Text, nullable=False),  # "" for one that only advisors hold
     Column("student_id", Text, nullable=False, index=True),
     Column("course_id", Text, nullable=False),
     Column("term", Text, nullable=False),
@@ -21,6 +21,9 @@ alerts = Table(
     Unique("teacher_id", "student_id", "course_id", "term"),
     sqlite_autoincrement=True,  # an old button must never point at a newer alert
 )
+
+# What the alerts were last brought in step with.
+alert_basis = Table("alert_basis", metadata, Column("basis", Text, primary_key=True))
 
 alert_notes = Table(
     "alert_notes",

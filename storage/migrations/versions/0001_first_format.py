@@ -9,6 +9,11 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "alert_basis",
+        sa.Column("basis", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("basis", name=op.f("pk_alert_basis")),
+    )
+    op.create_table(
         "alerts",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("teacher_id", sa.Text(), nullable=False),
@@ -51,14 +56,14 @@ def upgrade() -> None:
     )
     op.create_table(
         "invites",
+        sa.Column("code_hash", sa.Text(), nullable=False),
         sa.Column("role", sa.Text(), nullable=False),
         sa.Column("person_id", sa.Text(), nullable=False),
-        sa.Column("code_hash", sa.Text(), nullable=False),
         sa.Column("issued_at", sa.Double(), nullable=False),
         sa.Column("expires_at", sa.Double(), nullable=False),
-        sa.PrimaryKeyConstraint("role", "person_id", name=op.f("pk_invites")),
-        sa.UniqueConstraint("code_hash", name=op.f("uq_invites_code_hash")),
+        sa.PrimaryKeyConstraint("code_hash", name=op.f("pk_invites")),
     )
+    op.create_index(op.f("ix_invites_person_id"), "invites", ["person_id"], unique=False)
     op.create_table(
         "looks",
         sa.Column("student_id", sa.Text(), nullable=False),

@@ -1,0 +1,172 @@
+"""One-time codes, and the links that they make between a chat and a person."""
+
+import hashlib
+import re
+import secrets
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from sqlalchemy import ColumnElement, Table, bindparam, delete, exists, func, insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from storage.database import Store
+from storage.tables import accounts as tables
+from storage.tables.accounts import chats, invites, links, wrong_guesses
+
+# 20 of these 31 hold 99 bits, fit a deep link, and have no two that look alike.
+ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"
+CODE_LENGTH = 20
+MAX_WRONG_GUESSES = 5
+GUESS_WINDOW_SECONDS = 15 * 60
+
+Redemption = Literal["linked", "wrong", "locked_out"]
+
+_CHAT = (
+    select(chats.c.state, chats.c.consented, chats.c.reachable, links.c.role, links.c.person_id)
+    .select_from(chats.outerjoin(links))
+    .where(chats.c.id == bindparam("chat"))
+)
+_SAVE_STATE = update(chats).where(chats.c.id == bindparam("chat"))
+
+
+@dataclass(frozen=True)
+class ChatKey:
+    id: str
+    channel: str
+    address: bytes
+
+
+@dataclass(frozen=True)
+class StoredChat:
+    state: bytes | None
+    consented: bool
+    reachable: bool
+    roles: dict[str, str]
+
+
+def looks_like_code(text: str) -> bool:
+    return re.fullmatch(f"[{ALPHABET}]{{{CODE_LENGTH}}}", _plain(text)) is not None
+
+
+async def issue_codes(
+    store: Store, role: str, ids: Iterable[str], valid_days: float
+) -> dict[str, str]:
+    now = time.time()
+    codes = {id_: "".join(secrets.choice(ALPHABET) for _ in range(CODE_LENGTH)) for id_ in ids}
+    stamp = {"role": role, "issued_at": now, "expires_at": now + valid_days * 86400}
+    rows = [{"person_id": id_, "code_hash": _hash(code), **stamp} for id_, code in codes.items()]
+    async with store.write() as connection:
+        await connection.execute(delete(invites).where(invites.c.expires_at < now))
+        if rows:
+            await connection.execute(insert(invites), rows)
+    return codes
+
+
+async def redeem(store: Store, chat: ChatKey, code: str, guesser: str) -> Redemption:
+    """Links the chat, ending the person's earlier link and the codes issued before this one."""
+    now, code_hash = time.time(), _hash(code)
+    async with store.write() as connection:
+        repeated = exists().where(links.c.chat_id == chat.id, links.c.code_hash == code_hash)
+        if await connection.scalar(select(repeated)):
+            return "linked"
+        if await _recent_guesses(connection, guesser, now) >= MAX_WRONG_GUESSES:
+            return "locked_out"
+        valid = delete(invites).where(invites.c.code_hash == code_hash, invites.c.expires_at > now)
+        invite = (await connection.execute(valid.returning(invites))).first()
+        if invite is None:
+            await connection.execute(insert(wrong_guesses).values(guesser=guesser, at=now))
+            return "wrong"
+        role, person_id = invite.role, invite.person_id
+        replaced = select(links.c.person_id).where(links.c.chat_id == chat.id, links.c.role == role)
+        for earlier in {person_id, *await connection.scalars(replaced)}:
+            await _unlink(store, connection, role, earlier, now)
+        older = invites.c.issued_at <= invite.issued_at
+        await connection.execute(delete(invites).where(_of(invites, role, person_id), older))
+        new_chat = store.insert(chats).values(**vars(chat), consented=False, reachable=True)
+        await connection.execute(new_chat.on_conflict_do_nothing())
+        link = {"chat_id": chat.id, "code_hash": code_hash, "linked_at": now}
+        await connection.execute(insert(links).values(role=role, person_id=person_id, **link))
+    return "linked"
+
+
+async def revoke(store: Store, role: str, person_id: str) -> None:
+    async with store.write() as connection:
+        await _unlink(store, connection, role, person_id, time.time())
+        await connection.execute(delete(invites).where(_of(invites, role, person_id)))
+
+
+async def unlink(store: Store, roles: dict[str, str]) -> None:
+    async with store.write() as connection:
+        for role, person_id in roles.items():
+            await _unlink(store, connection, role, person_id, time.time())
+
+
+async def revocations(store: Store) -> list[tuple[str, str, float]]:
+    async with store.read() as connection:
+        return [
+            (r.role, r.person_id, r.at)
+            for r in await connection.execute(select(tables.revocations))
+        ]
+
+
+async def reapply(store: Store, later: Iterable[tuple[str, str, float]]) -> None:
+    """Ends, in a restored store, the links and codes that were ended after its backup."""
+    known = set(await revocations(store))
+    async with store.write() as connection:
+        for role, person_id, at in set(later) - known:
+            await _unlink(store, connection, role, person_id, at)
+            stale = invites.c.issued_at <= at
+            await connection.execute(delete(invites).where(_of(invites, role, person_id), stale))
+
+
+async def find_chat(store: Store, chat_id: str) -> StoredChat | None:
+    async with store.read() as connection:
+        rows = (await connection.execute(_CHAT, {"chat": chat_id})).all()
+    if not rows:
+        return None
+    roles = {row.role: row.person_id for row in rows if row.role}
+    return StoredChat(rows[0].state, rows[0].consented, rows[0].reachable, roles)
+
+
+async def update_chat(store: Store, chat_id: str, **values: bytes | bool) -> None:
+    async with store.write() as connection:
+        await connection.execute(_SAVE_STATE, {"chat": chat_id, **values})
+
+
+async def _unlink(
+    store: Store, connection: AsyncConnection, role: str, person_id: str, at: float
+) -> None:
+    """A chat is kept only while it is linked, so its last link takes its state along."""
+    ended = delete(links).where(_of(links, role, person_id), links.c.linked_at <= at)
+    if chat_id := await connection.scalar(ended.returning(links.c.chat_id)):
+        unused = ~exists().where(links.c.chat_id == chat_id)
+        await connection.execute(delete(chats).where(chats.c.id == chat_id, unused))
+    mark = store.insert(tables.revocations).values(role=role, person_id=person_id, at=at)
+    await connection.execute(
+        mark.on_conflict_do_update(
+            index_elements=["role", "person_id"],
+            set_={"at": at},
+            where=tables.revocations.c.at < at,
+        )
+    )
+
+
+async def _recent_guesses(connection: AsyncConnection, guesser: str, now: float) -> int:
+    expired = wrong_guesses.c.at < now - GUESS_WINDOW_SECONDS
+    await connection.execute(delete(wrong_guesses).where(expired))
+    count = select(func.count()).where(wrong_guesses.c.guesser == guesser)
+    return await connection.scalar(count) or 0
+
+
+def _of(table: Table, role: str, person_id: str) -> ColumnElement[bool]:
+    return (table.c.role == role) & (table.c.person_id == person_id)
+
+
+def _plain(code: str) -> str:
+    return re.sub(r"[\s-]", "", code).lower()
+
+
+def _hash(code: str) -> str:
+    return hashlib.sha256(_plain(code).encode(errors="replace")).hexdigest()

@@ -1,0 +1,121 @@
+"""What staff are still to be told, and when each of them wants to hear it."""
+
+import time
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from sqlalchemy import and_, delete, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from storage.database import Store
+from storage.tables.accounts import chats, links
+from storage.tables.alerts import notice_preferences, outbox
+
+Event = Literal["raised", "risen", "graded", "referred", "closed", "several"]
+Frequency = Literal["sync", "daily", "weekly", "mute"]
+
+# Long enough for a send, short enough that a crashed sender's digests are not late.
+LEASE_SECONDS = 20
+PAUSES: dict[Frequency, float] = {"sync": 0, "daily": 86400, "weekly": 7 * 86400}
+
+
+@dataclass(frozen=True)
+class Entry:
+    role: str
+    person_id: str
+    event: Event
+    alert_id: int
+
+
+@dataclass(frozen=True)
+class Preferences:
+    frequency: Frequency = "sync"
+    quiet_from: int | None = None
+    quiet_until: int | None = None
+    last_sent_at: float | None = None
+
+    def allow(self, now: float, local_hour: int) -> bool:
+        if self.frequency == "mute":
+            return False
+        if self.quiet_from is not None and self.quiet_until is not None:
+            length = (self.quiet_until - self.quiet_from) % 24
+            if (local_hour - self.quiet_from) % 24 < length:
+                return False
+        return self.last_sent_at is None or now - self.last_sent_at >= PAUSES[self.frequency]
+
+
+@dataclass(frozen=True)
+class Recipient:
+    role: str
+    person_id: str
+    address: bytes
+    state: bytes | None
+    preferences: Preferences
+
+
+_PREFERENCES = [notice_preferences.c[name] for name in Preferences.__dataclass_fields__]
+
+
+async def queue(store: Store, connection: AsyncConnection, entries: Iterable[Entry]) -> None:
+    if rows := [{**vars(entry), "leased_until": 0} for entry in entries]:
+        await connection.execute(store.insert(outbox).on_conflict_do_nothing(), rows)
+
+
+async def waiting(store: Store, channel: str, chat_id: str | None) -> list[Recipient]:
+    """People with something unsent, who are linked on this channel and have consented."""
+    same_person = and_(outbox.c.role == links.c.role, outbox.c.person_id == links.c.person_id)
+    unsent = select(outbox.c.id).where(same_person, outbox.c.leased_until < time.time()).exists()
+    their_choice = and_(
+        notice_preferences.c.role == links.c.role,
+        notice_preferences.c.person_id == links.c.person_id,
+    )
+    query = (
+        select(links.c.role, links.c.person_id, chats.c.address, chats.c.state, *_PREFERENCES)
+        .select_from(links.join(chats).outerjoin(notice_preferences, their_choice))
+        .where(links.c.role.in_(("teacher", "advisor")), unsent)
+        .where(chats.c.channel == channel, chats.c.consented, chats.c.reachable)
+    )
+    if chat_id is not None:
+        query = query.where(chats.c.id == chat_id)
+    async with store.read() as connection:
+        rows = await connection.execute(query)
+    return [
+        Recipient(role, person_id, address, state, Preferences(frequency or "sync", *rest))
+        for role, person_id, address, state, frequency, *rest in rows
+    ]
+
+
+async def lease(store: Store, role: str, person_id: str) -> dict[int, Entry]:
+    """One statement, so that of two replicas only one gets the rows."""
+    now = time.time()
+    claim = (
+        update(outbox)
+        .where(outbox.c.role == role, outbox.c.person_id == person_id, outbox.c.leased_until < now)
+        .values(leased_until=now + LEASE_SECONDS)
+        .returning(outbox.c.id, outbox.c.event, outbox.c.alert_id)
+    )
+    async with store.write() as connection:
+        rows = await connection.execute(claim)
+        return {id_: Entry(role, person_id, event, alert_id) for id_, event, alert_id in rows}
+
+
+async def discard(store: Store, rows: Collection[int]) -> None:
+    async with store.write() as connection:
+        await connection.execute(delete(outbox).where(outbox.c.id.in_(rows)))
+
+
+async def preferences(store: Store, role: str, person_id: str) -> Preferences:
+    columns = notice_preferences.c
+    query = select(*_PREFERENCES).where(columns.role == role, columns.person_id == person_id)
+    async with store.read() as connection:
+        row = (await connection.execute(query)).first()
+    return Preferences(*row) if row else Preferences()
+
+
+async def set_preferences(store: Store, role: str, person_id: str, **values: object) -> None:
+    row = store.insert(notice_preferences).values(role=role, person_id=person_id, **values)
+    async with store.write() as connection:
+        await connection.execute(
+            row.on_conflict_do_update(index_elements=["role", "person_id"], set_=values)
+        )
