@@ -55,6 +55,19 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("version", "kind", "key", name=op.f("pk_documents")),
     )
     op.create_table(
+        "inbox",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("update_id", sa.BigInteger(), nullable=False),
+        sa.Column("chat", sa.Text(), nullable=False),
+        sa.Column("body", sa.LargeBinary(), nullable=False),
+        sa.Column("replica", sa.Text(), nullable=True),
+        sa.Column("parts_sent", sa.Integer(), server_default="0", nullable=False),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_inbox")),
+    )
+    op.create_index(op.f("ix_inbox_chat_update_id"), "inbox", ["chat", "update_id"], unique=False)
+    op.create_index(op.f("ix_inbox_replica_chat"), "inbox", ["replica", "chat"], unique=False)
+    op.create_index(op.f("ix_inbox_update_id"), "inbox", ["update_id"], unique=False)
+    op.create_table(
         "invites",
         sa.Column("code_hash", sa.Text(), nullable=False),
         sa.Column("role", sa.Text(), nullable=False),
@@ -64,6 +77,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("code_hash", name=op.f("pk_invites")),
     )
     op.create_index(op.f("ix_invites_person_id"), "invites", ["person_id"], unique=False)
+    op.create_table(
+        "long_buttons",
+        sa.Column("chat", sa.Text(), nullable=False),
+        sa.Column("token", sa.Text(), nullable=False),
+        sa.Column("body", sa.LargeBinary(), nullable=False),
+        sa.Column("expires_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("chat", "token", name=op.f("pk_long_buttons")),
+    )
+    op.create_index(
+        op.f("ix_long_buttons_expires_at"), "long_buttons", ["expires_at"], unique=False
+    )
     op.create_table(
         "looks",
         sa.Column("student_id", sa.Text(), nullable=False),
@@ -96,11 +120,29 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("layer", name=op.f("pk_publications")),
     )
     op.create_table(
+        "replicas",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("leased_until", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_replicas")),
+    )
+    op.create_table(
         "revocations",
         sa.Column("role", sa.Text(), nullable=False),
         sa.Column("person_id", sa.Text(), nullable=False),
         sa.Column("at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("role", "person_id", name=op.f("pk_revocations")),
+    )
+    op.create_table(
+        "seen_updates",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_seen_updates")),
+    )
+    op.create_index(op.f("ix_seen_updates_at"), "seen_updates", ["at"], unique=False)
+    op.create_table(
+        "telegram_bot",
+        sa.Column("username", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("username", name=op.f("pk_telegram_bot")),
     )
     op.create_table(
         "wrong_guesses",
