@@ -1,7 +1,14 @@
 """What forecasting gives back. Free of heavy imports, since the serving process reads these."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
+
+from engine.scale import Scale
+
+FEW_STUDENT_MARKS = 3
+FEW_COURSE_MARKS = 10
+NOTICEABLE = 0.003  # of the scale's span
 
 ReasonKind = Literal[
     "related_course",  # course_id; value: the student's mark there; reference: its average
@@ -51,3 +58,21 @@ class Accuracy:
     coverage: float
     fails: int
     fails_caught: int  # among the tenth of enrolments with the highest risk
+
+
+def is_thin(student_marks: int, course_marks: int) -> bool:
+    return student_marks < FEW_STUDENT_MARKS or course_marks < FEW_COURSE_MARKS
+
+
+def strongest(causes: Iterable[Reason], scale: Scale) -> tuple[Reason, ...]:
+    """The causes worth telling. Having no history is always told, and first."""
+    ranked = sorted(causes, key=lambda each: (each.kind != "no_history", -abs(each.shift)))
+    felt = [each for each in ranked[1:] if abs(each.shift) >= NOTICEABLE * scale.span]
+    return (*ranked[:1], *felt[:2])
+
+
+def advice_to_revise(causes: Iterable[Reason], scale: Scale) -> str | None:
+    """The related course whose mark pulled the forecast down most."""
+    related = (each for each in causes if each.kind == "related_course")
+    worst = min(related, key=lambda each: each.shift, default=None)
+    return worst.course_id if worst and worst.shift <= -NOTICEABLE * scale.span else None

@@ -1,0 +1,85 @@
+"""A forecast at reply time for a course that the student is not enrolled in. Pure Python."""
+
+import math
+from dataclasses import dataclass
+
+from engine.forecast.results import Forecast, Reason, advice_to_revise, is_thin, strongest
+from engine.scale import Scale
+
+
+@dataclass(frozen=True)
+class Link:
+    """An earlier course whose mark says more about this one than general ability does."""
+
+    course_id: str
+    weight: float
+    average: float
+
+
+@dataclass(frozen=True)
+class Margins:
+    """Turns a forecast and its spread into a range and a risk; set on out-of-time errors."""
+
+    below: float  # the range's ends, in spreads
+    above: float
+    odds: float  # log odds of failing for a forecast at the pass mark
+    odds_per_spread: float
+
+
+@dataclass(frozen=True)
+class CourseOutlook:
+    course_id: str
+    level: float  # what an average student would get
+    difficulty: float  # `level` against that of the university's courses as a whole
+    slope: float  # grade points per point of ability
+    variance: float  # of the grade of a student whose ability is known
+    marks: int
+    links: tuple[Link, ...]
+    retake_weight: float
+    retake_gain: float
+    margins: Margins
+
+
+@dataclass(frozen=True)
+class StudentForm:
+    ability: float  # grade points above the average student
+    variance: float  # of `ability`
+    average: float | None
+    marks: dict[str, float]  # the latest in each course
+
+
+def outlook(course: CourseOutlook, student: StudentForm, scale: Scale) -> Forecast:
+    reasons = _causes(course, student)
+    grade = scale.clip(course.level - course.difficulty + sum(each.shift for each in reasons))
+    spread = math.sqrt(course.variance + course.slope**2 * student.variance)
+    margins = course.margins
+    log_odds = margins.odds + margins.odds_per_spread * (scale.pass_mark - grade) / spread
+    return Forecast(
+        course_id=course.course_id,
+        term=None,
+        grade=grade,
+        low=scale.clip(grade - margins.below * spread),
+        high=scale.clip(grade + margins.above * spread),
+        fail_risk=(1 + math.tanh(log_odds / 2)) / 2,
+        thin=is_thin(len(student.marks), course.marks),
+        reasons=strongest(reasons, scale),
+        revise=advice_to_revise(reasons, scale),
+    )
+
+
+def _causes(course: CourseOutlook, student: StudentForm) -> list[Reason]:
+    """Their shifts add up to the forecast's distance from an average grade."""
+    causes = [Reason("course_difficulty", course.difficulty)]
+    if not student.marks:
+        return [Reason("no_history", 0.0), *causes]
+    general = course.slope * student.ability
+    for link in course.links:
+        if (mark := student.marks.get(link.course_id)) is not None:
+            shift = link.weight * (mark - link.average)
+            causes.append(Reason("related_course", shift, link.course_id, mark, link.average))
+            general -= link.weight * student.ability
+    if (mark := student.marks.get(course.course_id)) is not None:
+        surprise = mark - course.level - course.slope * student.ability
+        shift = course.retake_gain + course.retake_weight * surprise
+        causes.append(Reason("retake", shift, value=mark))
+    return [*causes, Reason("overall_record", general, value=student.average)]
