@@ -35,6 +35,13 @@ class Catalogue:
     has_credits: bool
     courses: dict[str, CourseEntry]
     rank_basis: dict[str, str]  # by programme: given, inferred, common or all
+    terms: tuple[str, ...]  # in time order
+
+    def has_begun(self, term: str) -> bool:
+        """The term is the current one or earlier."""
+        if self.current_term is None:
+            return False
+        return term in self.terms[: self.terms.index(self.current_term) + 1]
 
     def shown(self, grade: float) -> float:
         return self.scale.low + self.scale.high - grade if self.low_is_good else grade
@@ -69,12 +76,22 @@ class StudentRecord:
     active: bool
     advisors: tuple[str, ...]
     standing: tuple[TermStanding, ...]  # oldest first
-    attempts: tuple[Attempt, ...]  # oldest first
+    attempts: tuple[Attempt, ...]  # oldest first, a first sitting before its resit
+
+    @property
+    def in_progress(self) -> tuple[Attempt, ...]:
+        """The enrolments whose first sitting awaits its result."""
+        firsts = {(each.term, each.course_id): each for each in reversed(self.attempts)}
+        return tuple(
+            each
+            for each in self.attempts
+            if each.outcome == "in_progress" and firsts[each.term, each.course_id] is each
+        )
 
 
 @dataclass(frozen=True)
 class Seat:
-    """One student in one of a teacher's sections, in an open term or the last closed one."""
+    """A first sitting in one of a teacher's sections, in an open term or the last closed one."""
 
     term: str
     course_id: str

@@ -1,9 +1,10 @@
 """The one input of every method: a university's records, with the academic rules applied."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
+from engine.academic.transcripts import Retake
 from engine.scale import Scale
 
 
@@ -15,24 +16,31 @@ class University:
 
     attempts: a row per attempt, oldest first.
         student_id, course_id, term, attempt
+        code: the course id as the registrar wrote it
         order: the position in `terms` of the term in which the attempt began
+        study_term: the student's regular term of study, from 0
         closed: its term, and its end term if it has one, is closed
         grade: the mark on `scale`, NaN for a result without one
         outcome: passed, failed, withdrawn, in_progress, no_result or void
-        credits, earns_credit
+        credits (never NaN: the usual weight where not `credits_known`), earns_credit
+        averaged: it has a mark that the registrar does not keep out of averages
         counted: the mark counts in today's averages under the retake rule
-        program, category: the student's programme in that term, and what the course is to it
+        program, class: the student's in that term; category: what the course is to that programme
     students: indexed by student_id. program, cohort, class, active (still studying)
-    courses: indexed by course_id. title, credits, program (its owner), repeatable, prerequisites
+    courses: indexed by course_id. title, credits, credits_known, program (its owner), repeatable,
+        prerequisites, replaces (older courses with its title: probably the same course)
     curriculum: a row per programme and course. program, course_id, category, inferred,
-        usual_term (the regular term of study, from 0, in which it is usually taken)
+        usual_term (the regular term of study, from 0, in which it is usually taken; NaN if never)
     terms: indexed by order, up to the coming term at least. term, year (academic), season,
         regular, closed
     offerings: a row per section. term, course_id, section, schedule, rating
     activity: student_id, term, order and the operator's own columns
     standing: a row per student and closed term with a result, oldest first. student_id, term,
         order, program, term_average, average, core_average, credits_earned, percentile,
-        peers (how many were ranked together)
+        peers (how many were ranked together), class, cohort_percentile, cohort_peers
+    rank_basis: by programme, where its core comes from: given, inferred, common (the courses most
+        taken) or all (it has no core, and ranks on every course)
+    final_codes: for each code that is `same_as` another, the one that its chain ends in
     """
 
     scale: Scale
@@ -46,3 +54,7 @@ class University:
     standing: pd.DataFrame
     current_term: str | None
     coming_term: str | None
+    retake: Retake = "best"
+    has_credits: bool = True
+    rank_basis: dict[str, str] = field(default_factory=dict)
+    final_codes: dict[str, str] = field(default_factory=dict)

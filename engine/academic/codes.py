@@ -1,0 +1,63 @@
+"""One course under several codes."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+# How many terms an old code may run on beside the new one, for those who began under it.
+TEACH_OUT = 2
+_BETWEEN_CODES = re.compile(r"(\s*[(),;&|]\s*|\s+(?:and|or)\s+|(?<=\))\s*(?:and|or)\b\s*)", re.I)
+
+
+def final_codes(courses: pd.DataFrame) -> dict[str, str]:
+    """Where each code's `same_as` chain ends; codes that name each other end in the least."""
+    linked = courses[courses.same_as != ""]
+    step = dict(zip(linked.course_id, linked.same_as, strict=True))
+    final = {}
+    for code in step:
+        path = [code]
+        while (following := step.get(path[-1])) and following not in path:
+            path.append(following)
+        final[code] = min(path[path.index(following) :]) if following else path[-1]
+    return {code: end for code, end in final.items() if code != end}
+
+
+def renamed(codes: pd.Series, final: Mapping[str, str]) -> pd.Series:
+    return codes.map(final).fillna(codes).astype("str") if final else codes
+
+
+def merged_courses(courses: pd.DataFrame, final: Mapping[str, str]) -> pd.DataFrame:
+    """A row per course. What its final code leaves blank comes from its other codes."""
+    rows = courses.assign(alias=courses.course_id.isin(final)).sort_values("alias", kind="stable")
+    by_course = renamed(rows.course_id, final)
+    text = rows[["course_title", "program", "prerequisites"]]
+    merged = text.mask(text == "").groupby(by_course).first().fillna("").astype("str")
+    return pd.DataFrame(
+        {
+            "title": merged.course_title.mask(merged.course_title == "", merged.index.to_series()),
+            "credits": rows.credits.groupby(by_course).first().astype(float),
+            "program": merged.program,
+            "repeatable": rows.repeatable.groupby(by_course).any(),
+            "prerequisites": merged.prerequisites.map(lambda text: _rewritten(text, final)),
+        }
+    )
+
+
+def _rewritten(prerequisites: str, final: Mapping[str, str]) -> str:
+    return "".join(final.get(part, part) for part in _BETWEEN_CODES.split(prerequisites))
+
+
+def predecessors(courses: pd.DataFrame, attempts: pd.DataFrame) -> pd.Series:
+    """For each course, the older codes with its title that stopped about when it began."""
+    titles = courses.title[~courses.repeatable].str.casefold().str.split().str.join(" ")
+    shared = titles[titles.duplicated(keep=False)]
+    taken = attempts[attempts.course_id.isin(shared.index)]
+    runs = taken.groupby("course_id").order.agg(["min", "max"]).reindex(shared.index)
+    found: dict[str, tuple[str, ...]] = {}
+    for _, namesakes in runs.astype(float).groupby(shared):
+        first, last = namesakes["min"].to_numpy(), namesakes["max"].to_numpy()
+        for code, began in zip(namesakes.index, np.nan_to_num(first, nan=np.inf), strict=True):
+            found[code] = tuple(namesakes.index[(first < began) & (last < began + TEACH_OUT)])
+    return pd.Series([found.get(code, ()) for code in courses.index], courses.index, dtype=object)

@@ -1,0 +1,127 @@
+"""What each course is to each programme."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+from engine.academic.core import REQUIRED_SHARE, inferred_core, uptake
+
+KEY = ["program", "course_id"]
+
+
+@dataclass(frozen=True)
+class Curriculum:
+    courses: pd.DataFrame  # as University.curriculum
+    basis: dict[str, str]
+    categories: pd.Series  # of each attempt given
+
+
+def read_curriculum(
+    attempts: pd.DataFrame,
+    listed: pd.DataFrame,
+    programs: list[str],
+    chosen_core: Mapping[str, tuple[str, ...]],
+) -> Curriculum:
+    """`listed` is the course list (course_id, program, category); `chosen_core` overrules all."""
+    owned, unowned = _ownership(listed, programs)
+    table = _taken(attempts)
+    table = table.reindex(table.index.union(_untaken(table, owned, unowned, programs, chosen_core)))
+    table = table.fillna({"takers": 0, "share": 0}).assign(
+        by_owner=owned.category.mask(owned.category == ""), by_rows=_stated_in_rows(attempts)
+    )
+    table = table.assign(owned=table.index.isin(owned.index)).reset_index()
+    given = table.by_owner.astype(object).fillna(table.by_rows)
+    table["category"] = given.fillna(_from_list(table, owned, unowned))
+
+    basis = {}
+    table["inferred"] = table.category.isna()
+    for program, rows in table.groupby("program"):
+        category, basis[program] = _with_core(rows, chosen_core.get(program))
+        table.loc[rows.index, "category"] = category
+    others = table.course_id.isin(table.course_id[table.owned | (table.category == "core")])
+    table.loc[table.category.isna() & others & ~table.owned, "category"] = "free"
+    table["category"] = table.category.fillna("elective").astype("str")
+    return Curriculum(
+        table[[*KEY, "category", "inferred", "usual_term"]],
+        {program: basis.get(program, "all") for program in programs},
+        _of_attempts(attempts, table),
+    )
+
+
+def _ownership(listed: pd.DataFrame, programs: list[str]) -> tuple[pd.DataFrame, pd.Series]:
+    """Rows by programme and course, and the categories of courses that no programme owns."""
+    rows = listed.assign(program=listed.program.str.split(";")).explode("program")
+    rows["program"] = rows.program.astype("str").str.strip()
+    rows = rows.sort_values("category", key=lambda category: category == "", kind="stable")
+    is_owned = rows.program.isin(programs) & (rows.program != "")
+    owned = rows[is_owned].drop_duplicates(KEY).set_index(KEY)
+    rest = rows[~is_owned].drop_duplicates("course_id").set_index("course_id").category
+    return owned, rest
+
+
+def _taken(attempts: pd.DataFrame) -> pd.DataFrame:
+    sittings = attempts[["program", "student", "course_id", "study_term", "began"]]
+    found = {program: uptake(rows) for program, rows in sittings.groupby("program")}
+    if found:
+        return pd.concat(found, names=KEY)
+    nothing = pd.MultiIndex.from_frame(attempts[KEY])
+    return pd.DataFrame(index=nothing, columns=["takers", "usual_term", "share"], dtype=float)
+
+
+def _untaken(
+    taken: pd.DataFrame,
+    owned: pd.DataFrame,
+    unowned: pd.Series,
+    programs: list[str],
+    chosen_core: Mapping[str, tuple[str, ...]],
+) -> pd.MultiIndex:
+    """Courses that are open to a programme though none of its students took them yet."""
+    known = {course for index in (taken.index, owned.index) for _, course in index}
+    new = unowned[~unowned.index.isin(known)]
+    if len(programs) > 1:
+        new = new[~new.isin(["", "core"])]
+    pairs = [*owned.index, *((program, course) for program in programs for course in new.index)]
+    pairs += [(program, course) for program in programs for course in chosen_core.get(program, ())]
+    return pd.MultiIndex.from_frame(pd.DataFrame(sorted(set(pairs)), columns=KEY, dtype="str"))
+
+
+def _stated_in_rows(attempts: pd.DataFrame) -> pd.Series:
+    """What most rows said in the latest term in which any said something."""
+    stated = attempts.loc[attempts.category != "", [*KEY, "order", "category"]]
+    votes = stated.groupby([*KEY, "order", "category"]).size().reset_index(name="votes")
+    votes = votes.sort_values(["order", "votes"], kind="stable")
+    return votes.drop_duplicates(KEY, keep="last").set_index(KEY).category
+
+
+def _from_list(table: pd.DataFrame, owned: pd.DataFrame, unowned: pd.Series) -> pd.Series:
+    """The category of a course that is listed, but not for this programme."""
+    general = table.course_id.map(unowned[unowned != ""]).astype(object)
+    # A core course with no owner belongs to the programmes whose students mostly take it.
+    rare = table.share < table.share.groupby(table.course_id).transform("max") / 2
+    general = general.mask((general == "core") & rare, "free")
+    for_all = (owned.category[owned.category != ""] == "general").groupby("course_id").any()
+    foreign = table.course_id.map(for_all.map({True: "general", False: "free"}))
+    return general.fillna(foreign.where(~table.owned))
+
+
+def _with_core(rows: pd.DataFrame, chosen: tuple[str, ...] | None) -> tuple[pd.Series, str]:
+    """One programme's categories, still blank for what is neither required nor stated."""
+    category = rows.category
+    if chosen is not None:
+        category = category.mask(category == "core").mask(rows.course_id.isin(chosen), "core")
+        return category, "given" if chosen else "all"
+    if ((category == "core") & (rows.takers > 0)).any():
+        return category.mask(category.isna() & (rows.share >= REQUIRED_SHARE), "general"), "given"
+    core, basis = inferred_core(rows[category.isna() & (rows.takers > 0)])
+    return category.mask(rows.index.isin(core), "core"), basis
+
+
+def _of_attempts(attempts: pd.DataFrame, table: pd.DataFrame) -> pd.Series:
+    """A row's own category stands, since curricula change, unless the programme's overrules it."""
+    place = pd.MultiIndex.from_frame(table[KEY]).get_indexer(
+        pd.MultiIndex.from_frame(attempts[KEY])
+    )
+    rows_decide = (table.by_owner.isna() & (table.category == table.by_rows)).to_numpy()[place]
+    usual = table.category.array.take(place)
+    return attempts.category.where(rows_decide & (attempts.category != ""), usual)
