@@ -77,8 +77,8 @@ def _grid(
     spans = list(pairwise(accumulate((len(group.courses) for group in groups), initial=0)))
     _numbers(sheet, [(column(start), column(end)) for start, end in spans])
     for number, (group, (start, end)) in enumerate(zip(groups, spans, strict=True), 1):
-        sheet.text(LEFT, sheet.y + 11, f"{number}  {group.name}", 13, style.BLUE, room=RIGHT - LEFT)
-        top = sheet.y + 20
+        sheet.text(LEFT, sheet.y + 14, f"{number}  {group.name}", 13, style.BLUE, room=RIGHT - LEFT)
+        top = sheet.y + 23
         sheet.y = bottom = top + row * (end - start)
         for place, course in enumerate(group.courses):
             middle, size = top + row * (place + 0.5), min(row - 1.5, 12)

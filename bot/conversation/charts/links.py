@@ -1,5 +1,6 @@
 """The links between courses that remain once general ability is allowed for."""
 
+import math
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 
@@ -28,7 +29,7 @@ def link_graph(associations: Associations, titles: Mapping[str, str], font: str 
     with new_sheet(font) as sheet:
         sheet.heading(
             _("How courses lead into each other"),
-            _("Arrows point to the later course. A thicker arrow is a stronger link.")
+            _("The thicker the arrow, the stronger the link.")
             if links
             else _("No link between courses is strong enough to show."),
         )
@@ -121,12 +122,12 @@ def course_links(
     before = [(k.earlier, k) for k in links if k.later == course_id][:MOST_EACH_WAY]
     after = [(k.later, k) for k in links if k.earlier == course_id][:MOST_EACH_WAY]
     values = [value for _c, k in before + after for value in (k.correlation, k.adjusted or 0)]
-    lowest = 0 if min(values, default=0) >= 0 else -0.5 if min(values) >= -0.5 else -1
-    place = linear(lowest, 1, LEFT + 8, RIGHT - 8)
+    lowest = min(math.floor(min(values, default=0) * 4), 0)  # in quarters
+    place = linear(lowest / 4, 1, LEFT + 8, RIGHT - 8)
     with new_sheet(font) as sheet:
         sheet.heading(
             titles.get(course_id, course_id),
-            _("The bar is the link that remains once general ability is allowed for.")
+            _("Bars show each link with general ability allowed for.")
             if values
             else _("No link between courses is strong enough to show."),
         )
@@ -137,7 +138,7 @@ def course_links(
                 sheet.y += 25
             for course, link in rows:
                 _bar(sheet, titles.get(course, course), link, place)
-        sheet.ticks({place(step / 4): f"{step / 4:g}" for step in range(int(lowest * 4), 5)})
+        sheet.ticks({place(step / 4): f"{step / 4:g}" for step in range(lowest, 5)})
         sheet.key(_("A clear link"), style.BLUE, linewidth=10, solid_capstyle="butt")
         sheet.key(_("No clear link"), style.PALE_BLUE, linewidth=10, solid_capstyle="butt")
         sheet.key(
@@ -151,7 +152,7 @@ def _bar(sheet: Sheet, title: str, link: Link, place: Place) -> None:
     sheet.text(LEFT, sheet.y + 8, title, room=RIGHT - LEFT - 44)
     sheet.line([place(-1), place(1)], [middle] * 2, style.RULE, zorder=0)
     if link.adjusted is not None:
-        sheet.text(RIGHT, sheet.y + 8, f"{link.adjusted:.2f}", 13, style.BLUE, "right")
+        sheet.text(RIGHT, sheet.y + 8, f"{link.adjusted:z.2f}", 13, style.BLUE, "right")
         colour = style.BLUE if link.verdict == "linked" else style.PALE_BLUE
         sheet.box(place(0), middle - 5, place(link.adjusted), middle + 5, colour)
     sheet.dot(place(link.correlation), middle, style.INK, 8, markerfacecolor="white")

@@ -9,12 +9,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
 from matplotlib.patches import Rectangle
+from matplotlib.text import Text
 
-from bot.conversation.charts.style import INK, MUTED, RULE, drawing
+from bot.conversation.charts.style import INK, MUTED, RULE, drawing, font_for
 
 WIDTH = 390
 LEFT = 14
@@ -33,11 +34,11 @@ class Sheet:
         self.axes = self.figure.add_axes((0, 0, 1, 1))
         self.axes.set_axis_off()
         self.y: float = LEFT  # where the next thing goes
-        self._ruler = RendererAgg(1, 1, 72)  # type: ignore[no-untyped-call]
+        self._ruler: RendererBase = RendererAgg(1, 1, 72)  # type: ignore[no-untyped-call]
 
     def width(self, text: str, size: float) -> float:
-        font = FontProperties(size=size)
-        return self._ruler.get_text_width_height_descent(text, font, ismath=False)[0]
+        font = font_for(text, size)
+        return float(self._ruler.get_text_width_height_descent(text, font, ismath=False)[0])
 
     def shortened(self, text: str, size: float, room: float) -> str:
         """One line that fits. It keeps its end, which tells Calculus I from Calculus II."""
@@ -64,10 +65,11 @@ class Sheet:
         color: str = INK,
         align: str = "left",
         room: float | None = None,
-    ) -> None:
+    ) -> Text:
         """`y` is the middle of the line."""
         shown = text if room is None else self.shortened(text, size, room)
-        self.axes.text(x, y + size * 0.36, shown, size=size, color=color, ha=align, zorder=5)
+        font = font_for(shown, size)
+        return self.axes.text(x, y + size * 0.36, shown, font=font, color=color, ha=align, zorder=5)
 
     def paragraph(self, text: str, size: float = 12, color: str = MUTED, lines: int = 4) -> None:
         words = WORD.findall(text[: LONGEST_LABEL * lines])

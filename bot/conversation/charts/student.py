@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
 from bot.conversation.charts import style
@@ -28,7 +29,8 @@ def rank_trend(terms: Sequence[str], percentiles: Sequence[float | None], font: 
         sheet.line(xs, ys, style.BLUE, linewidth=2.5, marker="o", markersize=7)
         for index in _spaced(xs, 22):
             if (rank := percentiles[index]) is not None:
-                sheet.text(xs[index], ys[index] - 14, f"{rank:.0f}", 13, style.BLUE, "center")
+                label = sheet.text(xs[index], ys[index] - 14, f"{rank:.0f}", align="center")
+                label.set_path_effects([withStroke(linewidth=4, foreground="white")])
         widest = min(max((sheet.width(term, 12) for term in terms), default=0), 80)
         for index in _spaced(xs, widest + 8):
             sheet.line([xs[index]] * 2, [height(0), height(0) + 4], style.MUTED)

@@ -1,6 +1,7 @@
 """Fonts and colours, for every picture that Coursewise draws."""
 
 import logging
+import re
 import threading
 import warnings
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from functools import cache
 logging.getLogger("matplotlib").setLevel(logging.ERROR)
 
 import matplotlib.style  # noqa: E402
-from matplotlib.font_manager import FontEntry, fontManager  # noqa: E402
+from matplotlib.font_manager import FontEntry, FontProperties, fontManager  # noqa: E402
 from pylopdf_fonts_zh_cn import sans_path  # noqa: E402
 
 # Okabe and Ito's blue and vermilion stay apart in every kind of colour blindness.
@@ -24,6 +25,9 @@ INK = "#1b2430"
 MUTED = "#566170"
 RULE = "#d9dee5"
 BAND = "#f1f4f8"
+
+# The packaged font misplaces the accents of Polish, Czech, Turkish, Greek and the like.
+ACCENTED = re.compile("[\u0100-\u052f]")
 
 _one_at_a_time = threading.RLock()
 
@@ -46,6 +50,12 @@ def drawing(font: str = "") -> Iterator[None]:
         }
         with matplotlib.style.context(["default", settings]):
             yield
+
+
+def font_for(text: str, size: float) -> FontProperties:
+    *own, packaged, european = matplotlib.rcParams["font.family"]
+    rest = [european, packaged] if ACCENTED.search(text) else [packaged, european]
+    return FontProperties(family=[*own, *rest], size=size)
 
 
 @cache
