@@ -1,0 +1,128 @@
+"""What the page asks of the server: identity in, Reply out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from aiohttp import web
+from pydantic import TypeAdapter
+
+from bot.channels.rate import RateLimit
+from bot.channels.web import cookie, guard
+from bot.channels.web.payloads import Message, Seen, Visit, read_body, reply_json
+from bot.channels.web.words import page_words
+from bot.config import Settings
+from bot.conversation.service import Conversation
+from bot.conversation.wording import LANGUAGES, language_of
+from bot.reply import Incoming, Notice, Reply
+from storage.cipher import Cipher
+from storage.errors import Refusal
+
+# A whole lecture hall may log in at once from the campus's one address.
+PEOPLE_PER_ADDRESS = 20
+NOTICE = TypeAdapter(Notice)
+
+
+@dataclass(frozen=True)
+class Persona:
+    """Somebody whom a visitor to the demo can be without logging in."""
+
+    role: str
+    person_id: str
+    label: str
+
+
+class Api:
+    def __init__(
+        self, conversation: Conversation, settings: Settings, personas: Sequence[Persona]
+    ) -> None:
+        self._conversation, self._personas = conversation, personas
+        self._web, self._university = settings.web, settings.university
+        self._cipher = Cipher.from_file(settings.path(settings.storage.key_file))
+        self._people = RateLimit(settings.operations.messages_per_minute)
+        self._visitors = RateLimit(settings.operations.messages_per_minute * PEOPLE_PER_ADDRESS)
+
+    async def page(self, request: web.Request) -> web.Response:
+        visit = await read_body(request, Visit)
+        language = language_of(visit.language or self._university.language)
+        personas = [{"role": p.role, "label": p.label} for p in self._personas_for(request)]
+        return web.json_response(
+            {
+                "linked": await self._login(request) is not None,
+                "language": language,
+                "languages": LANGUAGES,
+                "words": page_words(language),
+                "university": self._university.name,
+                "synthetic": self._university.synthetic,
+                "personas": personas,
+            }
+        )
+
+    async def message(self, request: web.Request) -> web.Response:
+        message = await read_body(request, Message)
+        if message.persona is not None:
+            return await self._as_persona(request, message, message.persona)
+        # A code always logs in under a secret made here and now, never one that the browser brought.
+        login, fresh = await self._login(request), cookie.new_secret()
+        client = guard.client_of(request, self._web)
+        incoming = Incoming(
+            "web", login or fresh, message.text, message.kind, message.language, client, fresh
+        )
+        if (self._people.check(login) if login else self._visitors.check(client)) != "allow":
+            return _answer(await self._conversation.slow_down(incoming), login is not None, 429)
+        reply = await self._conversation.respond(incoming)
+        if not await self._conversation.is_linked("web", fresh):
+            return _answer(reply, await self._login(request) is not None)
+        response = _answer(reply, linked=True)
+        cookie.write_secret(request, response, self._web, fresh)
+        return response
+
+    async def notices(self, request: web.Request) -> web.Response:
+        """Each comes again unless its receipt is brought back, to any replica."""
+        login = await self._login(request)
+        notices = await self._conversation.claim_notices("web", address=login) if login else []
+        found = [{"reply": reply_json(n.reply), "receipt": self._receipt(n)} for n in notices]
+        return web.json_response({"linked": login is not None, "notices": found})
+
+    async def seen(self, request: web.Request) -> web.Response:
+        receipt = (await read_body(request, Seen)).receipt
+        try:
+            notice = NOTICE.validate_json(self._cipher.decrypt(receipt.encode()))
+        except (Refusal, ValueError):
+            notice = None
+        if notice is None or notice.address != await self._login(request):
+            raise web.HTTPForbidden(text="That receipt was not given to this login.")
+        await self._conversation.notice_sent(notice)
+        return web.json_response({})
+
+    async def log_out(self, request: web.Request) -> web.Response:
+        if login := await self._login(request):
+            await self._conversation.log_out("web", login)
+        response = web.json_response({})
+        cookie.write_secret(request, response, self._web, "")
+        return response
+
+    async def _login(self, request: web.Request) -> str | None:
+        secret = cookie.read_secret(request, self._web)
+        return secret if secret and await self._conversation.is_linked("web", secret) else None
+
+    def _receipt(self, notice: Notice) -> str:
+        """Sealed, so that nobody can sign for another person's notices."""
+        envelope = NOTICE.dump_json(replace(notice, reply=Reply("")))
+        return self._cipher.encrypt(envelope.decode()).decode()
+
+    def _personas_for(self, request: web.Request) -> Sequence[Persona]:
+        return self._personas if guard.is_from_this_machine(request) else ()
+
+    async def _as_persona(self, request: web.Request, message: Message, index: int) -> web.Response:
+        personas = self._personas_for(request)
+        if index >= len(personas):
+            raise web.HTTPForbidden(text="Personas exist only in the demo, on its own machine.")
+        persona = personas[index]
+        reply = await self._conversation.respond_as(
+            persona.role, persona.person_id, message.text, chat="demo", language=message.language
+        )
+        return _answer(reply, linked=True)
+
+
+def _answer(reply: Reply, linked: bool, status: int = 200) -> web.Response:
+    return web.json_response({"linked": linked, "reply": reply_json(reply)}, status=status)

@@ -1,0 +1,55 @@
+"""The JSON that passes between the page and the server."""
+
+import asyncio
+import base64
+from typing import Any, Literal, TypeVar
+
+from aiohttp import web
+from pydantic import BaseModel, Field, ValidationError
+
+from bot.reply import Reply
+
+LARGEST_BODY = 64 * 1024
+BODY_SECONDS = 15
+
+
+class Visit(BaseModel):
+    language: str | None = Field(None, max_length=40)  # the browser's IETF tag
+
+
+class Message(Visit):
+    text: str
+    kind: Literal["text", "button"] = "text"
+    persona: int | None = Field(None, ge=0)
+
+
+class Seen(BaseModel):
+    receipt: str
+
+
+Body = TypeVar("Body", bound=BaseModel)
+
+
+async def read_body(request: web.Request, shape: type[Body]) -> Body:
+    body = b""
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            while chunk := await request.content.read(LARGEST_BODY):
+                body += chunk
+                if len(body) > LARGEST_BODY:
+                    raise web.HTTPRequestEntityTooLarge(LARGEST_BODY, len(body))
+        return shape.model_validate_json(body)
+    except (TimeoutError, ConnectionError):
+        raise web.HTTPRequestTimeout from None
+    except (ValidationError, web.RequestPayloadError):
+        fields = ", ".join(shape.model_fields)
+        raise web.HTTPBadRequest(text=f"The body must be a JSON object with: {fields}.") from None
+
+
+def reply_json(reply: Reply) -> dict[str, Any]:
+    """Files travel inside the answer, so none is ever kept at an address."""
+    files = [
+        {"name": f.name, "media_type": f.media_type, "base64": base64.b64encode(f.content).decode()}
+        for f in reply.files
+    ]
+    return {**vars(reply), "buttons": [vars(button) for button in reply.buttons], "files": files}

@@ -1,0 +1,70 @@
+// Messages as elements.
+
+import { $, element, words } from "./page.js";
+
+const LIST_ITEM = /^(?:[•·]|\d{1,2}\.) /;
+const LONGEST_ECHO = 1000;
+
+export function questionBubble(text) {
+  const shown = text.length > LONGEST_ECHO ? `${text.slice(0, LONGEST_ECHO)}…` : text;
+  const speaker = element("span", { className: "unseen" }, `${words.youSaid} `);
+  return element("p", { className: "question", dir: "auto" }, speaker, shown);
+}
+
+// `press(button, bubble)` is called with one of the reply's buttons.
+export function replyBubble(reply, press, isNotice = false) {
+  const bubble = element("article", { className: "reply", lang: reply.language, tabIndex: -1 });
+  const lines = reply.text.split("\n");
+  const card = element("div", { className: "card" }, ...lines.map(lineOf));
+  if (lines.length > 1) card.firstChild.classList.add("conclusion");
+  if (isNotice) card.prepend(element("p", { className: "notice" }, words.notice));
+  card.append(...reply.files.map((file) => attachment(file, lines[0])));
+  const buttons = reply.buttons.map((button) =>
+    element("button", { onclick: () => press(button, bubble) }, button.label),
+  );
+  bubble.append(card, element("div", { className: "buttons" }, ...buttons));
+  return bubble;
+}
+
+function lineOf(text) {
+  const marker = text.match(LIST_ITEM)?.[0];
+  if (marker) {
+    const parts = [marker, text.slice(marker.length)].map((part) => element("span", {}, part));
+    return element("p", { className: "item" }, ...parts);
+  }
+  const kind = !text.trim() ? "gap" : text.startsWith(" ") ? "detail" : "";
+  return element("p", { className: kind }, text.trim());
+}
+
+function attachment(file, caption) {
+  const bytes = Uint8Array.from(atob(file.base64), (character) => character.charCodeAt(0));
+  const url = URL.createObjectURL(new Blob([bytes], { type: file.media_type }));
+  if (file.media_type !== "image/png") {
+    const link = { className: "button", href: url, download: file.name };
+    return element("a", link, `${words.download} ${file.name}`);
+  }
+  // A PNG's header gives its size, so its place is kept before it is decoded.
+  const header = new DataView(bytes.buffer);
+  const size = { width: header.getUint32(16), height: header.getUint32(20) };
+  const image = element("img", { src: url, alt: `${words.chart}: ${caption}`, ...size });
+  const onclick = () => enlarge(image, file.name);
+  return element("button", { className: "chart", title: words.enlarge, onclick }, image);
+}
+
+function enlarge(image, name) {
+  Object.assign($("viewer-image"), { src: image.src, alt: image.alt, className: "" });
+  Object.assign($("viewer-save"), { href: image.src, download: name });
+  $("viewer").showModal();
+  $("viewer-pane").scrollTo(0, 0);
+}
+
+// Frees the files of messages that are gone for good.
+export function discard(bubbles) {
+  for (const bubble of bubbles) {
+    for (const node of bubble.querySelectorAll("img, a")) URL.revokeObjectURL(node.src ?? node.href);
+    bubble.remove();
+  }
+}
+
+$("viewer-close").onclick = () => $("viewer").close();
+$("viewer-image").onclick = (event) => event.target.classList.toggle("zoomed");

@@ -1,0 +1,55 @@
+// The role's commands: behind the menu button, and as completions after a slash.
+
+import { $, element } from "./page.js";
+
+export function setMenu(commands, choose) {
+  const entries = commands.map(([name, description]) => {
+    const value = `/${name}`;
+    const onclick = () => {
+      if ($("text").value.startsWith("/")) $("text").value = "";
+      closeMenu();
+      choose(value);
+    };
+    const parts = [element("span", {}, description), element("small", {}, value)];
+    return element("button", { type: "button", value, onclick }, ...parts);
+  });
+  $("menu").replaceChildren(...entries);
+  $("menu-button").hidden = !entries.length;
+  closeMenu();
+}
+
+export function closeMenu() {
+  if ($("menu").contains(document.activeElement)) $("menu-button").focus();
+  show(false);
+}
+
+function show(open) {
+  $("menu").hidden = !open;
+  $("menu-button").setAttribute("aria-expanded", open);
+}
+
+const shownEntries = () => [...$("menu").children].filter((entry) => !entry.hidden);
+
+function openMenu(prefix) {
+  for (const entry of $("menu").children) entry.hidden = !entry.value.startsWith(prefix);
+  show(shownEntries().length > 0);
+}
+
+$("menu-button").onclick = () => ($("menu").hidden ? openMenu("/") : closeMenu());
+
+$("text").oninput = ({ target }) => (target.value ? openMenu(target.value) : closeMenu());
+
+$("composer").onkeydown = (event) => {
+  if ($("menu").hidden || event.isComposing) return;
+  if (event.key === "Escape") return closeMenu();
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!step) return;
+  event.preventDefault();
+  const entries = shownEntries();
+  const at = entries.indexOf(document.activeElement);
+  entries.at(at < 0 ? Math.min(step, 0) : (at + step) % entries.length).focus();
+};
+
+for (const kind of ["pointerdown", "focusin"]) {
+  document.addEventListener(kind, ({ target }) => $("composer").contains(target) || show(false));
+}

@@ -1,0 +1,46 @@
+// What the page's parts share: its elements, its words, and the line to the server.
+
+const PATIENCE_MS = 60_000;
+
+export const words = {};
+
+export const $ = (id) => document.getElementById(id);
+
+// Strings among the children become text nodes, so no text is ever read as markup.
+export function element(tag, properties, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
+}
+
+export function useWords(language, translated) {
+  Object.assign(words, translated);
+  document.documentElement.lang = language;
+  for (const node of document.querySelectorAll("[data-text], [data-label]")) {
+    const { text, label, placeholder } = node.dataset;
+    if (text) node.textContent = words[text];
+    if (label) node.setAttribute("aria-label", words[label]);
+    if (placeholder) node.placeholder = words[placeholder];
+  }
+}
+
+let latest = Promise.resolve();
+
+// One call at a time, so that answers keep their order and none races a login.
+export function call(name, body = {}) {
+  const result = latest.then(() => post(name, body));
+  latest = result.catch(() => {});
+  return result;
+}
+
+async function post(name, body) {
+  const response = await fetch(`api/${name}`, {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+    signal: AbortSignal.timeout(PATIENCE_MS),
+  });
+  // A 429 carries a reply of its own.
+  if (response.ok || response.status === 429) return response.json();
+  throw Object.assign(new Error(response.statusText), { status: response.status });
+}

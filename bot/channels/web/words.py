@@ -1,0 +1,40 @@
+"""What the page itself says."""
+
+from bot.conversation.wording import _, speaking
+
+
+def page_words(language: str) -> dict[str, str]:
+    with speaking(language):
+        return {
+            "tagline": _("Grades, forecasts and course advice, in a chat."),
+            "synthetic": _("Synthetic data: nobody here is real."),
+            "tryAs": _("Try it as"),
+            "student": _("Student"),
+            "teacher": _("Teacher"),
+            "advisor": _("Advisor"),
+            "studentAbout": _("See your standing, forecasts and best electives."),
+            "teacherAbout": _("See who may fail your course, and follow up."),
+            "advisorAbout": _("See your advisees, and how courses lead into each other."),
+            "code": _("Your one-time code"),
+            "codeHelp": _("Your university sends you the code. It works once."),
+            "logIn": _("Log in"),
+            "logOut": _("Log out"),
+            "logOutWarning": _("You will need a new code from your university to log in again."),
+            "loggedOut": _("You are logged out."),
+            "cancel": _("Cancel"),
+            "close": _("Close"),
+            "language": _("Language"),
+            "conversation": _("Conversation"),
+            "commands": _("Commands"),
+            "ask": _("Ask in your own words"),
+            "send": _("Send"),
+            "youSaid": _("You said:"),
+            "waiting": _("Working on it…"),
+            "notice": _("Notification"),
+            "chart": _("Chart"),
+            "enlarge": _("Enlarge the chart"),
+            "download": _("Download"),
+            "failed": _("No answer came. Check your connection."),
+            "tooLong": _("That is too long for me. Please send a shorter message."),
+            "retry": _("Try again"),
+        }
