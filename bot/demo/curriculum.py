@@ -14,9 +14,10 @@ DEPARTMENTS = {
 }
 SLOTS = tuple(
     f"{first} {hours}; {second} {hours}"
-    for hours in ("08:00-09:30", "10:00-11:30", "12:00-13:30", "14:00-15:30", "16:00-17:30")
+    for hours in (f"{hour:02}:00-{hour + 1:02}:30" for hour in range(8, 20, 2))
     for first, second in (("Mon", "Wed"), ("Tue", "Thu"))
-) + ("Fri 09:00-12:00", "Fri 13:00-16:00")  # fmt: skip
+)
+ELECTIVE_SLOTS = (7, 8, 9, 10, 11, 1, 4, 5, 6)
 EFFECT_OF_KIND = {"helpful": 1.0, "harmful": -1.0}
 
 
@@ -95,6 +96,6 @@ def _seasons(row: dict[str, str]) -> tuple[int, ...]:
 def _slot(row: dict[str, str], earlier: list[Course]) -> int:
     """A term's required courses never clash; electives clash with some and with each other."""
     if row["category"] == "elective":
-        return (len(earlier) * 5 + 4) % len(SLOTS)
+        return ELECTIVE_SLOTS[(len(earlier) + 1) % len(ELECTIVE_SLOTS)]
     term = int(row["term"])
     return term // 2 + sum(course.term == term for course in earlier)

@@ -40,4 +40,4 @@ class Design:
 DEMO = Design()
 TINY = Design(programs=1, students=100, cohorts=5)
 STUDY = Design(students=1300, cohorts=7)
-LARGE = Design(programs=30, students=1334)
+LARGE = Design(programs=30, students=1334, cohorts=9)

@@ -87,7 +87,7 @@ class Registry:
         )
 
     def sittings(self) -> pd.DataFrame:
-        """Every attempt, the open term's too, with `mark` and `expected` beside the tidy columns."""
+        """Every attempt, the open term's too: the tidy columns, `mark` and `expected`."""
         rows = pd.concat(self.run.sittings).sort_values(["order", "student"], kind="stable")
         student, course = rows["student"].to_numpy(), rows["course"].to_numpy()
         courses = self.courses()
