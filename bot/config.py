@@ -11,7 +11,7 @@ from sqlalchemy.exc import ArgumentError
 
 from bot.channels.telegram.settings import Operations, Telegram
 from bot.channels.web.settings import Web
-from bot.jobs.settings import Calendar, Electives, Forecasting, Linking
+from bot.jobs.settings import Calendar, Curriculum, Electives, Forecasting, Linking
 from bot.jobs.source_settings import Sources
 from bot.section import Section
 from storage.errors import Refusal
@@ -68,6 +68,7 @@ class Settings(Section):
     university: Institution = Institution()
     grading: Grading = Grading()
     calendar: Calendar = Calendar()
+    curriculum: Curriculum = Curriculum()
     exports: Importing = Importing()
     sources: Sources = Sources()
     forecast: Forecasting = Forecasting()

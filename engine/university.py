@@ -18,6 +18,7 @@ class University:
         student_id, course_id, term, attempt
         code: the course id as the registrar wrote it
         order: the position in `terms` of the term in which the attempt began
+        end_order: that of the term in which its result is due
         study_term: the student's regular term of study, from 0
         closed: its term, and its end term if it has one, is closed
         grade: the mark on `scale`, NaN for a result without one

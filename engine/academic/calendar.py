@@ -20,7 +20,7 @@ class Calendar:
     terms: pd.DataFrame  # as in University
     current: str | None
     coming: str | None
-    attempts: pd.DataFrame  # order, closed and outcome for each attempt given
+    attempts: pd.DataFrame  # order, end_order, closed and outcome for each attempt given
 
 
 def read_calendar(terms: pd.DataFrame, attempts: pd.DataFrame, rules: Rules) -> Calendar:
@@ -48,7 +48,7 @@ def read_calendar(terms: pd.DataFrame, attempts: pd.DataFrame, rules: Rules) -> 
         terms[["term", "year", "season"]].assign(regular=regular, closed=closed),
         None if current is None else labels[current],
         rules.coming_term or (None if coming is None else labels[coming]),
-        pd.DataFrame({"order": begins, "closed": settled, "outcome": outcome}),
+        pd.DataFrame({"order": begins, "end_order": ends, "closed": settled, "outcome": outcome}),
     )
 
 
