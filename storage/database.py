@@ -10,6 +10,7 @@ from typing import Any
 import filelock
 from sqlalchemy import URL, Table, event, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
 from storage.errors import Refusal
@@ -17,6 +18,8 @@ from storage.schema import bring_up_to_date
 
 # A first import holds SQLite's one write lock for a while; others wait rather than fail.
 BUSY_SECONDS = 300
+# What a store that is full, damaged or out of reach raises.
+FAULTS = (SQLAlchemyError, OSError)
 
 
 class Busy(Refusal):

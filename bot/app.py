@@ -1,0 +1,131 @@
+"""The serving process: the one place that wires things."""
+
+import asyncio
+import errno
+import gc
+import logging
+import signal
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+
+from aiohttp import web
+from pydantic import SecretStr
+
+from bot.access.gate import Gate
+from bot.channels.web.routes import Persona, add_web_chat
+from bot.config import Secrets, Settings
+from bot.conversation.freetext.understand import warm_up
+from bot.conversation.service import Conversation
+from bot.jobs.schedule import keep_in_step
+from bot.operations.crew import Crew, dismiss
+from bot.operations.health import Reception, add_health
+from bot.operations.logs import set_up_logs
+from bot.operations.metrics import SYNC_FAILURES, add_metrics
+from storage.database import Busy, Store, open_store
+from storage.errors import Refusal
+from storage.sealed import cipher_for
+
+log = logging.getLogger(__name__)
+
+WEB_GRACE_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Service:
+    url: str
+    store: Store
+    crew: Crew
+
+
+async def serve(settings: Settings, personas: Sequence[Persona] = ()) -> None:
+    """Serves until SIGINT or SIGTERM."""
+    set_up_logs(settings.operations.log_level, [_plain(s) for _, s in Secrets()])
+    crew = Crew()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        with suppress(NotImplementedError):  # on Windows, Ctrl+C cancels this task instead
+            asyncio.get_running_loop().add_signal_handler(number, crew.stop.set)
+    async with running(settings, personas, crew) as service:
+        log.info("Serving the web chat at %s", service.url)
+        await asyncio.to_thread(warm_up)
+        gc.freeze()  # or every full collection walks all loaded modules while people wait
+        await crew.stop.wait()
+    log.info("Stopped.")
+
+
+@asynccontextmanager
+async def running(
+    settings: Settings, personas: Sequence[Persona] = (), crew: Crew | None = None
+) -> AsyncIterator[Service]:
+    crew, secrets = crew or Crew(), Secrets()
+    async with AsyncExitStack() as stack:
+        store = await stack.enter_async_context(open_store(settings.store_url, create=True))
+        await _serve_alone(stack, store)
+        cipher = await cipher_for(store, settings.path(settings.storage.key_file))
+        conversation = Conversation(Gate(store, cipher, settings))
+        app = web.Application()
+        telegram = None
+        # The demo's made-up people never go out through a real bot.
+        if not personas and (token := _plain(secrets.telegram_token)):
+            from bot.channels.telegram.channel import TelegramChannel
+
+            secret = _plain(secrets.webhook_secret)
+            telegram = TelegramChannel(
+                settings, store, cipher, conversation, token=token, webhook_secret=secret
+            )
+            telegram.add_routes(app)
+        elif not personas:
+            log.info("COURSEWISE_TELEGRAM_TOKEN is not set, so Telegram is not served.")
+        reception = telegram.reception if telegram else partial(Reception, "off")
+        add_health(app, store, reception, settings.operations.poll_silence_seconds)
+        if metrics_token := _plain(secrets.metrics_token):
+            add_metrics(app, store, metrics_token)
+        add_web_chat(app, conversation, settings, personas)
+
+        url = await stack.enter_async_context(_listening(app, settings))
+        if telegram:
+            await stack.enter_async_context(telegram.running(crew))
+        syncing = crew.start(keep_in_step(settings, store, _sync_failed))
+        stack.push_async_callback(dismiss, [syncing])
+        yield Service(url, store, crew)
+    if crew.failure:
+        raise crew.failure
+
+
+async def _serve_alone(stack: AsyncExitStack, store: Store) -> None:
+    if store.file:
+        try:
+            await stack.enter_async_context(store.lock("run"))
+        except Busy:
+            raise Refusal(
+                f"Conflict: another instance of `coursewise run` is already serving {store.file}. "
+                "Stop it first: a bot has one poller, and replicas need PostgreSQL."
+            ) from None
+
+
+@asynccontextmanager
+async def _listening(app: web.Application, settings: Settings) -> AsyncIterator[str]:
+    host, port = settings.web.host, settings.web.port
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=WEB_GRACE_SECONDS)
+    await runner.setup()
+    try:
+        try:
+            await web.TCPSite(runner, host, port).start()
+        except OSError as error:
+            cause = "the port is in use" if error.errno == errno.EADDRINUSE else error.strerror
+            raise Refusal(
+                f"Cannot listen on {host}:{port}: {cause}. Change web.host or web.port."
+            ) from None
+        yield f"http://{f'[{host}]' if ':' in host else host}:{runner.addresses[0][1]}"
+    finally:
+        await runner.cleanup()
+
+
+def _sync_failed(message: str) -> None:
+    SYNC_FAILURES.inc()
+    log.error("A scheduled sync failed, and the last good data is still served: %s", message)
+
+
+def _plain(secret: SecretStr | None) -> str:
+    return secret.get_secret_value().strip() if secret else ""

@@ -1,0 +1,55 @@
+"""A button carries 64 bytes. Longer messages stay in the store, and the button names them."""
+
+from collections.abc import Sequence
+
+from telegram import InlineKeyboardButton, InlineKeyboardMarkup
+
+from bot.channels.telegram.layout import rows_of
+from bot.reply import Button
+from storage import inbox
+from storage.cipher import Cipher
+from storage.database import Store
+
+DATA_BYTES = 64
+TOKEN_MARK = "~"
+STALE = "/stale"
+
+
+def chat_key(cipher: Cipher, chat: int) -> str:
+    return cipher.fingerprint(f"inbox {chat}")[:32]
+
+
+class Buttons:
+    def __init__(self, store: Store, cipher: Cipher) -> None:
+        self._store = store
+        self._cipher = cipher
+
+    async def keyboard(self, chat: int, buttons: Sequence[Button]) -> InlineKeyboardMarkup | None:
+        if not buttons:
+            return None
+        data = {button.send: self._data(chat, button.send) for button in buttons}
+        if long := {t: self._cipher.encrypt(send) for send, t in data.items() if t != send}:
+            await inbox.keep_buttons(self._store, chat_key(self._cipher, chat), long)
+        return InlineKeyboardMarkup(
+            [
+                [InlineKeyboardButton(b.label, callback_data=data[b.send]) for b in row]
+                for row in rows_of(buttons)
+            ]
+        )
+
+    async def message_of(self, chat: int, data: str) -> str:
+        """What a press says. A token works only in the chat that it was made for."""
+        if not data.startswith(TOKEN_MARK):
+            return data or STALE
+        if not data[1:].isalnum():
+            return STALE
+        body = await inbox.button(self._store, chat_key(self._cipher, chat), data)
+        return self._cipher.decrypt(body) if body else STALE
+
+    async def forget(self, chat: int) -> None:
+        await inbox.forget_buttons(self._store, chat_key(self._cipher, chat))
+
+    def _data(self, chat: int, send: str) -> str:
+        if 0 < len(send.encode()) <= DATA_BYTES and not send.startswith(TOKEN_MARK):
+            return send
+        return TOKEN_MARK + self._cipher.fingerprint(f"button {chat} {send}")[:32]

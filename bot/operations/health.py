@@ -1,0 +1,45 @@
+"""/healthz: whether the store answers, and whether polling still succeeds."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+from aiohttp import web
+
+from storage import published
+from storage.database import FAULTS, Store
+
+STORE_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class Reception:
+    mode: Literal["off", "polling", "standby", "webhook"]
+    fault: str | None = None
+    seconds_since_poll: float | None = None  # or since the start, before the first
+
+
+def add_health(
+    app: web.Application, store: Store, reception: Callable[[], Reception], silence_seconds: float
+) -> None:
+    async def health(_request: web.Request) -> web.Response:
+        state, telegram = await _state_of(store), reception()
+        well = state != "unavailable" and (telegram.seconds_since_poll or 0) <= silence_seconds
+        return web.json_response(
+            {"status": "ok" if well else "failing", "store": state, "telegram": asdict(telegram)},
+            status=200 if well else 503,
+            headers={"Cache-Control": "no-store"},
+        )
+
+    app.router.add_get("/healthz", health)
+
+
+async def _state_of(store: Store) -> str:
+    if store.file and not store.file.exists():  # open connections would go on reading a deleted one
+        return "unavailable"
+    try:
+        async with asyncio.timeout(STORE_SECONDS):
+            return "ok" if await published.current(store) else "not synced"
+    except FAULTS:
+        return "unavailable"
