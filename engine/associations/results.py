@@ -13,6 +13,7 @@ class Link:
     adjusted: float | None  # with general ability allowed for
     verdict: Literal["linked", "no_evidence"]
     official: bool  # the earlier course is a listed prerequisite, directly or through others
+    through: str | None = None  # a third course that accounts for what would have been a link
 
 
 @dataclass(frozen=True)

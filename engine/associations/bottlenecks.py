@@ -1,0 +1,31 @@
+"""Courses that many fail and that others build on."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+from engine.associations.marks import SMALLEST_GROUP, Flags, Marks, sums
+from engine.associations.results import Bottleneck, Link
+
+MOST_BOTTLENECKS = 5
+
+
+def find_bottlenecks(
+    marks: Marks, failed: Flags, links: tuple[Link, ...], official: Callable[[str, str], bool]
+) -> tuple[Bottleneck, ...]:
+    """Failed more often than the programme's courses as a whole; the most held up come first."""
+    followers = defaultdict(list)
+    for link in links:
+        if link.verdict == "linked" and link.students >= SMALLEST_GROUP:
+            followers[link.earlier].append(link.later)
+    fails = sums(marks.course, failed * 1.0)
+    ranked = []
+    for course, course_id in enumerate(marks.course_ids):
+        rate = float(fails[course] / marks.takers[course])
+        smaller_side = min(fails[course], marks.takers[course] - fails[course])
+        if smaller_side < SMALLEST_GROUP or rate <= failed.mean():
+            continue
+        required_by = [later for later in marks.course_ids if official(course_id, later)]
+        if leads_to := tuple(dict.fromkeys(followers[course_id] + required_by)):
+            ranked.append((fails[course] * len(leads_to), Bottleneck(course_id, rate, leads_to)))
+    ranked.sort(key=lambda each: -each[0])
+    return tuple(bottleneck for _, bottleneck in ranked[:MOST_BOTTLENECKS])
