@@ -29,6 +29,7 @@ class Persona:
     role: str
     person_id: str
     label: str
+    part: str = ""  # names the page's words for them, where the role does not
 
 
 class Api:
@@ -44,7 +45,9 @@ class Api:
     async def page(self, request: web.Request) -> web.Response:
         visit = await read_body(request, Visit)
         language = language_of(visit.language or self._university.language)
-        personas = [{"role": p.role, "label": p.label} for p in self._personas_for(request)]
+        personas = [
+            {"part": p.part or p.role, "label": p.label} for p in self._personas_for(request)
+        ]
         return web.json_response(
             {
                 "linked": await self._login(request) is not None,
@@ -61,7 +64,7 @@ class Api:
         message = await read_body(request, Message)
         if message.persona is not None:
             return await self._as_persona(request, message, message.persona)
-        # A code always logs in under a secret made here and now, never one that the browser brought.
+        # A code logs in under a secret made here and now, never one that the browser brought.
         login, fresh = await self._login(request), cookie.new_secret()
         client = guard.client_of(request, self._web)
         incoming = Incoming(

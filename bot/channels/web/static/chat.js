@@ -32,13 +32,13 @@ async function loadPage(wanted) {
   return page;
 }
 
-function personaCard({ role, label }, index) {
-  const name = element("strong", {}, `${words[role]} · ${label}`);
-  return element("button", { onclick: () => become(index) }, name, words[`${role}About`]);
+function personaCard({ part, label }, index) {
+  const name = element("strong", {}, `${words[part]} · ${label}`);
+  return element("button", { onclick: () => become(index) }, name, words[`${part}About`]);
 }
 
-function personaTab({ role, label }, index) {
-  return element("button", { title: label, onclick: () => become(index) }, words[role]);
+function personaTab({ part, label }, index) {
+  return element("button", { title: label, onclick: () => become(index) }, words[part]);
 }
 
 function markPersona() {
@@ -97,6 +97,8 @@ async function logIn(typed) {
     own.erase();
     linked = true;
     openThread(own);
+    // A wrong code leaves an earlier login in place, and that needs its welcome and menu.
+    if (reply.status !== "ok") await own.send("/start");
     own.show(reply);
   } catch {
     showEntrance(words.failed);
