@@ -14,6 +14,7 @@ class Incoming:
     kind: Literal["text", "button", "edit", "other"] = "text"
     language: str | None = None  # the client's IETF tag
     origin: str | None = None  # whose wrong guesses count together, if not the address's own
+    fresh_address: str | None = None  # where the chat moves if this message redeems a code
 
 
 @dataclass(frozen=True)

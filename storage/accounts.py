@@ -21,7 +21,7 @@ CODE_LENGTH = 20
 MAX_WRONG_GUESSES = 5
 GUESS_WINDOW_SECONDS = 15 * 60
 
-Redemption = Literal["linked", "wrong", "locked_out"]
+Redemption = Literal["linked", "repeated", "wrong", "locked_out"]
 
 _CHAT = (
     select(chats.c.state, chats.c.consented, chats.c.reachable, links.c.role, links.c.person_id)
@@ -64,13 +64,13 @@ async def issue_codes(
     return codes
 
 
-async def redeem(store: Store, chat: ChatKey, code: str, guesser: str) -> Redemption:
-    """Links the chat, ending the person's earlier link and the codes issued before this one."""
+async def redeem(store: Store, chat_id: str, code: str, guesser: str, to: ChatKey) -> Redemption:
+    """Links the chat, which goes on as `to`. Ends the person's earlier link and older codes."""
     now, code_hash = time.time(), _hash(code)
     async with store.write() as connection:
-        repeated = exists().where(links.c.chat_id == chat.id, links.c.code_hash == code_hash)
+        repeated = exists().where(links.c.chat_id == chat_id, links.c.code_hash == code_hash)
         if await connection.scalar(select(repeated)):
-            return "linked"
+            return "repeated"
         if await _recent_guesses(connection, guesser, now) >= MAX_WRONG_GUESSES:
             return "locked_out"
         valid = delete(invites).where(invites.c.code_hash == code_hash, invites.c.expires_at > now)
@@ -79,22 +79,24 @@ async def redeem(store: Store, chat: ChatKey, code: str, guesser: str) -> Redemp
             await connection.execute(insert(wrong_guesses).values(guesser=guesser, at=now))
             return "wrong"
         role, person_id = invite.role, invite.person_id
-        replaced = select(links.c.person_id).where(links.c.chat_id == chat.id, links.c.role == role)
+        replaced = select(links.c.person_id).where(links.c.chat_id == chat_id, links.c.role == role)
         for earlier in {person_id, *await connection.scalars(replaced)}:
             await _unlink(store, connection, role, earlier, now)
         older = invites.c.issued_at <= invite.issued_at
         await connection.execute(delete(invites).where(_of(invites, role, person_id), older))
-        new_chat = store.insert(chats).values(**vars(chat), consented=False, reachable=True)
-        await connection.execute(new_chat.on_conflict_do_nothing())
-        link = {"chat_id": chat.id, "code_hash": code_hash, "linked_at": now}
+        await _open_chat(store, connection, chat_id, to)
+        link = {"chat_id": to.id, "code_hash": code_hash, "linked_at": now}
         await connection.execute(insert(links).values(role=role, person_id=person_id, **link))
     return "linked"
 
 
-async def revoke(store: Store, role: str, person_id: str) -> None:
+async def revoke(store: Store, role: str, person_id: str) -> bool:
+    """Whether there was a link or a code to end."""
     async with store.write() as connection:
+        linked = await connection.scalar(select(exists().where(_of(links, role, person_id))))
         await _unlink(store, connection, role, person_id, time.time())
-        await connection.execute(delete(invites).where(_of(invites, role, person_id)))
+        codes = await connection.execute(delete(invites).where(_of(invites, role, person_id)))
+    return bool(linked or codes.rowcount)
 
 
 async def unlink(store: Store, roles: dict[str, str]) -> None:
@@ -151,6 +153,17 @@ async def _unlink(
             where=tables.revocations.c.at < at,
         )
     )
+
+
+async def _open_chat(store: Store, connection: AsyncConnection, chat_id: str, to: ChatKey) -> None:
+    consented = await connection.scalar(select(chats.c.consented).where(chats.c.id == chat_id))
+    row = store.insert(chats).values(**vars(to), consented=bool(consented), reachable=True)
+    await connection.execute(row.on_conflict_do_nothing())
+    if to.id != chat_id:
+        await connection.execute(
+            update(links).where(links.c.chat_id == chat_id).values(chat_id=to.id)
+        )
+        await connection.execute(delete(chats).where(chats.c.id == chat_id))
 
 
 async def _recent_guesses(connection: AsyncConnection, guesser: str, now: float) -> int:

@@ -80,7 +80,7 @@ def _revisions(ledger: Ledger, picture: Picture, policy: Alerting) -> Iterator[R
             continue
         before = known.get(key) or Alert(0, teacher_id, *enrolment, 0, 0, "new", None, 0)
         # An alert that ends before anybody heard of it is news again if it comes back.
-        unheard = before.id in ledger.unannounced
+        unheard = before.id in ledger.unannounced and before.state == "new"
         after, event = revised(
             replace(before, announced_risk=0) if unheard else before,
             picture.outcomes.get(key),

@@ -1,0 +1,5 @@
+"""From an identity to a reader scoped to what that person may see. All chat reads pass here."""
+
+from bot.access.gate import Gate
+
+__all__ = ["Gate"]

@@ -1,0 +1,84 @@
+"""An advisor reaches their advisees in full, and their programmes' aggregates."""
+
+from dataclasses import replace
+
+from bot import kinds
+from bot.access.scope import Scope
+from bot.access.staff import Case, Enrolled, Staff, cases_of
+from bot.access.student import StudentFile, still_enrolled
+from bot.documents import MIN_GROUP, AdvisorRecord, StudentRecord
+from engine.associations.results import Associations
+from storage import alerts, privacy
+from storage.alerts import State, StoredNote
+from storage.outbox import Entry
+
+
+class Advisor(Staff):
+    role = "advisor"
+
+    def __init__(self, scope: Scope, record: AdvisorRecord) -> None:
+        super().__init__(scope, record.staff_id, record.name)
+        self._advisees = record.advisees
+        self.programs = record.programs
+
+    async def names(self) -> dict[str, str]:
+        return {id_: record.name for id_, record in (await self._records()).items()}
+
+    async def advisee(self, student_id: str) -> StudentFile | None:
+        """None alike for somebody else's student and for nobody."""
+        if student_id not in self._advisees:
+            return None
+        record = await self._scope.edition.get(kinds.STUDENT, student_id)
+        if record is None:
+            return None
+        await self.looked_at([student_id])
+        return StudentFile(self._scope, record)
+
+    async def associations(self) -> list[Associations]:
+        found = await self._scope.edition.many(kinds.ASSOCIATIONS, self.programs)
+        return [_without_small_groups(found[name]) for name in self.programs if name in found]
+
+    async def enrolled(self) -> list[Enrolled]:
+        records = await self._records()
+        ids = records.keys() - await privacy.opted_out(self._scope.store)
+        found = await self._scope.edition.many(kinds.FORECASTS, sorted(ids))
+        rows = []
+        for id_, record in records.items():
+            forecasts = {(f.course_id, f.term): f for f in still_enrolled(record, found.get(id_))}
+            rows += [
+                Enrolled(
+                    id_, record.name, a.course_id, a.term, forecasts.get((a.course_id, a.term))
+                )
+                for a in record.in_progress
+                if self._scope.catalogue.has_begun(a.term)
+            ]
+        return rows
+
+    async def cases(self) -> list[Case]:
+        names = await self.names()
+        found = await alerts.about(self._scope.store, names)
+        return cases_of(found, names, await self.enrolled())
+
+    async def move(self, case: Case, state: State) -> bool:
+        alert, tell = case.alert, []
+        if alert.teacher_id and state in ("resolved", "dismissed"):
+            tell = [Entry("teacher", alert.teacher_id, "closed", alert.id)]
+        await alerts.move(self._scope.store, alert, state, tell)
+        return True
+
+    def _may_read(self, note: StoredNote) -> bool:
+        return True
+
+    async def _records(self) -> dict[str, StudentRecord]:
+        return await self._scope.edition.many(kinds.STUDENT, self._advisees)
+
+
+def _without_small_groups(found: Associations) -> Associations:
+    return replace(
+        found,
+        links=tuple(link for link in found.links if link.students >= MIN_GROUP),
+        rules=tuple(rule for rule in found.rules if rule.showable),
+        order_effects=tuple(
+            each for each in found.order_effects if min(each.in_order, each.otherwise) >= MIN_GROUP
+        ),
+    )

@@ -1,0 +1,132 @@
+"""A chat's own account: whom it is linked to, and what the conversation remembers of it."""
+
+from abc import ABC, abstractmethod
+from collections import OrderedDict
+from dataclasses import dataclass
+
+from pydantic import TypeAdapter
+
+from bot.reply import Incoming
+from storage import accounts
+from storage.accounts import ChatKey, Redemption, looks_like_code
+from storage.cipher import Cipher
+from storage.database import Store
+
+__all__ = ["ChannelChat", "Chat", "ChatState", "TrustedChat", "Unstored", "looks_like_code"]
+
+UNSTORED_CHATS = 10_000
+
+
+@dataclass(frozen=True)
+class ChatState:
+    chosen_language: str | None = None
+    client_language: str | None = None
+    last_request: str = ""
+    course_id: str = ""  # the course last spoken of
+    noting: str = ""  # the alert that the next message is a note on
+
+
+STATE = TypeAdapter(ChatState)
+
+
+def read_state(cipher: Cipher, stored: bytes | None) -> ChatState:
+    return STATE.validate_json(cipher.decrypt(stored)) if stored else ChatState()
+
+
+class Unstored:
+    """The state of chats that are not linked, of which the store keeps nothing."""
+
+    def __init__(self) -> None:
+        self._states: OrderedDict[str, ChatState] = OrderedDict()
+
+    def get(self, key: str) -> ChatState:
+        return self._states.get(key, ChatState())
+
+    def put(self, key: str, state: ChatState) -> None:
+        self._states.pop(key, None)
+        if state != ChatState():
+            self._states[key] = state
+        if len(self._states) > UNSTORED_CHATS:
+            self._states.popitem(last=False)
+
+
+class Chat(ABC):
+    def __init__(self, store: Store, unstored: Unstored, key: str, channel: str) -> None:
+        self._store, self._unstored, self._key = store, unstored, key
+        self.channel = channel
+        self.roles: dict[str, str] = {}
+        self.consented = False
+        self.state = unstored.get(key)
+
+    @abstractmethod
+    async def redeem(self, code: str) -> Redemption | None:
+        """None where the chat has no use for a code."""
+
+    @abstractmethod
+    async def consent(self) -> None: ...
+
+    async def remember(self, state: ChatState) -> None:
+        self.state = state
+        self._unstored.put(self._key, state)
+
+    async def forget(self) -> None:
+        await accounts.unlink(self._store, self.roles)
+        self._unstored.put(self._key, ChatState())
+        self.roles, self.consented, self.state = {}, False, ChatState()
+
+
+class TrustedChat(Chat):
+    """The operator's `ask`, or a demo persona: given a person's rights without a link."""
+
+    def __init__(self, store: Store, unstored: Unstored, key: str, roles: dict[str, str]) -> None:
+        super().__init__(store, unstored, key, "trusted")
+        self.roles, self.consented = roles, True
+
+    async def redeem(self, code: str) -> None:
+        return None
+
+    async def consent(self) -> None:
+        self.consented = True
+
+
+class ChannelChat(Chat):
+    def __init__(self, store: Store, unstored: Unstored, cipher: Cipher, sender: Incoming) -> None:
+        key = chat_id(cipher, sender.channel, sender.address)
+        super().__init__(store, unstored, key, sender.channel)
+        self._cipher, self._sender = cipher, sender
+
+    async def load(self) -> None:
+        if stored := await accounts.find_chat(self._store, self._key):
+            self.roles, self.consented = stored.roles, stored.consented
+            self.state = read_state(self._cipher, stored.state) if stored.state else self.state
+            if not stored.reachable:  # whoever writes has not blocked us
+                await accounts.update_chat(self._store, self._key, reachable=True)
+
+    async def redeem(self, code: str) -> Redemption:
+        cipher, address = self._cipher, self._sender.fresh_address or self._sender.address
+        to = ChatKey(chat_id(cipher, self.channel, address), self.channel, cipher.encrypt(address))
+        guesser = cipher.fingerprint(f"guesser {self._sender.origin or self._key}")
+        outcome = await accounts.redeem(self._store, self._key, code, guesser, to)
+        if outcome == "linked":
+            self._unstored.put(self._key, ChatState())
+            self._key = to.id
+            await self.load()
+            await self._save(ChatState(self.state.chosen_language, self.state.client_language))
+        return outcome
+
+    async def consent(self) -> None:
+        await accounts.update_chat(self._store, self._key, consented=True)
+        self.consented = True
+
+    async def remember(self, state: ChatState) -> None:
+        if state != self.state:
+            await (self._save(state) if self.roles else super().remember(state))
+
+    async def _save(self, state: ChatState) -> None:
+        self.state = state
+        sealed = self._cipher.encrypt(STATE.dump_json(state).decode())
+        await accounts.update_chat(self._store, self._key, state=sealed)
+
+
+def chat_id(cipher: Cipher, channel: str, address: str) -> str:
+    return cipher.fingerprint(f"{channel} {address}")

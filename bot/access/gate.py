@@ -1,0 +1,88 @@
+"""The way in: a channel's address becomes a chat, and a chat's roles become a reader."""
+
+import time
+from collections.abc import AsyncIterator, Collection
+from dataclasses import dataclass
+
+from bot import kinds
+from bot.access.chat import ChannelChat, ChatState, TrustedChat, Unstored, chat_id, read_state
+from bot.access.reader import Reader
+from bot.access.scope import Scope, local_time
+from bot.config import Settings
+from bot.reply import Incoming
+from bot.shelf import Shelf
+from storage import accounts, outbox
+from storage.cipher import Cipher
+from storage.database import Store
+
+
+@dataclass(frozen=True)
+class Mail:
+    """What one person is due to hear, leased to the caller."""
+
+    role: str
+    person_id: str
+    address: str
+    state: ChatState
+    rows: tuple[int, ...]
+    events: tuple[tuple[str, int], ...]  # with the alert's id
+
+
+class Gate:
+    def __init__(self, store: Store, cipher: Cipher, settings: Settings) -> None:
+        self._store, self._cipher = store, cipher
+        self._shelf, self._unstored = Shelf(store), Unstored()
+        self.settings = settings
+
+    async def enter(self, sender: Incoming) -> ChannelChat:
+        chat = ChannelChat(self._store, self._unstored, self._cipher, sender)
+        await chat.load()
+        return chat
+
+    async def linked_roles(self, channel: str, address: str) -> dict[str, str]:
+        stored = await accounts.find_chat(self._store, chat_id(self._cipher, channel, address))
+        return stored.roles if stored else {}
+
+    async def unlink(self, channel: str, address: str) -> None:
+        await accounts.unlink(self._store, await self.linked_roles(channel, address))
+
+    def trust(self, role: str, person_id: str, chat: str) -> TrustedChat:
+        key = self._cipher.fingerprint(f"{role} {person_id} {chat}")
+        return TrustedChat(self._store, self._unstored, key, {role: person_id})
+
+    async def set_reachable(self, channel: str, address: str, reachable: bool) -> None:
+        key = chat_id(self._cipher, channel, address)
+        await accounts.update_chat(self._store, key, reachable=reachable)
+
+    async def reader(self, roles: dict[str, str]) -> Reader | None:
+        """None until something has been synced."""
+        edition = await self._shelf.latest()
+        catalogue = await edition.get(kinds.CATALOGUE)
+        if catalogue is None:
+            return None
+        scope = Scope(self._store, self._cipher, self.settings, edition, catalogue)
+        return await Reader.of(scope, roles)
+
+    async def due_mail(self, channel: str, address: str | None) -> AsyncIterator[Mail]:
+        only = None if address is None else chat_id(self._cipher, channel, address)
+        now = time.time()
+        hour = local_time(self.settings, now).hour
+        for each in await outbox.waiting(self._store, channel, only):
+            if not each.preferences.allow(now, hour):
+                continue
+            if entries := await outbox.lease(self._store, each.role, each.person_id):
+                yield Mail(
+                    each.role,
+                    each.person_id,
+                    self._cipher.decrypt(each.address),
+                    read_state(self._cipher, each.state),
+                    tuple(entries),
+                    tuple((entry.event, entry.alert_id) for entry in entries.values()),
+                )
+
+    async def mail_sent(self, role: str, person_id: str, rows: Collection[int]) -> None:
+        await self.drop_mail(rows)
+        await outbox.set_preferences(self._store, role, person_id, last_sent_at=time.time())
+
+    async def drop_mail(self, rows: Collection[int]) -> None:
+        await outbox.discard(self._store, rows)

@@ -1,0 +1,77 @@
+"""Everything that one message may read. Built anew for each, so reach is never stale."""
+
+from bot import kinds
+from bot.access.advisor import Advisor
+from bot.access.scope import Scope, local_day
+from bot.access.staff import Staff
+from bot.access.student import OwnFile
+from bot.access.teacher import Teacher
+from bot.documents import MIN_GROUP, CourseResults, ModelSummary
+
+
+class Reader:
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self.catalogue = scope.catalogue
+        self.student: OwnFile | None = None
+        self.teacher: Teacher | None = None
+        self.advisor: Advisor | None = None
+
+    @classmethod
+    async def of(cls, scope: Scope, roles: dict[str, str]) -> "Reader":
+        """A role whose person is no longer in the records gives nothing."""
+        reader, get = cls(scope), scope.edition.get
+        if "student" in roles and (student := await get(kinds.STUDENT, roles["student"])):
+            reader.student = OwnFile(scope, student)
+        if "teacher" in roles and (teacher := await get(kinds.TEACHER, roles["teacher"])):
+            reader.teacher = Teacher(scope, teacher)
+        if "advisor" in roles and (advisor := await get(kinds.ADVISOR, roles["advisor"])):
+            reader.advisor = Advisor(scope, advisor)
+        return reader
+
+    @property
+    def roles(self) -> frozenset[str]:
+        held = {"student": self.student, "teacher": self.teacher, "advisor": self.advisor}
+        return frozenset(role for role, view in held.items() if view)
+
+    @property
+    def staff(self) -> list[Staff]:
+        """The wider view first."""
+        return [view for view in (self.advisor, self.teacher) if view]
+
+    @property
+    def data_day(self) -> str:
+        return local_day(self._scope.settings, self.catalogue.synced_at)
+
+    @property
+    def own_courses(self) -> frozenset[str]:
+        """What this person most likely means by an ambiguous course name."""
+        taught = self.teacher.seats if self.teacher else ()
+        taken = self.student.record.in_progress if self.student else ()
+        return frozenset({seat.course_id for seat in taught} | {each.course_id for each in taken})
+
+    async def models(self) -> ModelSummary | None:
+        return await self._scope.edition.get(kinds.MODEL_SUMMARY)
+
+    async def course_results(self, course_id: str) -> CourseResults | None:
+        """For staff only: past grade distributions lower students' own grades."""
+        found = await self._scope.edition.get(kinds.COURSE_RESULTS, course_id)
+        return found if self.staff else None
+
+    async def course_averages(self, course_ids: list[str]) -> dict[str, float]:
+        found = await self._scope.edition.many(kinds.COURSE_RESULTS, course_ids)
+        return {id_: each.overall.average for id_, each in found.items() if each.overall}
+
+    async def prepares_for(self, course_id: str) -> list[str]:
+        """The earlier courses most closely tied to it; names only, so open to every role."""
+        results = await self._scope.edition.get(kinds.COURSE_RESULTS, course_id)
+        sizes = {p: each.students for p, each in results.by_program.items()} if results else {}
+        own = self.student.record.program if self.student else None
+        program = own if own in sizes else max(sizes, key=sizes.__getitem__, default=own or "")
+        found = await self._scope.edition.get(kinds.ASSOCIATIONS, program)
+        links = [
+            link
+            for link in (found.links if found else ())
+            if link.later == course_id and link.verdict == "linked" and link.students >= MIN_GROUP
+        ]
+        return [link.earlier for link in sorted(links, key=lambda link: -(link.adjusted or 0))]

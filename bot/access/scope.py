@@ -1,0 +1,28 @@
+from dataclasses import dataclass
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from bot.config import Settings
+from bot.documents import Catalogue
+from bot.shelf import Edition
+from storage.cipher import Cipher
+from storage.database import Store
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The unrestricted handles. They stay inside this package."""
+
+    store: Store
+    cipher: Cipher
+    settings: Settings
+    edition: Edition
+    catalogue: Catalogue
+
+
+def local_time(settings: Settings, at: float) -> datetime:
+    return datetime.fromtimestamp(at, ZoneInfo(settings.calendar.time_zone))
+
+
+def local_day(settings: Settings, at: float) -> str:
+    return local_time(settings, at).date().isoformat()

@@ -1,0 +1,106 @@
+"""What teachers and advisors share: students at risk, alerts on them, and the log of looks."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from bot.access.scope import Scope, local_day
+from engine.forecast.results import Forecast
+from storage import alerts, outbox, privacy
+from storage.alerts import Alert, State, StoredNote
+from storage.outbox import Frequency, Preferences
+
+__all__ = ["Case", "Enrolled", "Frequency", "Note", "Preferences", "Staff", "State"]
+
+
+@dataclass(frozen=True)
+class Enrolled:
+    student_id: str
+    name: str
+    course_id: str
+    term: str
+    forecast: Forecast | None
+
+    @property
+    def risk(self) -> float:
+        return self.forecast.fail_risk if self.forecast else 0
+
+
+@dataclass(frozen=True)
+class Case:
+    """An alert on a student who is within the reader's reach now."""
+
+    alert: Alert
+    name: str
+    forecast: Forecast | None
+
+
+@dataclass(frozen=True)
+class Note:
+    day: str
+    own: bool
+    text: str
+
+
+class Staff(ABC):
+    role: str
+
+    def __init__(self, scope: Scope, staff_id: str, name: str) -> None:
+        self._scope, self._id = scope, staff_id
+        self.name = name
+
+    @abstractmethod
+    async def enrolled(self) -> list[Enrolled]:
+        """Current enrolments within reach."""
+
+    @abstractmethod
+    async def cases(self) -> list[Case]:
+        """Open and closed, the highest risk first."""
+
+    @abstractmethod
+    async def move(self, case: Case, state: State) -> bool:
+        """False where nobody is there to refer the student to."""
+
+    @abstractmethod
+    def _may_read(self, note: StoredNote) -> bool: ...
+
+    async def notes(self, case: Case) -> list[Note]:
+        scope = self._scope
+        return [
+            Note(local_day(scope.settings, n.at), self._wrote(n), scope.cipher.decrypt(n.text))
+            for n in await alerts.notes(scope.store, case.alert.id)
+            if self._may_read(n)
+        ]
+
+    async def add_note(self, case: Case, text: str) -> None:
+        earlier = [note.text for note in await self.notes(case) if note.own]
+        if earlier[-1:] != [text]:  # a message can be handled twice after a crash
+            note = StoredNote(self.role, self._id, self._scope.cipher.encrypt(text), time.time())
+            await alerts.add_note(self._scope.store, case.alert.id, note)
+
+    async def looked_at(self, student_ids: Collection[str]) -> None:
+        look = privacy.Look(self.role, self._id, local_day(self._scope.settings, time.time()))
+        await privacy.record_looks(self._scope.store, look, student_ids)
+
+    async def preferences(self) -> Preferences:
+        return await outbox.preferences(self._scope.store, self.role, self._id)
+
+    async def set_frequency(self, frequency: Frequency) -> None:
+        await outbox.set_preferences(self._scope.store, self.role, self._id, frequency=frequency)
+
+    async def set_quiet_hours(self, start: int | None, end: int | None) -> None:
+        await outbox.set_preferences(
+            self._scope.store, self.role, self._id, quiet_from=start, quiet_until=end
+        )
+
+    def _wrote(self, note: StoredNote) -> bool:
+        return (note.role, note.staff_id) == (self.role, self._id)
+
+
+def cases_of(found: list[Alert], names: dict[str, str], enrolled: list[Enrolled]) -> list[Case]:
+    forecasts = {(e.student_id, e.course_id, e.term): e.forecast for e in enrolled}
+    return [
+        Case(a, names[a.student_id], forecasts.get((a.student_id, a.course_id, a.term)))
+        for a in sorted(found, key=lambda alert: (-alert.fail_risk, alert.id))
+    ]

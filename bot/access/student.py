@@ -1,0 +1,88 @@
+"""One student in full: what they see of themselves, and what their advisor sees."""
+
+from dataclasses import dataclass
+
+from bot import kinds
+from bot.access.scope import Scope
+from bot.documents import StudentForecasts, StudentRecord
+from engine.associations.results import Associations, Rule
+from engine.forecast.outlook import outlook
+from engine.forecast.results import Forecast
+from engine.rank.planning import ProgramElectives, StudentPosition
+from storage import alerts, privacy
+from storage.alerts import Alert
+
+
+@dataclass(frozen=True)
+class Visit:
+    day: str
+    role: str
+    name: str
+
+
+def still_enrolled(record: StudentRecord, found: StudentForecasts | None) -> list[Forecast]:
+    """Models can be older than records, after a sync that did not train."""
+    enrolled = {(attempt.course_id, attempt.term) for attempt in record.in_progress}
+    return [f for f in (found.enrolments if found else ()) if (f.course_id, f.term) in enrolled]
+
+
+class StudentFile:
+    def __init__(self, scope: Scope, record: StudentRecord) -> None:
+        self._scope, self._id = scope, record.student_id
+        self.record = record
+
+    async def forecasts(self) -> list[Forecast] | None:
+        """None where the student has switched forecasts off."""
+        if await self.has_opted_out():
+            return None
+        return still_enrolled(self.record, await self._scope.edition.get(kinds.FORECASTS, self._id))
+
+    async def outlooks(self, course_ids: list[str]) -> dict[str, Forecast]:
+        """Forecasts for courses that the student is not taking."""
+        form = await self._scope.edition.get(kinds.FORM, self._id)
+        if form is None or await self.has_opted_out():
+            return {}
+        courses = await self._scope.edition.many(kinds.OUTLOOK, course_ids)
+        scale = self._scope.catalogue.scale
+        return {id_: outlook(course, form, scale) for id_, course in courses.items()}
+
+    async def planning(self) -> tuple[ProgramElectives, StudentPosition] | None:
+        position = await self._scope.edition.get(kinds.POSITION, self._id)
+        program = await self._scope.edition.get(kinds.ELECTIVES, self.record.program)
+        return (program, position) if program and position else None
+
+    async def rules_about(self, course_id: str) -> list[Rule]:
+        found = await self._associations()
+        return [
+            r for r in (found.rules if found else ()) if r.course_id == course_id and r.showable
+        ]
+
+    async def advisor_names(self) -> list[str]:
+        advisors = await self._scope.edition.many(kinds.ADVISOR, self.record.advisors)
+        return [advisor.name for advisor in advisors.values() if advisor.name]
+
+    async def has_opted_out(self) -> bool:
+        return await privacy.has_opted_out(self._scope.store, self._id)
+
+    async def _associations(self) -> Associations | None:
+        return await self._scope.edition.get(kinds.ASSOCIATIONS, self.record.program)
+
+
+class OwnFile(StudentFile):
+    async def set_opt_out(self, out: bool) -> None:
+        await privacy.set_opt_out(self._scope.store, self._id, out)
+
+    async def flags(self) -> list[Alert]:
+        return [a for a in await alerts.about(self._scope.store, [self._id]) if a.is_open]
+
+    async def visits(self) -> list[Visit]:
+        looks = await privacy.looks_at(self._scope.store, self._id)
+        ids = sorted({look.staff_id for look in looks})
+        teachers = await self._scope.edition.many(kinds.TEACHER, ids)
+        advisors = await self._scope.edition.many(kinds.ADVISOR, ids)
+        names = {("teacher", id_): each.name for id_, each in teachers.items()}
+        names |= {("advisor", id_): each.name for id_, each in advisors.items()}
+        return [
+            Visit(look.day, look.role, names.get((look.role, look.staff_id)) or look.staff_id)
+            for look in looks
+        ]

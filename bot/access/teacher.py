@@ -1,0 +1,69 @@
+"""A teacher reaches the students of their own sections, for that course only."""
+
+from dataclasses import replace
+
+from bot import kinds
+from bot.access.scope import Scope
+from bot.access.staff import Case, Enrolled, Staff, cases_of
+from bot.documents import TeacherRecord
+from engine.forecast.results import Forecast, Reason
+from storage import alerts, privacy
+from storage.alerts import State, StoredNote
+from storage.outbox import Entry
+
+
+class Teacher(Staff):
+    role = "teacher"
+
+    def __init__(self, scope: Scope, record: TeacherRecord) -> None:
+        super().__init__(scope, record.staff_id, record.name)
+        self.seats = record.seats
+
+    async def enrolled(self) -> list[Enrolled]:
+        begun = self._scope.catalogue.has_begun
+        seats = [s for s in self.seats if s.outcome == "in_progress" and begun(s.term)]
+        ids = {seat.student_id for seat in seats} - await privacy.opted_out(self._scope.store)
+        found = await self._scope.edition.many(kinds.FORECASTS, sorted(ids))
+        forecasts = {
+            (student_id, forecast.course_id, forecast.term): forecast
+            for student_id, each in found.items()
+            for forecast in each.enrolments
+        }
+        return [
+            Enrolled(
+                s.student_id,
+                s.name,
+                s.course_id,
+                s.term,
+                _without_other_marks(forecasts.get((s.student_id, s.course_id, s.term))),
+            )
+            for s in seats
+        ]
+
+    async def cases(self) -> list[Case]:
+        reach = {(seat.student_id, seat.course_id, seat.term) for seat in self.seats}
+        own = await alerts.of_teacher(self._scope.store, self._id)
+        found = [a for a in own if (a.student_id, a.course_id, a.term) in reach]
+        names = {seat.student_id: seat.name for seat in self.seats}
+        return cases_of(found, names, await self.enrolled())
+
+    async def move(self, case: Case, state: State) -> bool:
+        tell = []
+        if state == "referred":
+            student = await self._scope.edition.get(kinds.STUDENT, case.alert.student_id)
+            if student is None or not student.advisors:
+                return False
+            tell = [Entry("advisor", id_, "referred", case.alert.id) for id_ in student.advisors]
+        await alerts.move(self._scope.store, case.alert, state, tell)
+        return True
+
+    def _may_read(self, note: StoredNote) -> bool:
+        # An advisor's note may speak of other courses.
+        return self._wrote(note)
+
+
+def _without_other_marks(forecast: Forecast | None) -> Forecast | None:
+    if forecast is None:
+        return None
+    general = tuple(Reason(reason.kind, reason.shift) for reason in forecast.reasons)
+    return replace(forecast, reasons=general, revise=None)

@@ -1,0 +1,135 @@
+"""/alerts: open alerts and their follow-up. `/alerts 12 contacted` acts on one."""
+
+from dataclasses import replace
+
+from bot import advising
+from bot.access.staff import Case, Staff, State
+from bot.conversation import notifications
+from bot.conversation.at_risk import risk_entry
+from bot.conversation.paging import page_of
+from bot.conversation.phrases import button, lines, person, risk
+from bot.conversation.reasons import general_reasons
+from bot.conversation.request import Request
+from bot.conversation.turn import Turn, denied
+from bot.conversation.wording import N_, _, ngettext
+from bot.reply import Button, Reply
+
+PAGE_SIZE = 6
+STATES: dict[State, str] = {
+    "new": N_("new"),
+    "contacted": N_("contacted"),
+    "referred": N_("referred to the advisor"),
+    "dismissed": N_("dismissed"),
+    "resolved": N_("resolved"),
+}
+ACTIONS: dict[State, str] = {
+    "contacted": N_("I contacted them"),
+    "referred": N_("Refer to advisor"),
+    "resolved": N_("Resolved"),
+    "dismissed": N_("Dismiss"),
+}
+ORDER = {"teacher": ("new", "contacted", "referred"), "advisor": ("referred", "new", "contacted")}
+
+
+async def alerts(turn: Turn) -> Reply:
+    first, *rest = turn.request.words.split(maxsplit=2) or [""]
+    if first.isdecimal():
+        found = (await _cases(turn)).get(int(first))
+        return await _act(turn, *found, *rest) if found else denied()
+    return await notifications.settings(turn) if first else await _open_alerts(turn)
+
+
+def case_entry(turn: Turn, case: Case) -> str:
+    alert = case.alert
+    return risk_entry(
+        turn, case.name, alert.student_id, alert.course_id, alert.fail_risk, case.forecast
+    )
+
+
+def case_button(turn: Turn, case: Case) -> Button:
+    label = f"{case.name or case.alert.student_id} · {turn.terms.title(case.alert.course_id)}"
+    return button(label, f"/alerts {case.alert.id}")
+
+
+async def _cases(turn: Turn) -> dict[int, tuple[Staff, Case]]:
+    """Someone with both roles handles their own alerts as the teacher."""
+    return {c.alert.id: (view, c) for view in turn.reader.staff for c in await view.cases()}
+
+
+async def _open_alerts(turn: Turn) -> Reply:
+    found = [(view, case) for view, case in (await _cases(turn)).values() if case.alert.is_open]
+    found.sort(key=lambda each: ORDER[each[0].role].index(each[1].alert.state))
+    page = page_of(found, turn.request, PAGE_SIZE)
+    await advising.log_looks([(view, case.alert.student_id) for view, case in page.items])
+    always = (
+        button(_("Who is at risk?"), "/atrisk"),
+        button(_("Notifications"), "/alerts settings"),
+    )
+    if not found:
+        return Reply(_("You have no open alerts."), buttons=always)
+    body, heading = [], None
+    for _view, case in page.items:
+        if case.alert.state != heading:
+            heading = case.alert.state
+            body += ["", _("Status: {state}", state=_(STATES[heading]))]
+        body.append(case_entry(turn, case))
+    headline = ngettext(
+        "{n} open alert. Tap it to follow up.", "{n} open alerts. Tap one to follow up.", len(found)
+    )
+    cases = [case_button(turn, case) for _view, case in page.items]
+    text = lines(headline, *body, "", page.position)
+    return Reply(text, buttons=(*cases, *page.buttons, *always))
+
+
+async def _act(turn: Turn, view: Staff, case: Case, action: str = "", note: str = "") -> Reply:
+    action, alert = action.lower(), case.alert
+    await view.looked_at([alert.student_id])
+    if action == "note" and not note:
+        await turn.chat.remember(replace(turn.chat.state, noting=str(alert.id)))
+        text = _("Type your note about {student}.", student=person(case.name, alert.student_id))
+        shared = _("Their advisor can read it too.") if view.role == "teacher" else None
+        return Reply(lines(text, shared), buttons=(button(_("Cancel"), f"/alerts {alert.id}"),))
+    if action == "note":
+        await view.add_note(case, note)
+        return await _card(turn, view, case, _("Note saved."))
+    state = next((state for state in _moves(view, case) if state == action), None)
+    if state is None:
+        return await _card(turn, view, case)
+    if not await view.move(case, state):
+        return await _card(turn, view, case, _("I have no advisor on record for this student."))
+    moved = replace(case, alert=replace(alert, state=state))
+    done = _("Referred. I'll tell their advisor, and tell you when it is closed.")
+    card = await _card(turn, view, moved, done if state == "referred" else _("Saved."))
+    return replace(card, in_place=True)
+
+
+def _moves(view: Staff, case: Case) -> list[State]:
+    """Once referred, an alert is the advisor's to close."""
+    if not case.alert.is_open:
+        return []
+    if case.alert.state == "referred":
+        return ["resolved"] if view.role == "advisor" else []
+    ruled_out = (case.alert.state, "referred" if view.role == "advisor" else None)
+    return [state for state in ACTIONS if state not in ruled_out]
+
+
+async def _card(turn: Turn, view: Staff, case: Case, news: str | None = None) -> Reply:
+    alert = case.alert
+    reasons = general_reasons(case.forecast)
+    text = lines(
+        news,
+        _(
+            "{student}, {course}: risk {risk}",
+            student=person(case.name, alert.student_id),
+            course=turn.terms.course(alert.course_id),
+            risk=risk(alert.fail_risk),
+        ),
+        reasons and _("Why: {reasons}", reasons=reasons),
+        _("Status: {state}", state=_(STATES[alert.state])),
+        *(f"✎ {note.day}: {note.text}" for note in (await view.notes(case))[-3:]),
+    )
+    buttons = [button(_(ACTIONS[s]), f"/alerts {alert.id} {s}") for s in _moves(view, case)]
+    buttons.append(button(_("Add a note"), f"/alerts {alert.id} note"))
+    if view.role == "advisor":
+        buttons.append(button(_("Full picture"), Request("student").with_(id=alert.student_id)))
+    return Reply(text, buttons=(*buttons, button(_("All alerts"), "/alerts")))

@@ -1,0 +1,149 @@
+"""/atrisk: the students likely to fail, and a class's whole list."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from bot import advising
+from bot.access.spreadsheet import as_csv
+from bot.advising import Sighting
+from bot.conversation.paging import page_of
+from bot.conversation.phrases import button, lines, percent, person, risk
+from bot.conversation.reasons import general_reasons
+from bot.conversation.request import Request
+from bot.conversation.turn import Turn, denied, not_trained
+from bot.conversation.wording import _, ngettext
+from bot.reply import Attachment, Button, Reply
+from engine.forecast.results import Forecast
+
+PAGE_SIZE = 8
+CLOSEST = 3  # named when nobody is at risk
+COURSE_BUTTONS = 4
+
+
+async def at_risk(turn: Turn) -> Reply:
+    course_id = turn.request.course_id
+    seen = await advising.within_reach(turn.reader, course_id)
+    if not seen:
+        return _no_class_list(turn, course_id)
+    if turn.request.view == "csv":
+        return await _class_list(turn, seen)
+    if not (known := [each for each in seen if each.enrolled.forecast]):
+        return not_trained()
+    if turn.request.view == "chart":
+        return await _chart(turn, known)
+    if turn.request.view == "why":
+        return Reply(_method(turn), buttons=(button(_("How accurate is it?"), "/accuracy"),))
+    worrying = [each for each in known if each.enrolled.risk >= turn.threshold]
+    page = page_of(worrying or known[:CLOSEST], turn.request, PAGE_SIZE)
+    await _log(page.items)
+    entries = (
+        risk_entry(turn, e.name, e.student_id, e.course_id, e.risk, e.forecast)
+        for e in (each.enrolled for each in page.items)
+    )
+    text = lines(_headline(turn, seen, worrying), "", *entries, "", page.position)
+    return Reply(text, buttons=(*page.buttons, *_next_steps(turn, worrying or known)))
+
+
+def risk_entry(
+    turn: Turn, name: str, student_id: str, course_id: str, share: float, forecast: Forecast | None
+) -> str:
+    line = _(
+        "{student}, {course}: risk {risk}",
+        student=person(name, student_id),
+        course=turn.terms.title(course_id),
+        risk=risk(share),
+    )
+    reasons = general_reasons(forecast)
+    return lines(f"• {line}", reasons and f"   {reasons}")
+
+
+def _headline(turn: Turn, seen: list[Sighting], worrying: list[Sighting]) -> str:
+    total, count = (len({s.enrolled.student_id for s in group}) for group in (seen, worrying))
+    term, course_id = turn.reader.catalogue.current_term, turn.request.course_id
+    where = f"{turn.terms.title(course_id)}, {term}" if course_id else term
+    if not worrying:
+        return _(
+            "None of your {total} students looks likely to fail in {where}. The closest:",
+            total=total,
+            where=where,
+        )
+    return ngettext(
+        "{n} of your {total} students is at risk in {where}.",
+        "{n} of your {total} students are at risk in {where}.",
+        count,
+        total=total,
+        where=where,
+    )
+
+
+def _next_steps(turn: Turn, listed: list[Sighting]) -> list[Button]:
+    plain = turn.request.with_(page=None)
+    courses = Counter(each.enrolled.course_id for each in listed)
+    narrower = [
+        button(turn.terms.title(id_), Request("atrisk").with_(course=id_))
+        for id_, _count in courses.most_common(COURSE_BUTTONS)
+        if len(courses) > 1
+    ]
+    return [
+        button(_("Follow up"), "/alerts"),
+        *narrower,
+        button(_("Chart"), plain.with_(view="chart")),
+        button(_("Class list (CSV)"), plain.with_(view="csv")),
+    ]
+
+
+def _no_class_list(turn: Turn, course_id: str | None) -> Reply:
+    teacher = turn.reader.teacher
+    theirs = teacher and any(seat.course_id == course_id for seat in teacher.seats)
+    if course_id and not (theirs or turn.reader.advisor):
+        return denied()
+    text = lines(
+        _("I have no class list of your students for this, so I can't say who is at risk."),
+        _("The registrar's next export of enrolments may bring one."),
+    )
+    return Reply(text, "no_data")
+
+
+def _method(turn: Turn) -> str:
+    return lines(
+        _("“At risk” means a chance of failing of {risk} or more.", risk=percent(turn.threshold)),
+        _("It comes from earlier terms' records, so it knows nothing of this term's work."),
+        _("Treat it as a reason to get in touch, never as a reason for a grade."),
+    )
+
+
+async def _log(shown: Sequence[Sighting]) -> None:
+    await advising.log_looks([(each.view, each.enrolled.student_id) for each in shown])
+
+
+async def _class_list(turn: Turn, seen: list[Sighting]) -> Reply:
+    await _log(seen)
+    shown = turn.reader.catalogue.shown
+    header = ["student_id", "name", "term", "course_id"]
+    header += ["forecast", "low", "high", "fail_risk", "reasons"]
+    rows = []
+    for each in (sighting.enrolled for sighting in seen):
+        figures: list[object] = [None] * 5
+        if found := each.forecast:
+            grades = [shown(found.grade), *sorted(map(shown, (found.low, found.high)))]
+            figures = [round(value, 2) for value in (*grades, found.fail_risk)]
+            figures.append(general_reasons(found))
+        rows.append([each.student_id, each.name, each.term, each.course_id, *figures])
+    file = Attachment("class-list.csv", "text/csv", as_csv(header, rows))
+    return Reply(_("Your class list, most urgent first. Please keep it private."), files=(file,))
+
+
+async def _chart(turn: Turn, known: list[Sighting]) -> Reply:
+    await _log(known)
+    courses = {each.enrolled.course_id for each in known}
+    title = turn.terms.title(min(courses)) if len(courses) == 1 else _("All your students")
+    highest: dict[str, tuple[str, float]] = {}
+    for each in (sighting.enrolled for sighting in known):
+        highest.setdefault(each.student_id, (each.name or each.student_id, each.risk))
+
+    def draw(font: str) -> bytes:
+        from bot.conversation.charts.staff import class_risks
+
+        return class_risks(title, list(highest.values()), turn.threshold, font=font)
+
+    return Reply(_("Each student's risk of failing."), files=(await turn.chart("risks", draw),))

@@ -1,0 +1,157 @@
+"""/forecast: how this term's courses, or any one course, are likely to go."""
+
+from bot import advising
+from bot.access.student import StudentFile
+from bot.conversation.phrases import button, lines, listed, risk, sentences
+from bot.conversation.reasons import detailed_reasons, rule_in_words
+from bot.conversation.request import Request
+from bot.conversation.turn import Turn, not_trained
+from bot.conversation.wording import _
+from bot.reply import Reply
+from engine.forecast.results import Forecast
+
+COURSE_BUTTONS = 6
+
+
+async def forecast(turn: Turn, student: StudentFile) -> Reply:
+    found = await student.forecasts()
+    if found is None:
+        text = _("You have switched forecasts off, so I make none for you.")
+        return Reply(text, "no_data", (button(_("Switch forecasts on"), "/privacy on"),))
+    if course_id := turn.request.course_id:
+        return await _one_course(turn, student, course_id)
+    found = this_term(turn, found)
+    if not found:
+        return not_trained() if student.record.in_progress else _not_enrolled()
+    if turn.request.view == "chart":
+        return await _chart(turn, found)
+    if turn.request.view == "why":
+        return await _one_course(turn, student, found[0].course_id)
+    return await _overview(turn, student, found)
+
+
+def this_term(turn: Turn, found: list[Forecast]) -> list[Forecast]:
+    """The riskiest first. Early registrations show only when there is nothing else."""
+    begun = [each for each in found if turn.reader.catalogue.has_begun(each.term or "")]
+    return sorted(begun or found, key=lambda each: (-each.fail_risk, each.course_id))
+
+
+def forecast_line(turn: Turn, found: Forecast) -> str:
+    sign = "⚠" if found.fail_risk >= turn.threshold else "•"
+    line = _(
+        "{course}: about {grade} ({range}), fail risk {risk}",
+        course=turn.terms.course(found.course_id),
+        grade=turn.terms.grade(found.grade),
+        range=turn.terms.between(found.low, found.high),
+        risk=risk(found.fail_risk),
+    )
+    return f"{sign} {line}" + (" *" if found.thin else "")
+
+
+def thin_note(found: list[Forecast]) -> str | None:
+    thin = any(each.thin for each in found)
+    return _("* Little to go on, so only a rough guide.") if thin else None
+
+
+async def _overview(turn: Turn, student: StudentFile, found: list[Forecast]) -> Reply:
+    worrying = [each for each in found if each.fail_risk >= turn.threshold]
+    term, first = turn.reader.catalogue.current_term or found[0].term, found[0]
+    if worrying:
+        titles = turn.terms.titles(each.course_id for each in worrying)
+        headline = _("In {term}, give extra time to {courses}.", term=term, courses=titles)
+    else:
+        headline = _("You look on track in {term}.", term=term)
+    reasons = await detailed_reasons(turn, first)
+    text = lines(
+        headline,
+        "",
+        *(forecast_line(turn, each) for each in found),
+        thin_note(found),
+        "",
+        _("Behind {course}:", course=turn.terms.title(first.course_id)) if reasons else None,
+        *reasons,
+        await _next_step(turn, student, first),
+    )
+    details = (
+        button(turn.terms.title(f.course_id), Request("forecast").with_(course=f.course_id))
+        for f in found[:COURSE_BUTTONS]
+    )
+    return Reply(text, buttons=(*details, button(_("Chart"), "/forecast view=chart")))
+
+
+async def _one_course(turn: Turn, student: StudentFile, course_id: str) -> Reply:
+    terms, record = turn.terms, student.record
+    buttons = (
+        button(_("About this course"), Request("course").with_(course=course_id)),
+        button(_("All my courses"), "/forecast"),
+    )
+    passes = [a for a in record.attempts if a.course_id == course_id and a.outcome == "passed"]
+    if passes and all(attempt.course_id != course_id for attempt in record.in_progress):
+        done, values = passes[-1], {"course": terms.course(course_id), "term": passes[-1].term}
+        text = _("You already passed {course} in {term}.", **values)
+        mark = None if done.grade is None else _("Your grade: {mark}.", mark=terms.mark(done.grade))
+        return Reply(sentences(text, mark), buttons=buttons)
+    found = (await advising.forecasts_for(student, [course_id])).get(course_id)
+    if found is None:
+        return not_trained()
+    values = {"course": terms.course(course_id), "grade": terms.grade(found.grade)}
+    rule = await advising.rule_that_applies(student, course_id, turn.reader.catalogue.scale)
+    text = lines(
+        _("{course}, {term}: I expect about {grade}.", term=found.term, **values)
+        if found.term
+        else _("If you take {course}, I expect about {grade}.", **values),
+        sentences(
+            _(
+                "8 times in 10 the grade lands in {range}. The risk of failing is {risk}.",
+                range=terms.between(found.low, found.high),
+                risk=risk(found.fail_risk),
+            ),
+            _("There is little to go on, so take it as a rough guide.") if found.thin else None,
+        ),
+        "",
+        *await detailed_reasons(turn, found),
+        rule_in_words(turn, rule) if rule else None,
+        "",
+        await _next_step(turn, student, found),
+    )
+    return Reply(text, buttons=buttons)
+
+
+async def _next_step(turn: Turn, student: StudentFile, found: Forecast) -> str:
+    revise = found.revise and _(
+        "Revising {course} is a good start.", course=turn.terms.title(found.revise)
+    )
+    if found.fail_risk < turn.threshold:
+        return revise or _("Keep up with the weekly work, and ask early when something is unclear.")
+    names = await student.advisor_names()
+    return sentences(
+        _("This is a forecast, not a verdict: what you do now can change it."),
+        revise,
+        _("Talk to the course's teacher or to your advisor, {name}.", name=listed(names))
+        if names
+        else _("Talk to the course's teacher or to an advisor soon."),
+    )
+
+
+def _not_enrolled() -> Reply:
+    text = lines(
+        _("I don't have any current courses for you."),
+        _("Name a course, as in /forecast followed by its title, and I'll forecast that."),
+    )
+    return Reply(text, "no_data", (button(_("Pick electives"), "/electives"),))
+
+
+async def _chart(turn: Turn, found: list[Forecast]) -> Reply:
+    shown, scale = turn.reader.catalogue.shown, turn.reader.catalogue.scale
+    rows = [
+        (turn.terms.title(f.course_id), shown(f.low), shown(f.grade), shown(f.high)) for f in found
+    ]
+
+    def draw(font: str) -> bytes:
+        from bot.conversation.charts.student import forecast_ranges
+
+        bounds = (shown(scale.low), shown(scale.high))
+        return forecast_ranges(rows, bounds, shown(scale.pass_mark), font=font)
+
+    text = _("Your forecasts. 8 times in 10 the grade lands on the bar.")
+    return Reply(text, files=(await turn.chart("forecast", draw),))

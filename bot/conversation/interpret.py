@@ -1,0 +1,173 @@
+"""From words to a request: free text, course names, and what the chat was last about."""
+
+import asyncio
+import re
+from dataclasses import dataclass, replace
+
+from bot.access.chat import ChatState
+from bot.access.reader import Reader
+from bot.conversation.commands import COMMANDS, commands_for, summary_of
+from bot.conversation.freetext.courses import CourseFinder
+from bot.conversation.freetext.understand import Understanding, understand
+from bot.conversation.paging import page_number
+from bot.conversation.phrases import Terms, button, lines
+from bot.conversation.request import Mention, Request
+from bot.conversation.turn import Interruption
+from bot.conversation.wording import _
+from bot.reply import Reply
+
+COURSE_OPTIONS = ("course", "pin", "skip")
+CHOICES = 5
+RULING_OUT = re.compile(
+    r"\b(?:not|no|without|except|exclude|skip|avoid|hate|other than|instead of|don'?t)\b"
+    r"|不要|不想|除了|排除|别选|別選|以外|之外",
+    re.IGNORECASE,
+)
+POINTING_BACK = re.compile(
+    r"\b(?:it|(?:that|this) (?:one|course|class))\b|它|[这這那][门門堂]|[这這那][个個][课課]",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Interpreter:
+    reader: Reader
+    finder: CourseFinder
+    state: ChatState
+
+    async def free_text(self, text: str) -> Request:
+        roles, own = self.reader.roles, self.reader.own_courses
+        meant = await asyncio.to_thread(understand, text, self.finder, roles, own)
+        last = Request.parse(self.state.last_request)
+        match meant.command:
+            case None:
+                raise Interruption(self._not_understood(meant, text))
+            case "thanks":
+                raise Interruption(Reply(_("You're welcome. Ask me any time.")))
+            case "why" if last and not meant.courses:
+                return last.with_(view="why", page=None)
+            case "more" if last:
+                whole = last.command in ("electives", "clusters") and last.view != "all"
+                return last.with_(view="all") if whole else last.with_(page=page_number(last) + 1)
+            case "why" | "again" | "more":
+                return self._following(last, meant, text)
+            case command:
+                return self._request(command, meant, text)
+
+    def with_courses(self, request: Request) -> Request:
+        """Turns the names in a request into ids, or asks back."""
+        takes = COMMANDS[request.command].courses
+        if takes != "none" and request.words:
+            mentions = self._named(request, several=takes == "several")
+            request = replace(request, words="").with_mentions("course", mentions)
+        for option in COURSE_OPTIONS:
+            request = self._settled(request, option)
+        if takes in ("one", "several") and not request.course_id:
+            raise Interruption(self._which_course(request))
+        return request
+
+    def _following(self, last: Request | None, meant: Understanding, text: str) -> Request:
+        """“And Statistics?” asks the last question again about another subject."""
+        if last and last.command == "electives" and RULING_OUT.search(text):
+            return last.with_mentions("skip", [*last.mentions("skip"), *meant.courses])
+        if last and last.command == "student" and meant.student:
+            return self._request("student", meant, text)
+        if meant.courses:
+            about_a_course = last and COMMANDS[last.command].courses != "none"
+            planning = last and last.command == "electives"
+            command = (
+                last.command if last and about_a_course else "whatif" if planning else "course"
+            )
+            return self._request(command, meant, text)
+        if last and last.command == "electives" and (meant.count or meant.credits):
+            return replace(last, words=self._request("electives", meant, text).words)
+        raise Interruption(self._not_understood(meant, text))
+
+    def _request(self, command: str, meant: Understanding, text: str) -> Request:
+        match command:
+            case "electives":
+                amounts = f"{meant.count or 2} {meant.credits:g}" if meant.credits else meant.count
+                option = "skip" if RULING_OUT.search(text) else "pin"
+                return Request(command, str(amounts or "")).with_mentions(option, meant.courses)
+            case "student":
+                return Request(command).with_(id=meant.student)
+            case "language":
+                return Request(command, meant.language or "")
+            case "forget":  # a guess at what was meant must not unlink anybody
+                return Request(command, "ask")
+        takes = COMMANDS[command].courses if command in COMMANDS else "none"
+        mentions = list(meant.courses)
+        needs_subject = takes in ("one", "several") or POINTING_BACK.search(text)
+        if not mentions and needs_subject and self.state.course_id:
+            mentions = [(self.state.course_id,)]
+        kept = mentions if takes == "several" else [] if takes == "none" else mentions[:1]
+        return Request(command).with_mentions("course", kept)
+
+    def _named(self, request: Request, several: bool) -> list[Mention]:
+        words, own = request.words, self.reader.own_courses
+        if not several:
+            return [self._lookup(words, request)]
+        found = list(self.finder.find_all(words, own))
+        pieces = [piece.strip() for piece in re.split("[,，、;；]", words) if piece.strip()]
+        commas_in_titles = sum(
+            self.reader.catalogue.courses[mention[0]].title.count(",") for mention in found
+        )
+        if len(found) + commas_in_titles < len(pieces):  # never answer about half of a list
+            return [self._lookup(piece, request) for piece in pieces]
+        return found
+
+    def _lookup(self, name: str, request: Request) -> Mention:
+        if name in self.reader.catalogue.courses:
+            return (name,)
+        if found := self.finder.find(name, self.reader.own_courses):
+            return found
+        text = _(
+            "I don't know a course called “{name}”. Try its code, or part of its title.",
+            name=name[:60],
+        )
+        raise Interruption(Reply(text, "unclear", command=request.command))
+
+    def _settled(self, request: Request, option: str) -> Request:
+        terms = Terms(self.reader.catalogue)
+        mentions = [
+            tuple(dict.fromkeys(id_ for name in mention for id_ in self._lookup(name, request)))
+            for mention in request.mentions(option)
+        ]
+        for place, mention in enumerate(mentions):
+            if len(mention) > 1:
+                choices = (
+                    button(
+                        terms.course(id_) if self._namesakes(mention) else terms.title(id_),
+                        request.with_mentions(
+                            option, [*mentions[:place], (id_,), *mentions[place + 1 :]]
+                        ),
+                    )
+                    for id_ in mention[:CHOICES]
+                )
+                reply = Reply(_("Which course do you mean?"), "unclear", tuple(choices))
+                raise Interruption(replace(reply, command=request.command))
+        return request.with_mentions(option, mentions)
+
+    def _namesakes(self, mention: Mention) -> bool:
+        return len({self.reader.catalogue.courses[id_].title for id_ in mention}) < len(mention)
+
+    def _which_course(self, request: Request) -> Reply:
+        likely = [self.state.course_id] if self.state.course_id else []
+        likely += sorted(self.reader.own_courses) if request.command != "whatif" else []
+        terms = Terms(self.reader.catalogue)
+        choices = (button(terms.title(i), request.with_(course=i)) for i in dict.fromkeys(likely))
+        text = _("Which course? Send its title or code.")
+        return Reply(text, "unclear", tuple(choices)[:CHOICES], command=request.command)
+
+    def _not_understood(self, meant: Understanding, text: str) -> Reply:
+        allowed = commands_for(self.reader.roles)
+        guesses = [name for name in meant.alternatives if name in (*allowed, "help", "language")]
+        if guesses:
+            choices = (button(_(summary_of(n)), self._request(n, meant, text)) for n in guesses)
+            return Reply(_("I'm not sure I follow. Is it one of these?"), "unclear", tuple(choices))
+        text = lines(
+            _("I only know about courses, grades and study plans here."),
+            _("Try one of these, or /help for everything I can do."),
+        )
+        offers = tuple(button(_(summary_of(name)), f"/{name}") for name in allowed[:3])
+        return Reply(text, "unclear", offers)

@@ -1,0 +1,96 @@
+"""How a plan of electives, and what stands in its way, is put into words."""
+
+from bot.conversation.phrases import number, risk, sentences, signed
+from bot.conversation.turn import Turn
+from bot.conversation.wording import N_, _
+from engine.forecast.results import Forecast
+from engine.rank.results import Problem, RankChange, ScoredElective
+
+WHY = {
+    "helps": N_("Students did better in their core courses after taking it."),
+    "ready": N_("Your results so far prepare you for it."),
+    "follows": N_("It follows on from what you have taken."),
+    "usual": N_("Students at your stage often take it."),
+    "pinned": N_("Your own choice."),
+    "registered": N_("You are already registered for it."),
+}
+WHY_WITH_COURSE = {
+    "ready": N_("Your result in {course} prepares you for it."),
+    "follows": N_("It follows on from {course}."),
+}
+ABOUT_THE_PLAN = {
+    "no_electives": N_("I know of no electives in this programme."),
+    "not_offered": N_("Too few electives run in {term}."),
+    "already_taken": N_("The electives that run in {term} are already passed or under way."),
+    "prerequisites": N_("The remaining electives need prerequisites that are not met yet."),
+    "clash": N_("The remaining electives clash with each other or with core courses."),
+    "credits": N_("They don't fit in that many credits."),
+    "excluded": N_("Too few are left once the ones you ruled out are gone."),
+    "too_few": N_("Fewer electives than that are open."),
+    "unknown_course": N_("I have no record of that course."),
+}
+ABOUT_A_COURSE = {
+    "not_offered": N_("{course} is not expected to run in {term}."),
+    "already_taken": N_("{course} is already passed or under way."),
+    "prerequisites": N_("{course} first needs {others}."),
+    "clash": N_("{course} clashes with {others}."),
+    "credits": N_("{course} doesn't fit in the credits."),
+    "excluded": N_("{course} is one that you ruled out."),
+    "unknown_course": N_("I have no record of {course} to plan with."),
+}
+
+
+def problem_in_words(turn: Turn, problem: Problem) -> str:
+    term, others = coming_term(turn), turn.terms.titles(problem.others)
+    text = ABOUT_A_COURSE.get(problem.obstacle, "")
+    if problem.course_id and text and (others or "{others}" not in text):
+        return _(text, course=turn.terms.title(problem.course_id), term=term, others=others)
+    return _(ABOUT_THE_PLAN[problem.obstacle], term=term)
+
+
+def coming_term(turn: Turn) -> str:
+    return turn.reader.catalogue.coming_term or _("the coming term")
+
+
+def change_in_words(change: RankChange) -> str:
+    return _(
+        "Expected rank a year on: {points} PR (likely {low} to {high}).",
+        points=signed(change.points),
+        low=signed(change.low),
+        high=signed(change.high),
+    )
+
+
+def elective_lines(turn: Turn, elective: ScoredElective, forecast: Forecast | None) -> list[str]:
+    facts = [_("fit {score}/10", score=round(10 * elective.fit))]
+    if elective.pr_gain is not None:
+        facts.insert(0, _("{points} PR", points=signed(elective.pr_gain, 1)))
+    if turn.reader.catalogue.has_credits:
+        facts.append(_("{credits} cr.", credits=number(elective.credits)))
+    if elective.rating is not None:
+        facts.append(_("rated {rating}", rating=f"{elective.rating:.1f}"))
+    return [
+        f"• {turn.terms.course(elective.course_id)}",
+        " · ".join(facts),
+        sentences(_why(turn, elective), forecast and _expectation(turn, forecast)),
+    ]
+
+
+def _why(turn: Turn, elective: ScoredElective) -> str:
+    if elective.verdict == "hurts":
+        return _("Take care: students did worse in their core courses after taking it.")
+    if elective.verdict == "helps" and elective.why != "registered":
+        return _(WHY["helps"])
+    if elective.because_of and elective.why in WHY_WITH_COURSE:
+        return _(WHY_WITH_COURSE[elective.why], course=turn.terms.title(elective.because_of))
+    return _(WHY[elective.why])
+
+
+def _expectation(turn: Turn, forecast: Forecast) -> str:
+    grade = turn.terms.grade(forecast.grade)
+    between = turn.terms.between(forecast.low, forecast.high)
+    worrying = forecast.fail_risk >= turn.threshold
+    return sentences(
+        _("Expect about {grade} ({range}).", grade=grade, range=between),
+        _("⚠ Fail risk {risk}.", risk=risk(forecast.fail_risk)) if worrying else None,
+    )

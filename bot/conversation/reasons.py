@@ -1,0 +1,111 @@
+"""Why a forecast is what it is, in plain words."""
+
+from bot.conversation.phrases import Terms, clauses, listed, number, percent
+from bot.conversation.turn import Turn
+from bot.conversation.wording import N_, _
+from engine.associations.results import Rule
+from engine.forecast.results import Forecast, Reason
+from engine.scale import FAIL_BAND
+
+# What each kind says when it lowered the forecast, and when it raised it. No mark is named.
+GENERAL = {
+    "related_course": (
+        N_("weak in the courses that lead to this one"),
+        N_("strong in the courses that lead to this one"),
+    ),
+    "overall_record": (N_("lower results than most so far"), N_("good results so far")),
+    "recent_form": (N_("results dipped lately"), N_("results improved lately")),
+    "retake": (N_("found this course hard before"), N_("has seen this course before")),
+    "load": (N_("this term's course load"), N_("this term's course load")),
+    "course_difficulty": (N_("a demanding course"), N_("most students get on well in it")),
+    "course_drift": (
+        N_("the course has got harder lately"),
+        N_("the course has gone better lately"),
+    ),
+    "activity": (N_("study activity so far"), N_("study activity so far")),
+    "no_history": (N_("no earlier results to go on"), N_("no earlier results to go on")),
+}
+
+
+def general_reasons(forecast: Forecast | None) -> str | None:
+    """What pulls it down, for a list of students."""
+    if forecast is None or not forecast.reasons:
+        return None
+    lowering = [reason for reason in forecast.reasons if reason.shift <= 0] or forecast.reasons
+    return clauses(dict.fromkeys(map(_general, lowering)))
+
+
+async def detailed_reasons(turn: Turn, forecast: Forecast) -> list[str]:
+    """With the marks behind them, for the student and their advisor."""
+    related = [reason.course_id for reason in forecast.reasons if reason.course_id]
+    averages = await turn.reader.course_averages(related)
+    return [
+        f"{'▲' if reason.shift > 0 else '▼' if reason.shift < 0 else '•'} "
+        + _capitalised(_detailed(turn, reason, averages.get(reason.course_id or "")))
+        for reason in forecast.reasons
+    ]
+
+
+def rule_in_words(turn: Turn, rule: Rule) -> str:
+    return _(
+        "Of {students} students who {before}, {hits} then {after}: {share}, against {usual} of all.",
+        students=rule.students,
+        before=listed(_result(turn, course, band) for course, band in rule.antecedent),
+        hits=rule.hits,
+        after=_result(turn, rule.course_id, rule.band),
+        share=percent(rule.confidence),
+        usual=percent(rule.confidence / rule.lift),
+    )
+
+
+def _result(turn: Turn, course_id: str, band: str) -> str:
+    title, scale = turn.terms.title(course_id), turn.reader.catalogue.scale
+    if band == FAIL_BAND:
+        return _("failed {course}", course=title)
+    edges = (scale.high, *scale.band_floors)
+    top, floor = edges["ABCD".index(band) :][:2]
+    marks = "–".join(sorted((turn.terms.mark(floor), turn.terms.mark(top)), key=float))
+    return _("got {marks} in {course}", marks=marks, course=title)
+
+
+def _general(reason: Reason) -> str:
+    return _(GENERAL[reason.kind][reason.shift > 0])
+
+
+def _detailed(turn: Turn, reason: Reason, course_average: float | None) -> str:
+    terms, value = turn.terms, reason.value
+    if reason.kind == "activity" and reason.column:
+        return _("the university's record of {column}", column=reason.column.replace("_", " "))
+    if value is None:
+        return _general(reason)
+    match reason.kind:
+        case "related_course" if reason.course_id:
+            low_is_good = turn.reader.catalogue.low_is_good
+            return _related(terms, reason.course_id, value, course_average, low_is_good)
+        case "overall_record":
+            return _(
+                "{reason} (about {average})", reason=_general(reason), average=terms.grade(value)
+            )
+        case "retake":
+            return _("a retake, after {mark} last time", mark=terms.mark(value))
+        case "load" if reason.reference and turn.reader.catalogue.has_credits:
+            load = {"credits": number(value), "usual": f"{reason.reference:.0f}"}
+            return _("{credits} credits this term, where {usual} is usual", **load)
+    return _general(reason)
+
+
+def _related(
+    terms: Terms, course_id: str, mark: float, average: float | None, low_is_good: bool
+) -> str:
+    values = {"course": terms.title(course_id), "mark": terms.mark(mark)}
+    if average is None or float(gap := terms.points(abs(mark - average))) == 0:
+        return _("{course} {mark}; it is closely tied to this course", **values)
+    if (mark < average) != low_is_good:
+        text = N_("{course} {mark}, {gap} below its average; it is closely tied to this course")
+    else:
+        text = N_("{course} {mark}, {gap} above its average; it is closely tied to this course")
+    return _(text, gap=gap, **values)
+
+
+def _capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]

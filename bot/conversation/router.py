@@ -1,0 +1,113 @@
+"""Takes one message from a known chat to its answer."""
+
+import asyncio
+from dataclasses import replace
+
+from bot.access import Gate
+from bot.access.chat import Chat, looks_like_code
+from bot.access.reader import Reader
+from bot.conversation import account
+from bot.conversation.commands import COMMANDS
+from bot.conversation.freetext.courses import CourseFinder
+from bot.conversation.interpret import Interpreter
+from bot.conversation.phrases import lines
+from bot.conversation.privacy import policy
+from bot.conversation.request import Request
+from bot.conversation.turn import Interruption, Turn, denied
+from bot.conversation.wording import _
+from bot.documents import Catalogue
+from bot.reply import Reply
+
+
+class Router:
+    def __init__(self, gate: Gate) -> None:
+        self._gate = gate
+        self._finder: tuple[Catalogue, asyncio.Task[CourseFinder]] | None = None
+
+    async def answer(self, chat: Chat, text: str, pressed: bool) -> Reply:
+        request = Request.parse(text)
+        if noting := chat.state.noting:
+            await chat.remember(replace(chat.state, noting=""))
+            request = request or Request("alerts", f"{noting} note {text}")
+        if request is None and looks_like_code(text) and (not chat.roles or " " not in text):
+            request = Request("start", text)
+        if request and request.command in account.HANDLERS:
+            return await self._account(request, chat)
+        if request and request.command not in COMMANDS:
+            return _unknown(chat, pressed)
+        command = request.command if request else None
+        if not chat.consented:
+            public = Reply(policy(chat.channel)) if command == "privacy" else None
+            return replace(public or account.not_ready(chat), command=command)
+        reader = await self._gate.reader(chat.roles)
+        if reader is None:
+            return Reply(_("No records have been loaded yet."), "no_data", command=command)
+        if not reader.roles:
+            return replace(denied(), command=command)
+        try:
+            return await self._with_records(request or text, chat, reader)
+        except Interruption as interruption:
+            return interruption.reply
+
+    async def _with_records(self, asked: Request | str, chat: Chat, reader: Reader) -> Reply:
+        interpreter = Interpreter(reader, await self._finder_for(reader.catalogue), chat.state)
+        request = asked if isinstance(asked, Request) else await interpreter.free_text(asked)
+        if request.command in account.HANDLERS:
+            return await self._account(request, chat)
+        command = COMMANDS[request.command]
+        if command.roles.isdisjoint(reader.roles):
+            return replace(denied(), command=request.command)
+        try:
+            request = interpreter.with_courses(request)
+            reply = await command.handler(Turn(request, chat, reader, self._gate.settings))
+        except Interruption as interruption:
+            reply = interruption.reply
+        if reply.status != "denied":
+            await _remember(chat, request)
+        return replace(
+            reply,
+            command=request.command,
+            text=self._dated(reply, request, reader),
+            in_place=reply.in_place or "page" in request.options,
+        )
+
+    async def _account(self, request: Request, chat: Chat) -> Reply:
+        reply = await account.HANDLERS[request.command](request, chat)
+        return replace(reply, command=request.command)
+
+    def _dated(self, reply: Reply, request: Request, reader: Reader) -> str:
+        if reply.status not in ("ok", "no_data") or (request.command == "alerts" and request.words):
+            return reply.text
+        return lines(reply.text, "", data_stamp(reader, self._gate.settings.university.synthetic))
+
+    async def _finder_for(self, catalogue: Catalogue) -> CourseFinder:
+        """Built once for each catalogue, however many messages wait for it."""
+        if self._finder is None or self._finder[0] is not catalogue:
+            building = asyncio.to_thread(CourseFinder, catalogue.courses.values())
+            self._finder = catalogue, asyncio.create_task(building)
+        return await asyncio.shield(self._finder[1])
+
+
+def data_stamp(reader: Reader, synthetic: bool) -> str:
+    if synthetic:
+        return _("Synthetic data of {day}", day=reader.data_day)
+    return _("Data of {day}", day=reader.data_day)
+
+
+async def _remember(chat: Chat, request: Request) -> None:
+    """“Why?” and “more” repeat the last request, so it must not be one that changes things."""
+    if request.command in ("alerts", "privacy"):
+        request = replace(request, words="")
+    subject = request.course_id or chat.state.course_id
+    await chat.remember(replace(chat.state, last_request=str(request), course_id=subject))
+
+
+def _unknown(chat: Chat, pressed: bool) -> Reply:
+    if not chat.consented:
+        return account.not_ready(chat)
+    text = (
+        _("That button no longer works. Ask me again, or pick one of these.")
+        if pressed
+        else _("I don't know that command. /help lists what I can do.")
+    )
+    return Reply(text, "unclear", account.first_steps(chat))

@@ -1,0 +1,124 @@
+"""The conversation as channels see it: a message in, a Reply out."""
+
+import logging
+from dataclasses import replace
+
+from bot.access import Gate
+from bot.access.chat import Chat, ChatState
+from bot.access.gate import Mail
+from bot.conversation.account import first_steps
+from bot.conversation.digests import digest
+from bot.conversation.phrases import lines
+from bot.conversation.request import Request
+from bot.conversation.router import Router, data_stamp
+from bot.conversation.turn import Turn
+from bot.conversation.wording import _, language_of, speaking
+from bot.reply import Incoming, Notice, Reply
+from bot.shelf import Superseded
+
+MAX_LENGTH = 1000
+log = logging.getLogger(__name__)
+
+
+class Conversation:
+    def __init__(self, gate: Gate) -> None:
+        self._gate, self._router = gate, Router(gate)
+
+    async def respond(self, incoming: Incoming) -> Reply:
+        chat = await self._gate.enter(incoming)
+        return await self._respond(chat, incoming.text, incoming.kind, incoming.language)
+
+    async def respond_as(
+        self, role: str, person_id: str, text: str, *, chat: str = "", language: str | None = None
+    ) -> Reply:
+        """With that person's rights, and no link or consent."""
+        return await self._respond(self._gate.trust(role, person_id, chat), text, "text", language)
+
+    async def slow_down(self, incoming: Incoming) -> Reply:
+        language = self._language((await self._gate.enter(incoming)).state, incoming.language)
+        with speaking(language):
+            text = _("That's a lot at once. Give me a minute, then ask again.")
+        return Reply(text, "unclear", language=language)
+
+    async def is_linked(self, channel: str, address: str) -> bool:
+        return bool(await self._gate.linked_roles(channel, address))
+
+    async def log_out(self, channel: str, address: str) -> None:
+        await self._gate.unlink(channel, address)
+
+    async def set_reachable(self, channel: str, address: str, reachable: bool) -> None:
+        await self._gate.set_reachable(channel, address, reachable)
+
+    async def claim_notices(
+        self, channel: str, *, address: str | None = None, limit: int = 10
+    ) -> list[Notice]:
+        """Each is the caller's for a short lease, and comes again unless reported sent."""
+        notices: list[Notice] = []
+        async for mail in self._gate.due_mail(channel, address):
+            try:
+                reply = await self._digest(mail)
+            except Superseded:
+                continue
+            if reply is None:
+                await self._gate.drop_mail(mail.rows)
+                continue
+            notices.append(Notice(mail.address, reply, mail.role, mail.person_id, mail.rows))
+            if len(notices) == limit:
+                break
+        return notices
+
+    async def notice_sent(self, notice: Notice) -> None:
+        await self._gate.mail_sent(notice.role, notice.person_id, notice.rows)
+
+    async def _respond(self, chat: Chat, text: str, kind: str, client: str | None) -> Reply:
+        if client:
+            await chat.remember(replace(chat.state, client_language=language_of(client)))
+        language = self._language(chat.state)
+        with speaking(language):
+            try:
+                reply = await self._answer(chat, text.strip(), kind)
+            except Exception:
+                log.exception("A message could not be answered")
+                reply = Reply(_("Something went wrong on my side. Please try again."), "no_data")
+        if reply.command == "language":
+            language = self._language(chat.state)
+        return replace(reply, language=language, in_place=reply.in_place and kind == "button")
+
+    async def _answer(self, chat: Chat, text: str, kind: str) -> Reply:
+        if kind == "edit":
+            return Reply(
+                _("I don't act on edited messages. Please send it as a new one."), "unclear"
+            )
+        if kind == "other" or not text:
+            return Reply(_("I can only read text. Ask me in words!"), "unclear", first_steps(chat))
+        if len(text) > MAX_LENGTH:
+            too_long = _(
+                "That's too long for me. Keep it under {most} characters.", most=MAX_LENGTH
+            )
+            return Reply(too_long, "unclear")
+        # Neither database takes a NUL or half of a surrogate pair.
+        text = text.replace("\0", "").encode(errors="replace").decode()
+        if kind == "button" and not text.startswith("/"):
+            text = "/stale"
+        while True:
+            try:
+                return await self._router.answer(chat, text, pressed=kind == "button")
+            except Superseded:
+                continue
+
+    async def _digest(self, mail: Mail) -> Reply | None:
+        reader = await self._gate.reader({mail.role: mail.person_id})
+        if reader is None or not reader.staff:
+            return None
+        settings, language = self._gate.settings, self._language(mail.state)
+        chat = self._gate.trust(mail.role, mail.person_id, "digest")
+        with speaking(language):
+            turn = Turn(Request("alerts"), chat, reader, settings)
+            if reply := await digest(turn, reader.staff[0], mail.events):
+                text = lines(reply.text, "", data_stamp(reader, settings.university.synthetic))
+                return replace(reply, text=text, language=language)
+        return None
+
+    def _language(self, state: ChatState, client: str | None = None) -> str:
+        known = language_of(client) if client else state.client_language
+        return state.chosen_language or known or self._gate.settings.university.language

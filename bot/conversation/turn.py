@@ -1,0 +1,52 @@
+"""What a command has to work with."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from bot.access.chat import Chat
+from bot.access.reader import Reader
+from bot.config import Settings
+from bot.conversation.phrases import Terms
+from bot.conversation.request import Request
+from bot.conversation.wording import _
+from bot.reply import Attachment, Reply
+
+
+class Interruption(Exception):
+    """Ends a command early with this reply."""
+
+    def __init__(self, reply: Reply) -> None:
+        self.reply = reply
+
+
+@dataclass(frozen=True)
+class Turn:
+    request: Request
+    chat: Chat
+    reader: Reader
+    settings: Settings
+
+    @cached_property
+    def terms(self) -> Terms:
+        return Terms(self.reader.catalogue)
+
+    @property
+    def threshold(self) -> float:
+        return self.settings.alerts.threshold
+
+    async def chart(self, name: str, draw: Callable[[str], bytes]) -> Attachment:
+        """`draw` takes the font's path, and runs off the event loop."""
+        font = self.settings.university.font
+        path = str(self.settings.path(font)) if font else ""
+        return Attachment(f"{name}.png", "image/png", await asyncio.to_thread(draw, path))
+
+
+def denied() -> Reply:
+    """The same for whatever is out of reach and for what does not exist."""
+    return Reply(_("That isn't something I can show you. /help lists what I can."), "denied")
+
+
+def not_trained() -> Reply:
+    return Reply(_("I don't have enough past results to work that out yet."), "no_data")
