@@ -141,3 +141,39 @@ class ModelSummary:
     method: str
     accuracy: Accuracy | None
     activity_columns: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Enrolments:
+    """Every first sitting that awaits its result."""
+
+    rows: tuple[tuple[str, str, str, str], ...]  # student, term, course, and its code as imported
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What a sync inferred or could not match, for the operator."""
+
+    lines: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Settlement:
+    reading: str  # a fingerprint of how grades were read
+    holds_back: bool  # some results are newer than the statistics
+
+
+@dataclass(frozen=True)
+class SettledResults:
+    """The marks that one course's statistics rest on, as columns. Never shown to anyone."""
+
+    program: list[str]
+    student_id: list[str]
+    term: list[str]
+    attempt: list[int]
+    study_term: list[int]
+    grade: list[float]
+    outcome: list[str]
+    credits: list[float]
+    category: list[str]
+    counted: list[bool]

@@ -5,10 +5,15 @@ from bot.shelf import Kind
 from engine.associations.results import Associations
 from engine.forecast.outlook import CourseOutlook, StudentForm
 from engine.rank.planning import ProgramElectives, StudentPosition
+from engine.rank.results import ElectiveEffect
 
 # One of each, under the empty key.
 CATALOGUE = Kind("records", "catalogue", documents.Catalogue)
 MODEL_SUMMARY = Kind("models", "summary", documents.ModelSummary)
+ENROLMENTS = Kind("records", "enrolments", documents.Enrolments)
+FINDINGS = Kind("records", "findings", documents.Findings)
+EFFECTS = Kind("models", "effects", tuple[ElectiveEffect, ...])
+SETTLEMENT = Kind("models", "settlement", documents.Settlement)
 
 # By student id.
 STUDENT = Kind("records", "student", documents.StudentRecord)
@@ -23,6 +28,7 @@ ADVISOR = Kind("records", "advisor", documents.AdvisorRecord)
 # By course id.
 COURSE_RESULTS = Kind("models", "results", documents.CourseResults)
 OUTLOOK = Kind("models", "outlook", CourseOutlook)
+SETTLED = Kind("models", "settled", documents.SettledResults)
 
 # By programme.
 ELECTIVES = Kind("models", "electives", ProgramElectives)
