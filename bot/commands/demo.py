@@ -61,8 +61,6 @@ def demo(
         messages.print(f"  {person.role}:{person.person_id}  {person.name}")
     if prepare_only:
         return
-    for name in [name for name in os.environ if name.upper() == "COURSEWISE_TELEGRAM_TOKEN"]:
-        del os.environ[name]
     asyncio.run(serve(settings, [Persona(p.role, p.person_id, p.name, p.part) for p in people]))
 
 

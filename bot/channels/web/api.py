@@ -122,7 +122,12 @@ class Api:
             raise web.HTTPForbidden(text="Personas exist only in the demo, on its own machine.")
         persona = personas[index]
         reply = await self._conversation.respond_as(
-            persona.role, persona.person_id, message.text, chat="demo", language=message.language
+            persona.role,
+            persona.person_id,
+            message.text,
+            chat="demo",
+            language=message.language,
+            kind=message.kind,
         )
         return _answer(reply, linked=True)
 

@@ -6,12 +6,14 @@ import { Thread } from "./thread.js";
 
 const POLL_MS = 15_000;
 
-let language = navigator.language;
+let language; // of the words on show
 let personas = [];
 let current = null; // the thread on show; null at the entrance
 let linked = false;
 const own = new Thread((text, kind) => exchange({ text, kind }));
 const personaThreads = [];
+
+const preferred = () => localStorage.getItem("language") ?? navigator.language;
 
 async function loadPage(wanted) {
   const page = await call("page", { language: wanted });
@@ -79,7 +81,7 @@ function showEntrance(message = "") {
 }
 
 async function exchange(message) {
-  const answer = await call("message", { ...message, language });
+  const answer = await call("message", { ...message, language: preferred() });
   if (!answer.linked) return showEntrance(answer.reply.text);
   if (answer.reply.language !== language) await loadPage(answer.reply.language);
   return answer.reply;
@@ -146,6 +148,7 @@ $("composer").onsubmit = (event) => {
 
 $("language").onchange = async ({ target }) => {
   const chosen = target.value;
+  localStorage.setItem("language", chosen);
   await (current ? current.send(`/language ${chosen}`) : loadPage(chosen).catch(() => {}));
   target.value = language;
 };
@@ -167,7 +170,7 @@ document.addEventListener("visibilitychange", poll);
 setInterval(poll, POLL_MS);
 
 try {
-  ({ linked } = await loadPage(language));
+  ({ linked } = await loadPage(preferred()));
   const code = takeCode();
   if (code) {
     await logIn(code);
