@@ -1,21 +1,148 @@
 """The settings that say how to read a registrar's exports. Free of heavy imports."""
 
-from typing import Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+
+from storage.exports.vocabulary import shipped
+
+Kind = Literal["grades", "wide", "students", "courses", "offerings", "staff", "activity", "ignore"]
+GradeMeaning = Literal[
+    "pass", "fail", "zero", "condoned", "withdrawn", "no_result", "awaited", "void"
+]
+StatusMeaning = Literal[
+    "normal", "resit", "retake", "pass", "fail", "zero", "condoned", "exempt", "excluded",
+    "no_credit", "pending", "withdrawn", "no_result", "void",
+]  # fmt: skip
+Category = Literal["core", "general", "elective", "free", "unknown"]
+# People leave the quotes off `term = 20241`.
+Text = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
 
 
 class Options(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, populate_by_name=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, populate_by_name=True, allow_inf_nan=False
+    )
 
 
 class Grading(Options):
-    scale: str = "percent"
-    min: float | None = None
-    max: float | None = None
-    pass_mark: float | None = Field(None, alias="pass")
-    retake: Literal["best", "latest", "first", "all"] = "best"
+    scale: str = Field(
+        "percent", description=f"A preset scale: {', '.join(shipped('scales'))}."
+    )
+    min: float | None = Field(None, description="The lowest mark, in place of the preset's.")
+    max: float | None = Field(None, description="The highest mark, in place of the preset's.")
+    pass_mark: float | None = Field(
+        None, alias="pass", description="The worst mark that passes, in place of the preset's."
+    )
+    low_is_good: bool | None = Field(None, description="Whether the lowest mark is the best.")
+    retake: Literal["best", "latest", "first", "all"] = Field(
+        "best", description="The attempt that counts in averages: best, latest, first or all."
+    )
+    words: dict[str, float | GradeMeaning] = Field(
+        {},
+        description="Your own grade words, each with a mark or one of pass, fail, zero, "
+        "condoned, withdrawn, no_result, awaited and void.",
+    )
+
+    @field_validator("scale")
+    @classmethod
+    def _is_a_preset(cls, name: str) -> str:
+        if name not in shipped("scales"):
+            raise ValueError(f"choose {', '.join(shipped('scales'))}, or set min, max and pass")
+        return name
+
+    @model_validator(mode="after")
+    def _is_a_scale(self) -> Self:
+        low, high, pass_mark = self.bounds
+        if low >= high:
+            raise ValueError("min must be below max; if low marks are good, set low_is_good = true")
+        if not low <= pass_mark <= high:
+            raise ValueError(f"pass ({pass_mark:g}) must lie from min to max ({low:g} to {high:g})")
+        for word, mark in self.words.items():
+            if isinstance(mark, float) and not low <= mark <= high:
+                raise ValueError(f"the mark of {word} must lie from {low:g} to {high:g}")
+        return self
+
+    @property
+    def bounds(self) -> tuple[float, float, float]:
+        """Min, max and pass."""
+        preset = shipped("scales")[self.scale]
+        return (
+            float(preset["min"] if self.min is None else self.min),
+            float(preset["max"] if self.max is None else self.max),
+            float(preset["pass"] if self.pass_mark is None else self.pass_mark),
+        )
+
+    @property
+    def is_assumed(self) -> bool:
+        """The operator has said nothing about the scale."""
+        return not self.model_fields_set - {"retake", "words"}
 
 
 class Importing(Options):
-    pass
+    encoding: str = Field("", description="The encoding of text files, such as gbk or big5.")
+    term: Text = Field("", description="The term of files that name none.")
+    course: Text = Field("", description="The course of grade files that name none.")
+    student: Text = Field("", description="The student of grade files that name none.")
+    duplicates: Literal["refuse", "resits", "last"] = Field(
+        "refuse",
+        description="Rows that contradict each other in one sync: refuse them, read them as "
+        "resits in file order, or keep the last.",
+    )
+    ignore_courses: tuple[Text, ...] = Field(
+        (), description="Ids or titles of rows that are no course, such as subtotals; * is any text."
+    )
+    southern_seasons: bool = Field(
+        False, description="The academic year runs summer, autumn, winter, spring."
+    )
+    max_file_mb: int = Field(2000, gt=0, description="The largest file that is read.")
+    max_unpacked_mb: int = Field(4000, gt=0, description="The largest workbook, once unpacked.")
+    max_rows: int = Field(20_000_000, gt=0, description="The most rows in one sync.")
+    columns: dict[str, str] = Field(
+        {},
+        description="Your own headers, each with the field that it holds, or ignore; "
+        "several for course_id or term are joined.",
+    )
+    kinds: dict[str, Kind] = Field(
+        {},
+        description="File or sheet names (* is any text), each with its kind, where the columns "
+        "leave it open: grades, wide, students, courses, offerings, staff, activity or ignore.",
+    )
+    terms: dict[str, Text] = Field(
+        {}, description="Your own term names, each with a readable one such as 2026-1."
+    )
+    statuses: dict[str, StatusMeaning] = Field(
+        {},
+        description="Your own flags beside a grade, each with one of normal, resit, retake, pass, "
+        "fail, zero, condoned, exempt, excluded, no_credit, pending, withdrawn, no_result and void.",
+    )
+    categories: dict[str, Category] = Field(
+        {}, description="Your own course categories: core, general, elective, free or unknown."
+    )
+    student_statuses: dict[str, Literal["active", "left"]] = Field(
+        {}, description="Your own words for a student's status: active or left."
+    )
+    id_digits: dict[Literal["student_id", "course_id"], Annotated[int, Field(ge=1, le=40)]] = Field(
+        {}, description="The length to which numeric ids get their leading zeros back."
+    )
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_an_encoding(cls, name: str) -> str:
+        try:
+            "a".encode(name or "ascii")
+        except LookupError:
+            raise ValueError("unknown; try utf-8, utf-16, gbk, big5 or cp1252") from None
+        return name
+
+    @field_validator("columns")
+    @classmethod
+    def _are_fields(cls, columns: dict[str, str]) -> dict[str, str]:
+        fields = shipped("headers")["fields"]
+        for header, field in columns.items():
+            if field not in fields:
+                raise ValueError(
+                    f'"{field}" is no field. Write "HEADER" = "FIELD" for {header}, '
+                    f"with one of {', '.join(fields)}"
+                )
+        return columns

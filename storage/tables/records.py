@@ -1,0 +1,96 @@
+"""The registrar's records, as text and as written, so that new settings need no new export."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import Column, Double, Integer, Table, Text
+
+from storage.tables.base import metadata
+
+
+@dataclass(frozen=True)
+class RecordTable:
+    """Each row names the sync that wrote it; `earlier` holds the rows that a sync replaced."""
+
+    name: str
+    key: tuple[str, ...]
+    values: tuple[str, ...]
+    live: Table
+    earlier: Table
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.key + self.values
+
+
+def _records(name: str, key: str, values: str) -> RecordTable:
+    keys, others = tuple(key.split()), tuple(values.split())
+    live = Table(
+        name,
+        metadata,
+        *(Column(column, Text, primary_key=True) for column in keys),
+        *(Column(column, Text, nullable=False, server_default="") for column in others),
+        Column("sync", Integer, nullable=False),
+        sqlite_with_rowid=False,
+    )
+    earlier = Table(
+        f"earlier_{name}",
+        metadata,
+        *(Column(column, Text, nullable=False, server_default="") for column in keys + others),
+        Column("sync", Integer, nullable=False),
+        Column("replaced_by", Integer, nullable=False),
+    )
+    return RecordTable(name, keys, others, live, earlier)
+
+
+# Each term under the first spelling that was synced.
+terms = _records("terms", "term", "")
+attempts = _records(
+    "attempts",
+    "term student_id course_id attempt",
+    "grade status credits category end_term section teacher_id",
+)
+students = _records("students", "student_id", "name program cohort class status advisor_id")
+student_traits = _records("student_traits", "student_id trait", "value")
+# What rows about a term say of the student and of the course.
+student_terms = _records("student_terms", "student_id term", "name program cohort class")
+course_terms = _records("course_terms", "course_id term", "course_title")
+courses = _records("courses", "course_id", "course_title credits prerequisites same_as repeatable")
+course_programs = _records("course_programs", "course_id program", "category")
+offerings = _records("offerings", "term course_id section", "teacher_id schedule rating")
+staff = _records("staff", "staff_id role program course_id", "name")
+activity = _records("activity", "term student_id measure", "value")
+
+RECORD_TABLES = (
+    terms, attempts, students, student_traits, student_terms, course_terms, courses,
+    course_programs, offerings, staff, activity,
+)  # fmt: skip
+
+# One row, once anything has been synced or erased.
+record_state = Table(
+    "record_state",
+    metadata,
+    Column("revision", Text, primary_key=True),
+    Column("synced_at", Double, nullable=False),
+    Column("latest_sync", Integer, nullable=False),  # never goes back, not even on undo
+    Column("applied", Text, nullable=False),  # a digest of files that would change nothing now
+)
+
+# The syncs that can still be undone.
+syncs = Table(
+    "syncs",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("at", Double, nullable=False),
+    Column("previous_at", Double, nullable=False),
+    Column("summary", Text, nullable=False),
+)
+
+erased_students = Table("erased_students", metadata, Column("student_id", Text, primary_key=True))
+
+# How each configured file or address looked when it was last synced.
+source_marks = Table(
+    "source_marks",
+    metadata,
+    Column("source", Text, primary_key=True),  # a hash, since an address may hold a secret
+    Column("mark", Text, nullable=False),
+)

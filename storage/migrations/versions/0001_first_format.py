@@ -9,6 +9,16 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "activity",
+        sa.Column("term", sa.Text(), nullable=False),
+        sa.Column("student_id", sa.Text(), nullable=False),
+        sa.Column("measure", sa.Text(), nullable=False),
+        sa.Column("value", sa.Text(), server_default="", nullable=False),
+        sa.Column("sync", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("term", "student_id", "measure", name=op.f("pk_activity")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
         "alert_basis",
         sa.Column("basis", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("basis", name=op.f("pk_alert_basis")),
@@ -37,6 +47,25 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_alerts_student_id"), "alerts", ["student_id"], unique=False)
     op.create_table(
+        "attempts",
+        sa.Column("term", sa.Text(), nullable=False),
+        sa.Column("student_id", sa.Text(), nullable=False),
+        sa.Column("course_id", sa.Text(), nullable=False),
+        sa.Column("attempt", sa.Text(), nullable=False),
+        sa.Column("grade", sa.Text(), server_default="", nullable=False),
+        sa.Column("status", sa.Text(), server_default="", nullable=False),
+        sa.Column("credits", sa.Text(), server_default="", nullable=False),
+        sa.Column("category", sa.Text(), server_default="", nullable=False),
+        sa.Column("end_term", sa.Text(), server_default="", nullable=False),
+        sa.Column("section", sa.Text(), server_default="", nullable=False),
+        sa.Column("teacher_id", sa.Text(), server_default="", nullable=False),
+        sa.Column("sync", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint(
+            "term", "student_id", "course_id", "attempt", name=op.f("pk_attempts")
+        ),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
         "chats",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("channel", sa.Text(), nullable=False),
@@ -47,12 +76,157 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_chats")),
     )
     op.create_table(
+        "course_programs",
+        sa.Column("course_id", sa.Text(), nullable=False),
+        sa.Column("program", sa.Text(), nullable=False),
+        sa.Column("category", sa.Text(), server_default="", nullable=False),
+        sa.Column("sync", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("course_id", "program", name=op.f("pk_course_programs")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "course_terms",
+        sa.Column("course_id", sa.Text(), nullable=False),
+        sa.Column("term", sa.Text(), nullable=False),
+        sa.Column("course_title", sa.Text(), server_default="", nullable=False),
+        sa.Column("sync", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("course_id", "term", name=op.f("pk_course_terms")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "courses",
+        sa.Column("course_id", sa.Text(), nullable=False),
+        sa.Column("course_title", sa.Text(), server_default="", nullable=False),
+        sa.Column("credits", sa.Text(), server_default="", nullable=False),
+        sa.Column("prerequisites", sa.Text(), server_default="", nullable=False),
+        sa.Column("same_as", sa.Text(), server_default="", nullable=False),
+        sa.Column("repeatable", sa.Text(), server_default="", nullable=False),
+        sa.Column("sync", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("course_id", name=op.f("pk_courses")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
         "documents",
         sa.Column("version", sa.Text(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("body", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("version", "kind", "key", name=op.f("pk_documents")),
+    )
+    op.create_table(
+        "earlier_activity",
+        sa.Column("term", sa.Text(), server_default="", nullable=False),
+        sa.Column("student_id", sa.Text(), server_default="", nullable=False),
+        sa.Column("measure", sa.Text(), server_default="", nullable=False),
+        sa.Column("value", sa.Text(), server_default="", nullable=False),
+        sa.Column("sync", sa.Integer(), nullable=False),
+        sa.Column("replaced_by", sa.Integer(), nullable=False),
+    )
+    op.create_table(
+        "earlier_attempts",
+        sa.Column("term", sa.Text(), server_default="", nullable=False),
+        sa.Column("student_id", sa.Text(), server_default="", nullable=False),
+        sa.Column("course_id", sa.Text(), server_default="", nullable=False),
+        sa.Column("attempt", sa.Text(), server_default="", nullable=False),
+        sa.Column("grade", sa.Text(), server_default="", nullable=False),
+        sa.Column("status", sa.Text(), server_default="", nullable=False),
+        sa.Column("credits", sa.Text(), server_default="", nullable=False),
+        sa.Column("category", sa.Text(), server_default="", nullable=False),
+        sa.Column("end_term", sa.Text(), server_default="", nullable=False),
+        sa.Column("section", sa.Text(), server_default="", nullable=False),
+        sa.Column("teacher_id", sa.Text(), server_default="", nullable=False),
+        sa.Column("sync", sa.Integer(), nullable=False),
+        sa.Column("replaced_by", sa.Integer(), nullable=False),
+    )
+    op.create_table(
+        "earlier_course_programs",
+        sa.Column("course_id", sa.Text(), server_default="", nullable=False),
+        sa.Column("program", sa.Text(), server_default="", nullable=False),
+        sa.Column("category", sa.Text(), server_default="", nullable=False),
+        sa.Column("sync", sa.Integer(), nullable=False),
+        sa.Column("replaced_by", sa.Integer(), nullable=False),
+    )
+    op.create_table(
+        "earlier_course_terms",
+        sa.Column("course_id", sa.Text(), server_default="", nullable=False),
+        sa.Column("term", sa.Text(), server_default="", nullable=False),
+        sa.Column("course_title", sa.Text(), server_default="", nullable=False),
+        sa.Column("sync", sa.Integer(), nullable=False),
+        sa.Column("replaced_by", sa.Integer(), nullable=False),
+    )
+    op.create_table(
+        "earlier_courses",
+        sa.Column("course_id", sa.Text(), server_default="", nullable=False),
+        sa.Column("course_title", sa.Text(), server_default="", nullable=False),
+        sa.Column("credits", sa.Text(), server_default="", nullable=False),
+        sa.Column("prerequisites", sa.Text(), server_default="", nullable=False),
+        sa.Column("same_as", sa.Text(), server_default="", nullable=False),
+        sa.Column("repeatable", sa.Text(), server_default="", nullable=False),
+        sa.Column("sync", sa.Integer(), nullable=False),
+        sa.Column("replaced_by", sa.Integer(), nullable=False),
+    )
+    op.create_table(
+        "earlier_offerings",
+        sa.Column("term", sa.Text(), server_default="", nullable=False),
+        sa.Column("course_id", sa.Text(), server_default="", nullable=False),
+        sa.Column("section", sa.Text(), server_default="", nullable=False),
+        sa.Column("teacher_id", sa.Text(), server_default="", nullable=False),
+        sa.Column("schedule", sa.Text(), server_default="", nullable=False),
+        sa.Column("rating", sa.Text(), server_default="", nullable=False),
+        sa.Column("sync", sa.Integer(), nullable=False),
+        sa.Column("replaced_by", sa.Integer(), nullable=False),
+    )
+    op.create_table(
+        "earlier_staff",
+        sa.Column("staff_id", sa.Text(), server_default="", nullable=False),
+        sa.Column("role", sa.Text(), server_default="", nullable=False),
+        sa.Column("program", sa.Text(), server_default="", nullable=False),
+        sa.Column("course_id", sa.Text(), server_default="", nullable=False),
+        sa.Column("name", sa.Text(), server_default="", nullable=False),
+        sa.Column("sync", sa.Integer(), nullable=False),
+        sa.Column("replaced_by", sa.Integer(), nullable=False),
+    )
+    op.create_table(
+        "earlier_student_terms",
+        sa.Column("student_id", sa.Text(), server_default="", nullable=False),
+        sa.Column("term", sa.Text(), server_default="", nullable=False),
+        sa.Column("name", sa.Text(), server_default="", nullable=False),
+        sa.Column("program", sa.Text(), server_default="", nullable=False),
+        sa.Column("cohort", sa.Text(), server_default="", nullable=False),
+        sa.Column("class", sa.Text(), server_default="", nullable=False),
+        sa.Column("sync", sa.Integer(), nullable=False),
+        sa.Column("replaced_by", sa.Integer(), nullable=False),
+    )
+    op.create_table(
+        "earlier_student_traits",
+        sa.Column("student_id", sa.Text(), server_default="", nullable=False),
+        sa.Column("trait", sa.Text(), server_default="", nullable=False),
+        sa.Column("value", sa.Text(), server_default="", nullable=False),
+        sa.Column("sync", sa.Integer(), nullable=False),
+        sa.Column("replaced_by", sa.Integer(), nullable=False),
+    )
+    op.create_table(
+        "earlier_students",
+        sa.Column("student_id", sa.Text(), server_default="", nullable=False),
+        sa.Column("name", sa.Text(), server_default="", nullable=False),
+        sa.Column("program", sa.Text(), server_default="", nullable=False),
+        sa.Column("cohort", sa.Text(), server_default="", nullable=False),
+        sa.Column("class", sa.Text(), server_default="", nullable=False),
+        sa.Column("status", sa.Text(), server_default="", nullable=False),
+        sa.Column("advisor_id", sa.Text(), server_default="", nullable=False),
+        sa.Column("sync", sa.Integer(), nullable=False),
+        sa.Column("replaced_by", sa.Integer(), nullable=False),
+    )
+    op.create_table(
+        "earlier_terms",
+        sa.Column("term", sa.Text(), server_default="", nullable=False),
+        sa.Column("sync", sa.Integer(), nullable=False),
+        sa.Column("replaced_by", sa.Integer(), nullable=False),
+    )
+    op.create_table(
+        "erased_students",
+        sa.Column("student_id", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("student_id", name=op.f("pk_erased_students")),
     )
     op.create_table(
         "inbox",
@@ -107,6 +281,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("role", "person_id", name=op.f("pk_notice_preferences")),
     )
     op.create_table(
+        "offerings",
+        sa.Column("term", sa.Text(), nullable=False),
+        sa.Column("course_id", sa.Text(), nullable=False),
+        sa.Column("section", sa.Text(), nullable=False),
+        sa.Column("teacher_id", sa.Text(), server_default="", nullable=False),
+        sa.Column("schedule", sa.Text(), server_default="", nullable=False),
+        sa.Column("rating", sa.Text(), server_default="", nullable=False),
+        sa.Column("sync", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("term", "course_id", "section", name=op.f("pk_offerings")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
         "opt_outs",
         sa.Column("student_id", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("student_id", name=op.f("pk_opt_outs")),
@@ -118,6 +304,14 @@ def upgrade() -> None:
         sa.Column("fingerprint", sa.Text(), nullable=False),
         sa.Column("published_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("layer", name=op.f("pk_publications")),
+    )
+    op.create_table(
+        "record_state",
+        sa.Column("revision", sa.Text(), nullable=False),
+        sa.Column("synced_at", sa.Double(), nullable=False),
+        sa.Column("latest_sync", sa.Integer(), nullable=False),
+        sa.Column("applied", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("revision", name=op.f("pk_record_state")),
     )
     op.create_table(
         "replicas",
@@ -140,9 +334,75 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_seen_updates_at"), "seen_updates", ["at"], unique=False)
     op.create_table(
+        "source_marks",
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("mark", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("source", name=op.f("pk_source_marks")),
+    )
+    op.create_table(
+        "staff",
+        sa.Column("staff_id", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("program", sa.Text(), nullable=False),
+        sa.Column("course_id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), server_default="", nullable=False),
+        sa.Column("sync", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("staff_id", "role", "program", "course_id", name=op.f("pk_staff")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "student_terms",
+        sa.Column("student_id", sa.Text(), nullable=False),
+        sa.Column("term", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), server_default="", nullable=False),
+        sa.Column("program", sa.Text(), server_default="", nullable=False),
+        sa.Column("cohort", sa.Text(), server_default="", nullable=False),
+        sa.Column("class", sa.Text(), server_default="", nullable=False),
+        sa.Column("sync", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("student_id", "term", name=op.f("pk_student_terms")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "student_traits",
+        sa.Column("student_id", sa.Text(), nullable=False),
+        sa.Column("trait", sa.Text(), nullable=False),
+        sa.Column("value", sa.Text(), server_default="", nullable=False),
+        sa.Column("sync", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("student_id", "trait", name=op.f("pk_student_traits")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "students",
+        sa.Column("student_id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), server_default="", nullable=False),
+        sa.Column("program", sa.Text(), server_default="", nullable=False),
+        sa.Column("cohort", sa.Text(), server_default="", nullable=False),
+        sa.Column("class", sa.Text(), server_default="", nullable=False),
+        sa.Column("status", sa.Text(), server_default="", nullable=False),
+        sa.Column("advisor_id", sa.Text(), server_default="", nullable=False),
+        sa.Column("sync", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("student_id", name=op.f("pk_students")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "syncs",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.Column("previous_at", sa.Double(), nullable=False),
+        sa.Column("summary", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_syncs")),
+    )
+    op.create_table(
         "telegram_bot",
         sa.Column("username", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("username", name=op.f("pk_telegram_bot")),
+    )
+    op.create_table(
+        "terms",
+        sa.Column("term", sa.Text(), nullable=False),
+        sa.Column("sync", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("term", name=op.f("pk_terms")),
+        sqlite_with_rowid=False,
     )
     op.create_table(
         "wrong_guesses",

@@ -1,0 +1,127 @@
+"""Columns of text as categoricals with sorted categories.
+
+A million cells hold few different values, so every rule runs once per value, not per cell.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+Mask = NDArray[np.bool_]
+Positions = NDArray[np.intp]
+
+
+def coded(values: Sequence[str], codes: NDArray[Any], index: pd.Index | None = None) -> pd.Series:
+    """The column `values[codes]`."""
+    ordered = sorted(set(values))
+    place = {value: position for position, value in enumerate(ordered)}
+    renumbered = np.array([place[value] for value in values], dtype=np.int32)[codes]
+    categories = pd.Index(ordered, dtype=object)
+    return pd.Series(pd.Categorical.from_codes(renumbered, categories, validate=False), index)
+
+
+def column(values: Iterable[str], index: pd.Index | None = None) -> pd.Series:
+    codes, different = pd.factorize(np.array(list(values), dtype=object))
+    return coded(different.tolist(), codes, index)
+
+
+def constant(value: str, index: pd.Index) -> pd.Series:
+    return coded([value], np.zeros(len(index), dtype=np.int8), index)
+
+
+def codes(cells: pd.Series) -> NDArray[Any]:
+    found: NDArray[Any] = cells.array.codes
+    return found
+
+
+def categories(cells: pd.Series) -> list[str]:
+    found: list[str] = cells.array.categories.tolist()
+    return found
+
+
+def distinct(cells: pd.Series) -> list[str]:
+    """The values in use, sorted."""
+    used = np.flatnonzero(np.bincount(codes(cells)))
+    found: list[str] = cells.array.categories[used].tolist()
+    return found
+
+
+def texts(cells: pd.Series) -> NDArray[np.object_]:
+    found: NDArray[np.object_] = cells.array.categories.to_numpy(dtype=object)[codes(cells)]
+    return found
+
+
+def recode(cells: pd.Series, rule: Callable[[str], str]) -> pd.Series:
+    return coded([rule(value) for value in categories(cells)], codes(cells), cells.index)
+
+
+def lookup(cells: pd.Series, rule: Callable[[str], object], dtype: type) -> NDArray[Any]:
+    found: NDArray[Any] = np.array([rule(value) for value in categories(cells)], dtype=dtype)
+    return found[codes(cells)]
+
+
+def where(cells: pd.Series, test: Callable[[str], object]) -> Mask:
+    return lookup(cells, lambda value: bool(test(value)), bool)
+
+
+def filled(cells: pd.Series) -> Mask:
+    has_blank = len(cells) and cells.array.categories[0] == ""
+    return codes(cells) > 0 if has_blank else np.ones(len(cells), dtype=bool)
+
+
+def choose(mask: Mask, chosen: pd.Series, other: pd.Series) -> pd.Series:
+    first = categories(other)
+    picked = np.where(mask, codes(chosen).astype(np.int32) + len(first), codes(other))
+    return coded(first + categories(chosen), picked, other.index)
+
+
+def groups(columns: Sequence[pd.Series]) -> tuple[Positions, Positions]:
+    """Each row's group of equal values, numbered in sorted order, and each group's first row."""
+    key, size = np.zeros(len(columns[0]), dtype=np.int64), 1
+    for cells in columns:
+        width = len(cells.array.categories)
+        if size * width >= 2**62:
+            key, size = pd.factorize(key, sort=True)[0], len(key)
+        key, size = key * width + codes(cells), size * width
+    group, different = pd.factorize(key, sort=True)
+    first = np.empty(len(different), dtype=np.intp)
+    first[group[::-1]] = np.arange(len(group))[::-1]
+    return group, first
+
+
+def combinations(columns: Sequence[pd.Series]) -> tuple[Positions, list[tuple[str, ...]]]:
+    """Each row's group, and each group's values."""
+    group, first = groups(columns)
+    return group, list(zip(*(texts(cells.iloc[first]) for cells in columns), strict=True))
+
+
+def combine(columns: Sequence[pd.Series], rule: Callable[..., str]) -> pd.Series:
+    group, values = combinations(columns)
+    return coded([rule(*row) for row in values], group, columns[0].index)
+
+
+def stack(frames: Sequence[pd.DataFrame], names: Iterable[str]) -> pd.DataFrame:
+    """The frames one below the other. A column that one of them lacks is blank there."""
+    stacked = {}
+    for name in names:
+        values: list[str] = []
+        pieces = [np.empty(0, dtype=np.int32)]
+        for frame in frames:
+            cells = frame[name] if name in frame else constant("", frame.index)
+            pieces.append(codes(cells).astype(np.int32) + len(values))
+            values += categories(cells)
+        stacked[name] = coded(values, np.concatenate(pieces))
+    return pd.DataFrame(stacked)
+
+
+def any_in_group(group: Positions, mask: Mask) -> Mask:
+    """For each row, whether a row of its group is in the mask."""
+    return np.bincount(group, weights=mask)[group] > 0
+
+
+def fill_down(cells: pd.Series) -> pd.Series:
+    latest = np.maximum.accumulate(np.where(filled(cells), np.arange(len(cells)), 0))
+    return cells.iloc[latest].set_axis(cells.index)

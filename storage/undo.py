@@ -1,0 +1,36 @@
+"""Taking back the latest sync. Hold the sync lock."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from sqlalchemy import delete, insert, select
+
+from storage.database import Store
+from storage.errors import Refusal
+from storage.records_state import read_state, write_state
+from storage.tables.records import RECORD_TABLES, syncs
+
+UNDO_LEVELS = 10
+
+
+async def undo_latest(store: Store) -> str:
+    """Returns a sentence on what was taken back."""
+    async with store.write() as connection:
+        latest = (await connection.execute(select(syncs).order_by(syncs.c.id.desc()))).first()
+        if latest is None:
+            raise Refusal(
+                f"There is no sync to undo; the last {UNDO_LEVELS} that changed something are "
+                "kept. Sync a corrected export instead."
+            )
+        for table in RECORD_TABLES:
+            names = [*table.columns, "sync"]
+            replaced = table.earlier.c.replaced_by == latest.id
+            earlier = select(*(table.earlier.c[name] for name in names)).where(replaced)
+            await connection.execute(delete(table.live).where(table.live.c.sync == latest.id))
+            await connection.execute(insert(table.live).from_select(names, earlier))
+            await connection.execute(delete(table.earlier).where(replaced))
+        await connection.execute(delete(syncs).where(syncs.c.id == latest.id))
+        state = (await read_state(connection)).revised()
+        await write_state(connection, replace(state, synced_at=latest.previous_at, applied=""))
+    when = datetime.fromtimestamp(latest.at, UTC)
+    return f"Took back the sync of {when:%Y-%m-%d %H:%M} UTC ({latest.summary})."
