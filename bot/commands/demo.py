@@ -5,13 +5,16 @@ import os
 import shutil
 import socket
 from pathlib import Path
+from shlex import quote
 from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
 
 from bot.commands.context import messages
+from bot.commands.sync import progress_bar
 from bot.config import Settings, Storage, load_settings
+from bot.jobs.progress import part
 from storage.errors import Refusal
 
 commands = typer.Typer()
@@ -42,26 +45,31 @@ def demo(
     _refuse_real_store(folder)
     if not prepare_only:
         _refuse_busy_port(_settings(folder, port).web.port)
-    messages.print(f"Making a synthetic university in {folder} …")
+    messages.print(f"Making a synthetic university in {folder}")
+    with progress_bar() as progress:
+        progress("Making up students and grades", 0)
+        from bot.demo.showcase import pick_people, write_demo
+        from bot.demo.university import generate
+        from bot.jobs.sync import sync
 
-    from bot.app import serve
-    from bot.channels.web.routes import Persona
-    from bot.demo.showcase import pick_people, write_demo
-    from bot.demo.university import generate
-    from bot.jobs.sync import sync
-
-    university = generate(chinese=chinese)
-    with TemporaryDirectory() as staging:
-        _add_missing(write_demo(university, Path(staging)), folder)
-    settings = _settings(folder, port)
-    asyncio.run(sync(settings, [folder / "exports"]))
+        university = generate(chinese=chinese)
+        with TemporaryDirectory() as staging:
+            _add_missing(write_demo(university, Path(staging)), folder)
+        settings = _settings(folder, port)
+        synced = asyncio.run(sync(settings, [folder / "exports"], progress=part(progress, 0.1, 1)))
     people = pick_people(university)
-    messages.print("Ready. Its people include:")
+    messages.print("\n".join(synced.lines))
+    config = quote(str(folder / "config.toml"))
+    messages.print(f"\nFrom a terminal, try `coursewise --config {config} ask --as WHO /help` as:")
     for person in people:
         messages.print(f"  {person.role}:{person.person_id}  {person.name}")
-    if prepare_only:
-        return
-    asyncio.run(serve(settings, [Persona(p.role, p.person_id, p.name, p.part) for p in people]))
+    if not prepare_only:
+        from bot.app import serve
+        from bot.channels.web.routes import Persona
+
+        messages.print("\nOpen the address below in a browser. Ctrl+C stops the demo.")
+        # Given personas, `serve` leaves Telegram alone.
+        asyncio.run(serve(settings, [Persona(p.role, p.person_id, p.name, p.part) for p in people]))
 
 
 def _settings(folder: Path, port: int | None) -> Settings:

@@ -2,7 +2,7 @@
 
 import { $, element, words } from "./page.js";
 
-const LIST_ITEM = /^(?:[•·]|\d{1,2}\.) /;
+const LIST_ITEM = /^(?:[•·⚠]|\d{1,2}\.) /;
 const LONGEST_ECHO = 1000;
 
 export function questionBubble(text) {
