@@ -19,6 +19,7 @@ class Adjusted:
 
     students: Ints
     correlation: Floats
+    error: Floats  # its standard error, were it zero
     p_value: Floats  # one-sided: is it above zero?
 
 
@@ -66,11 +67,11 @@ def adjusted(marks: Marks, ability: Ability, pairs: Pairs) -> Adjusted:
     other_marks = over.mean(marks.record_length[pairs.other]) - 2
     correlation[(over.students < FEWEST_TO_ADJUST) | (other_marks < FEWEST_OTHER_MARKS)] = np.nan
 
-    # A few students who collapse in both courses are weaker evidence than a bell curve implies.
-    heavy_tails = np.maximum((over.mean(product * product) - xy**2) / (xx * yy + TINY), 1)
-    freedom = np.maximum(over.students - 3, 1)
-    t = correlation * np.sqrt(freedom / heavy_tails / (1 - correlation**2 + TINY))
-    return Adjusted(over.students, correlation, special.stdtr(freedom, -t))
+    # One student who collapses in both courses can make a perfect correlation, but is weak
+    # evidence: the error grows with how much heavier the tails are than a bell curve's.
+    heavy_tails = np.maximum(over.mean(product * product) / (xx * yy + 2 * xy**2 + TINY), 1)
+    error = np.sqrt(heavy_tails / np.maximum(over.students - 2, 1))
+    return Adjusted(over.students, correlation, error, special.ndtr(-correlation / error))
 
 
 def pairwise(marks: Marks, values: Floats, courses: Ints) -> tuple[Floats, Floats]:

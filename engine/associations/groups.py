@@ -1,9 +1,9 @@
 """A programme's course groups, and the heat map that they order."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from engine.associations.ability import Ability
 from engine.associations.correlations import pairwise
@@ -14,6 +14,7 @@ from engine.associations.som import CLUSTER_COUNTS, som_clusters, vectors_from
 
 MOST_COURSES = 60
 PRIOR_STUDENTS = 30  # a correlation on this many students counts half
+FEWEST_PAIRS = 10  # to say what is usual for courses so many terms apart
 APART = 0.3  # how unlike two courses are when nobody takes both, as a correlation
 
 
@@ -24,8 +25,8 @@ class CourseMap:
     correlations: tuple[tuple[float | None, ...], ...]
 
 
-def map_courses(marks: Marks, ability: Ability, titles: Mapping[str, str], seed: int) -> CourseMap:
-    """Of the courses that most students take."""
+def map_courses(marks: Marks, ability: Ability, catalogue: pd.DataFrame, seed: int) -> CourseMap:
+    """Of the courses that most students take. `catalogue` has every course's title and credits."""
     courses = np.array(
         [c for c in marks.taken_by(SMALLEST_GROUP) if ability.spread[marks.rows(c)[0]] > 0], np.intp
     )
@@ -33,16 +34,27 @@ def map_courses(marks: Marks, ability: Ability, titles: Mapping[str, str], seed:
     if not len(courses):
         return CourseMap((), (), ())
     vectors = _vectors(marks, ability, courses)
-    members = [courses[each] for each in _members(vectors, som_clusters(vectors, seed))]
-    ids = [tuple(marks.course_ids[course] for course in each) for each in members]
-    names = name_groups([[titles.get(course) or course for course in each] for each in ids])
+    members, ids, titles = [], [], []
+    for rows in _members(vectors, som_clusters(vectors, seed)):
+        members.append(courses[rows])
+        ids.append(tuple(marks.course_ids[course] for course in courses[rows]))
+        typical = np.maximum(vectors[rows] @ vectors[rows].mean(axis=0), 1e-3)
+        titles.append(_titles(catalogue.loc[list(ids[-1])], typical * marks.takers[courses[rows]]))
     raw, both = pairwise(marks, marks.grade, np.concatenate(members))
     raw[both < SMALLEST_GROUP] = np.nan
     return CourseMap(
-        tuple(map(CourseGroup, names, ids)),
+        tuple(map(CourseGroup, name_groups(titles), ids)),
         tuple(course for each in ids for course in each),
         tuple(tuple(None if np.isnan(r) else round(r, 3) for r in row) for row in raw.tolist()),
     )
+
+
+def _titles(courses: pd.DataFrame, weights: Floats) -> list[str]:
+    """Those that best stand for a group first: a large course before a one-credit induction."""
+    credits = courses["credits"]
+    weights = weights * credits.fillna(credits.mean()).fillna(1).to_numpy(np.float64)
+    titles = courses["title"].where(courses["title"] != "", courses.index)
+    return list(titles.iloc[np.argsort(-weights, kind="stable")])
 
 
 def _vectors(marks: Marks, ability: Ability, courses: Ints) -> Floats:
@@ -53,7 +65,8 @@ def _vectors(marks: Marks, ability: Ability, courses: Ints) -> Floats:
     beyond, both = pairwise(marks, ability.residual, courses)
     takers = both.diagonal()
     by_chance = np.outer(takers, takers) / (marks.student.max() + 1)
-    similarity = np.nan_to_num(beyond) * both / (both + PRIOR_STUDENTS)
+    trust = both / (both + PRIOR_STUDENTS)
+    similarity = _beyond_timing(np.nan_to_num(beyond), trust, _terms_apart(marks, courses)) * trust
     similarity -= APART * np.maximum(1 - both / by_chance, 0)
     np.fill_diagonal(similarity, 0)
     np.fill_diagonal(similarity, similarity.max(axis=1))
@@ -62,6 +75,22 @@ def _vectors(marks: Marks, ability: Ability, courses: Ints) -> Floats:
     vectors = vectors_from(similarity, CLUSTER_COUNTS[-1])
     unit: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
     return unit
+
+
+def _terms_apart(marks: Marks, courses: Ints) -> Ints:
+    started = marks.order[np.searchsorted(marks.student, marks.student)]
+    usual = np.array([np.median((marks.order - started)[marks.rows(c)]) for c in courses], np.intp)
+    return np.abs(usual[:, None] - usual)
+
+
+def _beyond_timing(beyond: Floats, trust: Floats, apart: Ints) -> Floats:
+    """A good term lifts all of its courses, which would otherwise be grouped by the timetable."""
+    beyond = beyond.copy()
+    for gap in np.unique(apart):
+        known = np.triu((apart == gap) & (trust >= 0.5), 1)
+        if known.sum() >= FEWEST_PAIRS:
+            beyond[apart == gap] -= np.median(beyond[known])
+    return beyond
 
 
 def _members(vectors: Floats, labels: Ints) -> list[Ints]:

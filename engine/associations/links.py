@@ -8,13 +8,16 @@ import pandas as pd
 from engine.associations.ability import Ability, plain_ability, refit
 from engine.associations.correlations import adjusted, pearson
 from engine.associations.direct import carry_matrix, direct_sources
-from engine.associations.marks import Marks
+from engine.associations.marks import SMALLEST_GROUP, Flags, Marks
 from engine.associations.results import Link
-from engine.associations.significance import discoveries
+from engine.associations.significance import chance_of_reaching, discoveries
 
 ROUNDS = 3
 FEWEST_STUDENTS = 3  # two points always correlate perfectly
-MOST_LINKS = 6000  # per programme; past it, the unlinked pairs with the fewest students go
+# Per programme. Past these, unlinked pairs go, those with the fewest students first.
+MOST_PAIRS = 20_000
+MOST_WITH_SMALL_PAIRS = 5_000
+FULL_WEIGHT = 200  # students
 LEAST_DIRECT = 0.1  # the partial correlation that must survive the course's other sources
 
 
@@ -39,11 +42,12 @@ def find_links(
     if not tables:
         return ()
     table = pd.concat(tables, ignore_index=True)
-    holds = discoveries(table["p_value"].to_numpy()) & (table["adjusted"] >= min_adjusted)
+    holds = _holds(table, min_adjusted)
     table["linked"] = holds & table["direct"]
     table["through"] = table["through"].where(holds, -1)
     table = table.sort_values(["linked", "students"], ascending=False, kind="stable")
-    table = table.head(max(MOST_LINKS, table["linked"].sum()))
+    large = table["linked"] | (table["students"] >= SMALLEST_GROUP)
+    table = table.head(int(np.clip(large.sum(), MOST_WITH_SMALL_PAIRS, MOST_PAIRS)))
     table = table.sort_values(["linked", "adjusted"], ascending=False, kind="stable")
     ids = marks.course_ids
     return tuple(
@@ -61,6 +65,17 @@ def find_links(
     )
 
 
+def _holds(table: pd.DataFrame, min_adjusted: float) -> Flags:
+    """Significant, measured large enough, and more likely than not to be truly so."""
+    correlation, p_value = table["adjusted"].to_numpy(), table["p_value"].to_numpy()
+    # Weighted, so that thousands of pairs too small to show anything do not drown the rest.
+    weight = np.minimum(table["students"].to_numpy(), FULL_WEIGHT) * ~np.isnan(p_value)
+    weight = np.maximum(weight, 1) * np.count_nonzero(weight) / max(weight.sum(), 1)
+    likely = chance_of_reaching(correlation, table["error"].to_numpy(), min_adjusted) >= 0.5
+    holds: Flags = discoveries(p_value / weight) & (correlation >= min_adjusted) & likely
+    return holds
+
+
 def _into(marks: Marks, ability: Ability, course: int, least: float) -> pd.DataFrame:
     pairs = marks.before(course)
     raw = pearson(marks, pairs)
@@ -74,6 +89,7 @@ def _into(marks: Marks, ability: Ability, course: int, least: float) -> pd.DataF
             "students": found.students[earlier],
             "correlation": raw[earlier],
             "adjusted": found.correlation[earlier],
+            "error": found.error[earlier],
             "p_value": found.p_value[earlier],
             "direct": np.isin(earlier, sources.courses),
             "through": np.array([sources.through.get(each, -1) for each in earlier], np.intp),

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import special
 
 from engine.associations.ability import Ability
-from engine.associations.marks import SMALLEST_GROUP, Floats, Marks, Pairs, sums
+from engine.associations.marks import SMALLEST_GROUP, Marks, Pairs, sums
 from engine.associations.results import Link, OrderEffect
 from engine.associations.significance import discoveries
 
@@ -58,8 +58,11 @@ class _Side:
         self.variance = sums(pairs.course, error**2, size) / total**2
         self.variance *= self.students / np.maximum(self.students - 1, 1)
         terms = marks.order.max() + 1
-        by_term = sums(pairs.course * terms + marks.order[own], trust, size * terms)
-        self.term_shares: Floats = by_term.reshape(size, terms) / total[:, None]
+        offering = pairs.course * terms + marks.order[own]
+        self.term_shares, self.term_errors = (
+            sums(offering, each, size * terms).reshape(size, terms) / total[:, None]
+            for each in (trust, error)
+        )
 
 
 def _into(marks: Marks, ability: Ability, course: int) -> pd.DataFrame:
@@ -74,6 +77,8 @@ def _into(marks: Marks, ability: Ability, course: int) -> pd.DataFrame:
     # The two sides often sat the course in different terms, and terms are marked differently.
     apart = ((after.term_shares - otherwise.term_shares)[first] ** 2).sum(axis=1)
     variance = (after.variance + otherwise.variance)[first] + ability.term_variance * apart
+    by_term = ((after.term_errors - otherwise.term_errors)[first] ** 2).sum(axis=1)
+    t = np.abs(gain) / np.sqrt(np.maximum(variance, by_term) + 1e-12)
     return pd.DataFrame(
         {
             "first": first,
@@ -82,7 +87,6 @@ def _into(marks: Marks, ability: Ability, course: int) -> pd.DataFrame:
             "otherwise": otherwise.students[first],
             "gain": gain * spread,
             "large": np.abs(gain) >= LEAST_GAIN,
-            "p_value": 2
-            * special.stdtr(fewer[first] - 1, -np.abs(gain) / np.sqrt(variance + 1e-12)),
+            "p_value": 2 * special.stdtr(fewer[first] - 1, -t),
         }
     )

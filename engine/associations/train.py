@@ -1,6 +1,7 @@
 """Links, rules, order effects, groups and bottlenecks for every programme."""
 
 from collections.abc import Callable
+from functools import cache
 
 import pandas as pd
 
@@ -11,6 +12,7 @@ from engine.associations.marks import Marks
 from engine.associations.order import order_effects
 from engine.associations.results import Associations
 from engine.associations.rules import band_numbers, mine_rules
+from engine.prerequisites import CourseNames, parse
 from engine.university import University
 
 
@@ -49,7 +51,7 @@ def _train(
     marks = Marks(sittings[sittings["grade"].notna()])
     ability = fit_ability(marks)
     links = find_links(marks, ability, min_adjusted, official)
-    course_map = map_courses(marks, ability, university.courses["title"], seed)
+    course_map = map_courses(marks, ability, university.courses, seed)
 
     results = Marks(sittings)
     failed = (sittings["outcome"] == "failed").to_numpy()[results.source]
@@ -75,4 +77,19 @@ def _usual_terms(curriculum: pd.DataFrame, program: str, course_ids: list[str]) 
 
 
 def _official(university: University) -> Callable[[str, str], bool]:
-    return lambda earlier, later: False
+    """Whether one course is a listed prerequisite of another, directly or through others."""
+    courses = university.courses
+    titles = {title: course_id for course_id, title in courses["title"].items() if title}
+    known = CourseNames(courses.index, {**titles, **university.final_codes})
+    listed = {id_: parse(text, known).courses for id_, text in courses["prerequisites"].items()}
+
+    @cache
+    def required(course_id: str) -> set[str]:
+        found, waiting = set[str](), [course_id]
+        while waiting:
+            new = set(listed.get(waiting.pop(), ())) - found
+            found |= new
+            waiting += new
+        return found
+
+    return lambda earlier, later: earlier != later and earlier in required(later)

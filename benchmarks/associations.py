@@ -1,0 +1,154 @@
+"""How many planted course links are found, and how many reported links are false.
+
+python -m benchmarks.associations [--seeds 5]
+python -m benchmarks.associations --speed [--programs 30]
+python -m benchmarks.associations --grades FILE --scale MIN MAX PASS
+"""
+
+import argparse
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import compress
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from benchmarks.link_designs import DESIGNS, simulate
+from bot.demo.design import LARGE, STUDY
+from bot.demo.university import SyntheticUniversity, generate
+from engine.associations.results import Associations, Link
+from engine.associations.significance import discoveries
+from engine.associations.train import first_sittings, train_associations
+from engine.scale import Scale
+from engine.university import University
+from tests.engine.builders import university_from
+
+THRESHOLD = 0.2
+SMALLEST_PAIR = 30  # students, for the simple rivals
+METHODS = ("Coursewise", "given own mean", "raw correlation", "chance")
+Pair = tuple[str, str]
+Case = tuple[pd.DataFrame, Associations, set[Pair]]
+
+
+def university_of(made: SyntheticUniversity) -> University:
+    grades = made.grades[made.grades["grade"] != "W"]
+    return university_from(grades, students=made.students, courses=made.courses)
+
+
+def demo_cases(seed: int) -> Iterator[Case]:
+    made = generate(STUDY, seed=seed)
+    university, related = university_of(made), made.truth.related
+    sittings = first_sittings(university)
+    for program, found in train_associations(university, seed=seed).items():
+        links = related[(related["program"] == program) & (related["relation"] == "link")]
+        planted = set(zip(links["earlier"], links["later"], strict=True))
+        yield sittings[sittings["program"] == program], found, planted
+
+
+def design_cases(name: str, seed: int) -> Iterator[Case]:
+    grades, planted = simulate(DESIGNS[name], seed)
+    university = university_from(grades)
+    for found in train_associations(university, seed=seed).values():
+        yield first_sittings(university), found, planted
+
+
+def given_own_mean(sittings: pd.DataFrame, pairs: Iterable[Pair]) -> dict[Pair, float]:
+    """The usual partial correlation, given the mean of the student's other centred marks."""
+    table = sittings.pivot(index="student_id", columns="course_id", values=["grade", "order"])
+    centred = table["grade"] - table["grade"].mean()
+    total, count = centred.sum(axis=1).to_numpy(), centred.count(axis=1).to_numpy()
+    grade = {course: column.to_numpy() for course, column in centred.items()}
+    order = {course: column.to_numpy() for course, column in table["order"].items()}
+    partial = {}
+    for earlier, later in pairs:
+        rows = (order[earlier] < order[later]) & (count > 2)
+        x, y = grade[earlier][rows], grade[later][rows]
+        (_, xy, xr), (_, _, yr), _ = np.corrcoef([x, y, (total[rows] - x - y) / (count[rows] - 2)])
+        partial[earlier, later] = (xy - xr * yr) / np.sqrt((1 - xr**2) * (1 - yr**2))
+    return partial
+
+
+def large_and_significant(correlations: dict[Pair, float], links: dict[Pair, Link]) -> set[Pair]:
+    r = np.array(list(correlations.values()))
+    z = np.arctanh(r) * np.sqrt([links[pair].students - 4 for pair in correlations])
+    return set(compress(correlations, discoveries(special.ndtr(-z)) & (r >= THRESHOLD)))
+
+
+def tally(sittings: pd.DataFrame, found: Associations, planted: set[Pair]) -> Counter:
+    large = {(k.earlier, k.later): k for k in found.links if k.students >= SMALLEST_PAIR}
+    raw = {pair: link.correlation for pair, link in large.items()}
+    ours = {(k.earlier, k.later) for k in found.links if k.verdict == "linked"}
+    reports = {
+        "Coursewise": ours,
+        "given own mean": large_and_significant(given_own_mean(sittings, large), large),
+        "raw correlation": large_and_significant(raw, large),
+    }
+    counts = Counter(planted=len(planted))
+    for method, reported in reports.items():
+        counts[method, "reported"], counts[method, "true"] = len(reported), len(reported & planted)
+    counts["chance", "reported"] = len(ours)
+    counts["chance", "true"] = len(ours) * len(planted & set(large)) / len(large)
+    return counts
+
+
+def row(name: str, cases: Iterator[Case]) -> str:
+    counts = sum((tally(*case) for case in cases), Counter())
+    cells = []
+    for method in METHODS:
+        reported, true = counts[method, "reported"], counts[method, "true"]
+        if counts["planted"]:
+            cells.append(f"{true / counts['planted']:.0%} / {1 - true / max(reported, 1):.0%}")
+        else:
+            cells.append(f"{reported} reported")
+    return f"| {name} | {counts['planted']} | {' | '.join(cells)} |"
+
+
+def accuracy(seeds: range) -> None:
+    print("Synthetic data. Each cell: planted links found / reported links that are false.\n")
+    print(f"| Design | Planted | {' | '.join(METHODS)} |\n{'|---' * (len(METHODS) + 2)}|")
+    print(row("demo university", (case for seed in seeds for case in demo_cases(seed))), flush=True)
+    for name in DESIGNS:
+        print(row(name, (case for seed in seeds for case in design_cases(name, seed))), flush=True)
+
+
+def describe(university: University) -> None:
+    start = time.process_time()
+    trained = train_associations(university).values()
+    print(f"{len(university.attempts):,} grades: {time.process_time() - start:.1f} CPU-seconds")
+    links = [link for each in trained for link in each.links if link.students >= 10]
+    rules = [rule for each in trained for rule in each.rules]
+    orders = [order for each in trained for order in each.order_effects]
+    figures = {
+        "pairs with 10 students": len(links),
+        "raw correlation of 0.2": sum(link.correlation >= THRESHOLD for link in links),
+        "linked": sum(link.verdict == "linked" for link in links),
+        "rules": len(rules),
+        "rules about failing": sum(rule.band == "E" for rule in rules),
+        "orders compared": len(orders),
+        "orders that mattered": sum(order.mattered for order in orders),
+        "groups": sum(len(each.groups) for each in trained),
+    }
+    for name, count in figures.items():
+        print(f"{name}: {count:,}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--speed", action="store_true", help="time a large synthetic university")
+    parser.add_argument("--programs", type=int, default=LARGE.programs)
+    parser.add_argument("--grades", help="describe a tidy grades file with numeric marks")
+    parser.add_argument("--scale", type=float, nargs=3, default=(0, 100, 60))
+    options = parser.parse_args()
+    if options.grades:
+        describe(university_from(pd.read_csv(options.grades, dtype=str), Scale(*options.scale)))
+    elif options.speed:
+        describe(university_of(generate(LARGE, programs=options.programs)))
+    else:
+        accuracy(range(options.seeds))
+
+
+if __name__ == "__main__":
+    main()
