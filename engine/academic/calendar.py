@@ -84,7 +84,11 @@ def _regular(
 ) -> NDArray[np.bool_]:
     """The seasons in which students usually enrol."""
     used = terms.assign(heads=heads)[heads > 0]
-    share = used.heads / used.heads.rolling(3, center=True, min_periods=1).max()
+    # Against the smaller side, since a university's records grow and shrink by whole cohorts.
+    before, after = (
+        side.shift().rolling(3, min_periods=1).max() for side in (used.heads, used.heads[::-1])
+    )
+    share = (used.heads / np.fmin(before, after[::-1])).fillna(1)
     # Registration for a term without results may have only begun, so few say nothing yet.
     telling = (share >= SMALL) | (2 * tally.posted > tally.due)[used.index]
     usual = share[telling].groupby(used.season).median() >= SMALL

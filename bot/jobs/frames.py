@@ -1,0 +1,27 @@
+"""Reading plain values out of frames."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from engine.university import University
+
+
+def values_of(column: pd.Series) -> list[Any]:
+    """Python's own types, with None for an unknown number."""
+    if pd.api.types.is_float_dtype(column):
+        numbers = column.to_numpy()
+        return list(np.where(np.isnan(numbers), None, numbers))  # type: ignore[call-overload]
+    return list(np.asarray(column).tolist())
+
+
+def rows_of(frame: pd.DataFrame, *columns: str) -> Iterator[Any]:
+    return zip(*(values_of(frame[name]) for name in columns), strict=True)
+
+
+def last_closed_term(university: University) -> str | None:
+    terms = university.terms
+    used = terms.term[terms.closed & terms.index.isin(university.attempts.order.unique())]
+    return str(used.iloc[-1]) if len(used) else None

@@ -1,0 +1,132 @@
+"""The operator's tables that come from the published models. Free of heavy imports."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import TypeVar
+
+from bot import kinds
+from bot.config import Settings
+from bot.documents import Catalogue
+from bot.shelf import Edition, Kind
+from engine.associations.results import Associations
+from engine.rank.planning import advise
+from engine.rank.results import PlanRequest
+from storage.alerts import open_alerts
+from storage.database import Store
+from storage.privacy import opted_out
+
+T = TypeVar("T")
+Row = tuple[object, ...]
+DIGITS = 4
+
+
+@dataclass(frozen=True)
+class ModelTables:
+    store: Store
+    settings: Settings
+    edition: Edition
+    catalogue: Catalogue
+
+    async def forecasts(self) -> list[Row]:
+        current, withheld = await self._current_codes(), await opted_out(self.store)
+        rows: list[Row] = []
+        for student_id, found in (await self._every(kinds.FORECASTS)).items():
+            for each in found.enrolments if student_id not in withheld else ():
+                if code := current.get((student_id, each.term or "", each.course_id)):
+                    grade, *ends = map(self.catalogue.shown, (each.grade, each.low, each.high))
+                    figures = _rounded(grade, *sorted(ends), each.fail_risk)
+                    rows.append((student_id, each.term, code, *figures))
+        return rows
+
+    async def alerts(self) -> list[Row]:
+        codes = await self._current_codes()
+        return [
+            (
+                alert.teacher_id,
+                alert.student_id,
+                codes.get((alert.student_id, alert.term, alert.course_id), alert.course_id),
+                *_rounded(alert.fail_risk),
+            )
+            for alert in await open_alerts(self.store)
+        ]
+
+    async def electives(self, count: int, records_are_newer: bool) -> list[Row]:
+        programs, positions = await self._every(kinds.ELECTIVES), await self._every(kinds.POSITION)
+        ids, rows = list(positions), list[Row]()
+        for start in range(0, len(ids), 2000):
+            students = await self.edition.many(kinds.STUDENT, ids[start : start + 2000])
+            for student_id, student in sorted(students.items()):
+                if not student.active or student.program not in programs:
+                    continue
+                passed = [a.course_id for a in student.attempts if a.outcome == "passed"]
+                request = PlanRequest(count, excluded=tuple(passed) if records_are_newer else ())
+                advice = advise(programs[student.program], positions[student_id], request)
+                for best in advice.bundles[:1]:
+                    change = _rounded(best.change.points if best.change else None)
+                    term = self.catalogue.coming_term
+                    rows += [(student_id, term, course, *change) for course in best.courses]
+        return rows
+
+    async def effects(self) -> list[Row]:
+        rows: list[Row] = []
+        for each in await self.edition.get(kinds.EFFECTS) or ():
+            figures = _rounded(each.effect, each.low, each.high)
+            if self.catalogue.low_is_good:
+                effect, low, high = (None if value is None else 0 - value for value in figures)
+                figures = effect, high, low
+            rows.append((each.program, each.course_id, each.students, *figures, each.verdict))
+        return rows
+
+    async def associations(self) -> Iterator[Row]:
+        return (
+            (
+                program.program,
+                link.earlier,
+                link.later,
+                link.students,
+                *_rounded(link.correlation, link.adjusted),
+                link.verdict,
+            )
+            for program in await self._latest_associations()
+            for link in program.links
+        )
+
+    async def rules(self) -> Iterator[Row]:
+        return (
+            (
+                program.program,
+                "; ".join(f"{course_id}={band}" for course_id, band in rule.antecedent),
+                f"{rule.course_id}={rule.band}",
+                rule.students,
+                *_rounded(rule.support, rule.confidence, rule.lift),
+            )
+            for program in await self._latest_associations()
+            for rule in program.rules
+        )
+
+    async def _latest_associations(self) -> Iterable[Associations]:
+        """What the chat holds back, the operator gets."""
+        settlement = await self.edition.get(kinds.SETTLEMENT)
+        if not (settlement and settlement.holds_back):
+            return (await self._every(kinds.ASSOCIATIONS)).values()
+        from bot.jobs.associations import associations_of
+        from bot.jobs.university import load_university
+
+        university = await load_university(self.store, self.settings)
+        return associations_of(university, self.settings).values()
+
+    async def _current_codes(self) -> dict[tuple[str, str, str], str]:
+        """The imported course code of each current enrolment, by student, term and course."""
+        enrolments = await self.edition.get(kinds.ENROLMENTS)
+        begun = set(filter(self.catalogue.has_begun, self.catalogue.terms))
+        rows = enrolments.rows if enrolments else ()
+        return {row[:3]: row[3] for row in rows if row[1] in begun}
+
+    async def _every(self, kind: Kind[T]) -> dict[str, T]:
+        keys = await self.edition.keys(kind)
+        found = await self.edition.many(kind, keys)
+        return {key: found[key] for key in keys}
+
+
+def _rounded(*values: float | None) -> tuple[float | None, ...]:
+    return tuple(None if value is None else round(value, DIGITS) + 0.0 for value in values)

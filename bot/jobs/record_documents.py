@@ -1,0 +1,125 @@
+"""The catalogue and each student's record, as the chat reads them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from bot.documents import (
+    MIN_GROUP,
+    Attempt,
+    Catalogue,
+    CourseEntry,
+    Enrolments,
+    StudentRecord,
+    TermStanding,
+)
+from bot.jobs.frames import last_closed_term, rows_of
+from bot.jobs.reach import advisors_of
+from engine.university import University
+from storage.records import Records
+
+T = TypeVar("T")
+RUNS_KEPT = 6
+
+
+def catalogue(records: Records, university: University) -> Catalogue:
+    return Catalogue(
+        synced_at=records.synced_at,
+        scale=university.scale,
+        low_is_good=records.scale.low_is_good,
+        current_term=university.current_term,
+        coming_term=university.coming_term,
+        last_closed_term=last_closed_term(university),
+        has_credits=university.has_credits,
+        courses={entry.course_id: entry for entry in _course_entries(records, university)},
+        rank_basis=university.rank_basis,
+        terms=tuple(university.terms.term),
+    )
+
+
+def _course_entries(records: Records, university: University) -> Iterator[CourseEntry]:
+    names: dict[str, set[str]] = defaultdict(set)
+    for code, title in rows_of(records.courses, "course_id", "course_title"):
+        names[university.final_codes.get(code, code)] |= {code, title}
+    offerings, runs = university.offerings, _runs(university)
+    ratings = offerings.groupby("course_id").rating.mean().dropna().to_dict()
+    coming = offerings[(offerings.term == university.coming_term) & (offerings.schedule != "")]
+    schedules = coming.groupby("course_id").schedule.unique().map(" / ".join).to_dict()
+    courses = university.courses.assign(
+        course_id=university.courses.index,
+        credits=university.courses.credits.where(university.courses.credits_known),
+    )
+    for course_id, title, credits, prerequisites in rows_of(
+        courses, "course_id", "title", "credits", "prerequisites"
+    ):
+        yield CourseEntry(
+            course_id=course_id,
+            title=title,
+            credits=credits,
+            other_names=tuple(sorted(names[course_id] - {course_id, title, ""})),
+            prerequisites=prerequisites,
+            runs=tuple(runs[course_id][-RUNS_KEPT:]),
+            schedule=schedules.get(course_id, ""),
+            rating=ratings.get(course_id),
+        )
+
+
+def _runs(university: University) -> dict[str, list[str]]:
+    labels, offerings = pd.Index(university.terms.term), university.offerings
+    offered = offerings[["course_id"]].assign(order=labels.get_indexer(offerings.term))
+    pairs = pd.concat([university.attempts[["course_id", "order"]].drop_duplicates(), offered])
+    runs = defaultdict(list)
+    for course_id, order in rows_of(pairs.drop_duplicates().sort_values("order"), *pairs.columns):
+        runs[course_id].append(labels[order])
+    return runs
+
+
+def students(records: Records, university: University) -> Iterator[StudentRecord]:
+    ids = university.students.index
+    attempts = _by_student(ids, university.attempts, Attempt, "term course_id grade outcome")
+    standing = _by_student(
+        ids,
+        _with_safe_ranks(university.standing),
+        TermStanding,
+        "term program average term_average core_average credits_earned percentile ranked_in",
+    )
+    people = records.students.set_index("student_id")[["name", "advisor_id"]]
+    people = university.students.join(people).reset_index()
+    columns = ("student_id", "name", "program", "cohort", "active", "advisor_id")
+    for (student_id, name, program, cohort, active, advisors), terms, taken in zip(
+        rows_of(people, *columns), standing, attempts, strict=True
+    ):
+        yield StudentRecord(
+            student_id, name, program, cohort, active, advisors_of(advisors), terms, taken
+        )
+
+
+def _with_safe_ranks(standing: pd.DataFrame) -> pd.DataFrame:
+    """In a small class the rank widens to the cohort; in a small cohort it is withheld."""
+    in_class = (standing["class"] != "") & (standing.peers >= MIN_GROUP)
+    in_cohort = standing.cohort_peers >= MIN_GROUP
+    return standing.assign(
+        percentile=standing.percentile.where(in_class, standing.cohort_percentile.where(in_cohort)),
+        ranked_in=np.select([in_class, in_cohort], ["class", "cohort"], ""),
+    )
+
+
+def _by_student(
+    ids: pd.Index, frame: pd.DataFrame, build: Callable[..., T], columns: str
+) -> Iterator[tuple[T, ...]]:
+    """Each student's rows in turn, built only when their turn comes."""
+    student = ids.get_indexer(frame.student_id)
+    names = columns.split()
+    rows = rows_of(frame[names].iloc[np.argsort(student, kind="stable")], *names)
+    for count in np.bincount(student, minlength=len(ids)):
+        yield tuple(build(*next(rows)) for _ in range(count))
+
+
+def enrolments(university: University) -> Enrolments:
+    attempts = university.attempts[~university.attempts.closed]
+    firsts = attempts.drop_duplicates(["student_id", "course_id", "term"])
+    waiting = firsts[firsts.outcome == "in_progress"]
+    return Enrolments(tuple(rows_of(waiting, "student_id", "term", "course_id", "code")))

@@ -1,0 +1,147 @@
+"""A sync: import, derive, train, publish, alert."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot import kinds
+from bot.config import Settings
+from bot.jobs import layers
+from bot.jobs.alerts import refresh_alerts
+from bot.jobs.fingerprints import fingerprint
+from bot.jobs.progress import Progress, part, silent
+from bot.jobs.sources import collect
+from bot.jobs.university import load_records, university_of
+from bot.shelf import Edition, Shelf
+from storage import published, records
+from storage.database import Store, open_store
+from storage.errors import Refusal
+from storage.exports.options import Importing
+from storage.sync import import_files
+from storage.undo import undo_latest
+
+
+@dataclass(frozen=True)
+class Outcome:
+    published: bool  # False when nothing was new
+    lines: tuple[str, ...]  # for the operator
+
+
+async def sync(
+    settings: Settings,
+    paths: Sequence[Path] = (),
+    *,
+    full: bool = False,
+    train: bool = True,
+    dry_run: bool = False,
+    set_aside: Path | None = None,
+    importing: Importing | None = None,
+    only_changed: bool = False,
+    progress: Progress = silent,
+) -> Outcome:
+    """With no paths: the configured sources, or with none of those, just the settings."""
+    has_input = bool(paths or settings.sources.paths)
+    async with open_store(settings.store_url, create=has_input) as store, store.lock("sync"):
+        share = 1.0 if dry_run else 0.2 if train else 0.6
+
+        async def take(files: Sequence[Path], complete: bool) -> list[str]:
+            report = await import_files(
+                store,
+                files,
+                settings.grading,
+                importing or settings.exports,
+                full=complete,
+                dry_run=dry_run,
+                set_aside=set_aside,
+                progress=part(progress, 0, share),
+            )
+            return list(report.lines())
+
+        lines = await take(paths, full) if paths else []
+        if not paths and settings.sources.paths:
+            async with collect(settings, store, only_changed=only_changed) as delivery:
+                if delivery.paths:
+                    lines = await take(delivery.paths, full or delivery.full)
+                    if not dry_run:
+                        await delivery.done()
+        if dry_run:
+            return Outcome(False, tuple(lines))
+        if not await records.revision(store):
+            if only_changed or lines:
+                return Outcome(False, tuple(lines))
+            raise Refusal("There is nothing to sync yet. Name an export: coursewise sync FILE")
+        outcome = await _bring_in_step(store, settings, train, part(progress, share, 1))
+        return Outcome(outcome.published, (*lines, *outcome.lines))
+
+
+async def undo(settings: Settings, progress: Progress = silent) -> Outcome:
+    async with open_store(settings.store_url) as store, store.lock("sync"):
+        undone = await undo_latest(store)
+        outcome = await republish(store, settings, progress)
+        return Outcome(True, (undone, *outcome.lines))
+
+
+async def republish(store: Store, settings: Settings, progress: Progress = silent) -> Outcome:
+    """Derives all anew from the stored records, keeping nothing older. Hold the sync lock."""
+    train = "models" in await published.current(store)
+    await _publish(store, settings, train, None, progress)
+    return await _conclude(store, settings, True)
+
+
+async def _bring_in_step(
+    store: Store, settings: Settings, train: bool, progress: Progress
+) -> Outcome:
+    stale = await stale_layers(store, settings)
+    due = "records" in stale or (train and "models" in stale)
+    if due:
+        await _publish(store, settings, train, await Shelf(store).latest(), progress)
+    return await _conclude(store, settings, due)
+
+
+async def _publish(
+    store: Store, settings: Settings, train: bool, before: Edition | None, progress: Progress
+) -> None:
+    progress("Working out averages and ranks", 0.0)
+    stored = await load_records(store, settings)
+    university = university_of(stored, settings)
+    stamp = fingerprint(stored.revision, settings)
+    progress("Writing each person's record", 0.05 if train else 0.5)
+    versions = {
+        "records": await published.stage(store, layers.records_layer(stored, university, settings))
+    }
+    del stored  # training needs the memory
+    if train:
+        earlier = await layers.earlier_results(before, settings) if before else None
+        models = layers.models_layer(university, earlier, settings, part(progress, 0.1, 0.95))
+        versions["models"] = await published.stage(store, models)
+    progress("Publishing", 0.95)
+    await published.publish(store, versions, stamp)
+
+
+async def _conclude(store: Store, settings: Settings, did_publish: bool) -> Outcome:
+    queued = await refresh_alerts(store, settings)
+    edition = await Shelf(store).latest()
+    lines = [] if did_publish else ["Nothing new: what is published is up to date."]
+    if did_publish and (findings := await edition.get(kinds.FINDINGS)):
+        lines += findings.lines
+    if catalogue := await edition.get(kinds.CATALOGUE):
+        current = catalogue.current_term or "none (no open term has enrolments)"
+        lines.append(f"Current term: {current}. Coming term: {catalogue.coming_term or 'unknown'}.")
+    summary = await edition.get(kinds.MODEL_SUMMARY)
+    if summary is None:
+        lines.append("No models are trained yet. Run `coursewise sync` to train them.")
+    elif "models" in await stale_layers(store, settings):
+        lines.append(f"Forecaster: {summary.method}, as trained before this sync.")
+    else:
+        lines.append(f"Forecaster: {summary.method}.")
+    if queued:
+        lines.append(f"New alerts for teachers: {queued}.")
+    return Outcome(did_publish, tuple(lines))
+
+
+async def stale_layers(store: Store, settings: Settings) -> set[str]:
+    """A crash between import and publication leaves both stale, so the next sync mends it."""
+    wanted = fingerprint(await records.revision(store), settings)
+    current = await published.current(store)
+    fresh = {layer for layer, found in current.items() if found.fingerprint == wanted}
+    return {"records", "models"} - fresh
