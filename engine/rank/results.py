@@ -7,8 +7,10 @@ Verdict = Literal["helps", "hurts", "no_evidence"]
 Basis = Literal["effects", "fit", "published"]
 Obstacle = Literal[
     "no_electives", "not_offered", "already_taken", "prerequisites", "clash", "credits",
-    "excluded", "too_few", "unknown_course",
+    "excluded", "too_few", "too_many", "unknown_course",
 ]  # fmt: skip
+
+MOST_ELECTIVES = 10  # in one bundle
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class ElectiveEffect:
     low: float | None
     high: float | None
     verdict: Verdict
+    placebo: float | None = None  # p-value of an "effect" on core results from before the course
 
 
 @dataclass(frozen=True)
@@ -72,11 +75,13 @@ class Problem:
 @dataclass(frozen=True)
 class Advice:
     basis: Basis
-    bundles: tuple[Bundle, ...]  # best first; empty when `problem` says what is in the way
+    bundles: tuple[Bundle, ...]  # best first; `problem` says why if none, or smaller than asked
     electives: tuple[ScoredElective, ...]  # all that are open to the student, best first
     required_credits: float
     core_left: bool
     problem: Problem | None = None
+    credits: float = 0.0  # the term's budget that was applied
+    exact: bool = True  # False where bundles were sampled, or the search was cut off
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,81 @@
+"""The PR change that one student can expect from a set of electives."""
+
+import math
+from collections.abc import Sequence
+from statistics import NormalDist
+
+from engine.rank.documents import Elective, ProgramElectives, StudentPosition
+from engine.rank.rank_model import RankModel, Year, volatility
+from engine.rank.results import RankChange
+
+NORMAL = NormalDist()
+RANGE_ERRORS = NORMAL.inv_cdf(0.9)
+UNKNOWN = Elective()
+
+
+def elective_of(program: ProgramElectives, course_id: str) -> Elective:
+    return program.electives.get(course_id) or program.outside.get(course_id, UNKNOWN)
+
+
+class Outlook:
+    def __init__(
+        self, program: ProgramElectives, student: StudentPosition, required_credits: float
+    ) -> None:
+        self.program, self.student, self.required_credits = program, student, required_credits
+        self.model = program.rank_model if student.core_left else None
+        self.rank = 50.0 if student.percentile is None else student.percentile
+        self.known = self.model is not None and student.percentile is not None
+        self.published = program.published and self.known
+
+    def gain(self, course_id: str) -> float | None:
+        """PR points from this elective alone; a student with no rank yet is taken as average."""
+        if self.published:
+            return self.points([course_id]) - self.points([])
+        effect = elective_of(self.program, course_id).effect
+        return self._moved(effect) if effect and self.student.core_left else None
+
+    def points(self, courses: Sequence[str]) -> float:
+        assert self.model is not None
+        if self.published:
+            return self.model.predict(self._year(self.model, courses))
+        # Rank is relative, and the others take electives too.
+        chosen = [c for c in courses if c not in self.student.required]
+        effects = sum(elective_of(self.program, course).effect for course in chosen)
+        ahead = effects - len(chosen) * self.program.usual_effect
+        return self.model.predict(self._year(self.model, ())) + self._moved(ahead)
+
+    def change(self, courses: Sequence[str]) -> RankChange | None:
+        if self.model is None or not self.known:
+            return None
+        points = self._possible(self.points(courses))
+        spread = volatility(self.rank, self.student.unsettled)
+        errors = [] if self.published else [elective_of(self.program, c).error for c in courses]
+        doubt = self._moved(RANGE_ERRORS * math.hypot(*errors))
+        low = points - math.hypot(self.model.below * spread, doubt)
+        high = points + math.hypot(self.model.above * spread, doubt)
+        return RankChange(points, self._possible(low), self._possible(high))
+
+    def _possible(self, points: float) -> float:
+        return min(max(points, -self.rank), 100 - self.rank)
+
+    def _moved(self, effect: float) -> float:
+        """From grade points on each later core course to PR points, in a bell-shaped class."""
+        if not effect or not self.program.core_spread:
+            return 0.0
+        share = min(max(self.rank / 100, 0.001), 0.999)
+        shift = effect * self.student.leverage / self.program.core_spread
+        return 100 * (NORMAL.cdf(NORMAL.inv_cdf(share) + shift) - share)
+
+    def _year(self, model: RankModel, courses: Sequence[str]) -> Year:
+        """The models are yearly, so the term's plan is taken as kept up for a year."""
+        terms, other = model.terms_a_year, model.usual_other_credits
+        if self.published:
+            other = terms * sum(self.program.courses[course].credits for course in courses)
+        features = [elective_of(self.program, course).features for course in courses]
+        return Year(
+            self.rank,
+            min(terms * self.required_credits, model.most_credits[0]),
+            min(other, model.most_credits[1]),
+            self.student.elective_credits,
+            *(terms * sum(each) for each in zip(*features, strict=True)),
+        )

@@ -1,0 +1,73 @@
+"""What training publishes for elective advice. Plain numbers, free of heavy imports."""
+
+from dataclasses import dataclass
+
+from engine.prerequisites import Requirement
+from engine.rank.rank_model import Features, RankModel
+from engine.rank.results import Verdict
+from engine.rank.schedule import Meetings
+
+
+@dataclass(frozen=True)
+class Course:
+    credits: float
+    offered: bool = True  # in the coming term
+    sections: tuple[Meetings, ...] = ()  # none where no times are known
+    needs: Requirement | None = None
+    twins: tuple[str, ...] = ()  # other codes with its title
+    repeatable: bool = False
+    rating: float | None = None
+
+
+@dataclass(frozen=True)
+class Elective:
+    verdict: Verdict = "no_evidence"
+    effect: float = 0.0  # grade points on each later core course; 0 without a verdict
+    error: float = 0.0  # of `effect`
+    lean: float = 0.0  # without a verdict: the chance that it helps, less that it hurts
+    timing: tuple[float, ...] = ()  # by term of study: how usual a choice it is then, 0 to 1
+    features: Features = (0.0, 0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Lead:
+    """What having taken one course says about an elective."""
+
+    elective: str
+    lift: float  # how many times likelier its students are to go on to the elective
+    relation: float  # correlation of the two marks after general ability; 0 if none shows
+
+
+@dataclass(frozen=True)
+class ProgramElectives:
+    program: str
+    courses: dict[str, Course]  # the whole university's
+    electives: dict[str, Elective]  # the programme's own
+    outside: dict[str, Elective]  # other departments', where its students have taken them
+    other_departments: tuple[str, ...]  # all that may be suggested on request
+    leads: dict[str, tuple[Lead, ...]]
+    full_load: float  # credits in a heavy but ordinary term
+    elective_credits: float  # of a large elective
+    core_spread: float  # standard deviation of the core averages
+    usual_effect: float  # of the electives that the other students take
+    rank_model: RankModel | None  # None with too few past years
+    published: bool  # rank by the paper's model and sampling
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class StudentPosition:
+    program: str
+    stage: int = 0  # the coming term as a term of study, from 0
+    percentile: float | None = None
+    passed: tuple[str, ...] = ()
+    current: tuple[str, ...] = ()
+    recent: tuple[str, ...] = ()  # of those, the ones from their latest year
+    strengths: tuple[float, ...] = ()  # per passed course: standard deviations above its class
+    required: tuple[str, ...] = ()  # in the coming term, the surest first
+    registered: tuple[str, ...] = ()  # electives, for the coming term
+    booked: tuple[str, ...] = ()  # for terms after it
+    elective_credits: float = 0.0  # so far
+    core_left: bool = False
+    leverage: float = 0.0  # share of the core average that the year after the coming term makes up
+    unsettled: float = 0.0  # share of the core average that a year's new marks make up

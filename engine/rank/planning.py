@@ -1,0 +1,200 @@
+"""Elective advice at reply time. Pure Python."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from engine.rank.change import Outlook, elective_of
+from engine.rank.documents import ProgramElectives, StudentPosition
+from engine.rank.fit import Fitting
+from engine.rank.results import (
+    MOST_ELECTIVES,
+    Advice,
+    Assessment,
+    Basis,
+    Bundle,
+    Obstacle,
+    PlanRequest,
+    Problem,
+    ScoredElective,
+)
+from engine.rank.sampling import sample_bundles
+from engine.rank.search import TOLERANCE, Candidate, Found, best_bundles
+from engine.rank.term_plan import TermPlan
+
+__all__ = ["ProgramElectives", "StudentPosition", "advise", "assess"]
+
+TIER = 10_000  # more than a whole bundle can gain in any other way
+EFFECT_WEIGHT = 100  # per standard deviation of core average, against fit's 0 to 1
+LEAN_WEIGHT = 2
+
+
+def advise(program: ProgramElectives, student: StudentPosition, request: PlanRequest) -> Advice:
+    planner = _Planner(program, student, request.required_credits)
+    registered = [course for course in student.registered if course not in request.excluded]
+    planner.plan.hold(registered)
+    pins = [course for course in dict.fromkeys(request.pinned) if course not in planner.plan.held]
+    kept = (*registered, *pins)
+    budget = planner.budget(request, kept)
+    advice = Advice("fit", (), (), planner.required_credits, student.core_left, credits=budget)
+    if max(request.count, len(pins)) > MOST_ELECTIVES:
+        return replace(advice, problem=Problem("too_many"))
+    if problems := planner.try_out(pins):
+        return replace(advice, problem=problems[0])
+    room = budget - planner.required_credits - planner.plan.credits(kept)
+    if room < -TOLERANCE and kept:
+        return replace(advice, problem=Problem("credits", others=kept))
+
+    open_courses, obstacle = planner.open_courses(request, room)
+    scored = [planner.score(course) for course in open_courses]
+    scored.sort(key=lambda each: (-planner.value(each), each.course_id))
+    candidates = planner.candidates(scored)
+    wanted = max(max(request.count, 1) - len(kept), 0)
+    found = planner.choose(candidates, wanted, room, kept)
+    bundles = tuple(planner.bundle((*kept, *each)) for each in found.bundles or ((),))
+    problem = None
+    if len(bundles[0].courses) < len(kept) + wanted:
+        problem = Problem(_shortfall(candidates, wanted, room, len(scored), obstacle))
+    return replace(
+        advice,
+        basis=planner.basis(bundles[0].courses),
+        bundles=bundles if bundles[0].courses else (),
+        electives=(*(planner.score_own(course) for course in kept), *scored),
+        problem=problem,
+        exact=found.exact,
+    )
+
+
+def assess(
+    program: ProgramElectives, student: StudentPosition, courses: Sequence[str]
+) -> Assessment:
+    """Any courses of the university, beside those that the coming term already holds."""
+    planner = _Planner(program, student, None)
+    planner.plan.hold(student.registered)
+    named = list(dict.fromkeys(courses))
+    problems = planner.try_out([course for course in named if course not in planner.plan.held])
+    known = tuple(course for course in named if course in program.courses)
+    scored = tuple(planner.score_own(course) for course in known)
+    return Assessment(planner.bundle(known), scored, tuple(problems))
+
+
+def _shortfall(
+    candidates: list[Candidate], wanted: int, room: float, open_count: int, obstacle: Obstacle
+) -> Obstacle:
+    """Why a bundle is smaller than asked for."""
+    if not candidates:
+        return obstacle
+    if len(candidates) < wanted:
+        return "credits" if obstacle == "credits" and open_count < wanted else "too_few"
+    lightest = sorted(each.credits for each in candidates)[:wanted]
+    return "credits" if sum(lightest) > room + TOLERANCE else "clash"
+
+
+class _Planner:
+    def __init__(
+        self, program: ProgramElectives, student: StudentPosition, required_credits: float | None
+    ) -> None:
+        self.program, self.student = program, student
+        self.plan = TermPlan(program, student)
+        due = self.plan.credits(student.required)
+        self.required_credits = due if required_credits is None else required_credits
+        self.outlook = Outlook(program, student, self.required_credits)
+        self.fitting = Fitting(program, student)
+
+    def budget(self, request: PlanRequest, kept: Sequence[str]) -> float:
+        """By default a full load, stretched if need be to hold the electives asked for."""
+        if request.credits is not None:
+            return request.credits
+        held = self.plan.credits(course for course in kept if course in self.program.courses)
+        more = min(max(request.count - len(kept), 0), MOST_ELECTIVES)
+        needed = self.required_credits + held + more * self.program.elective_credits
+        return max(self.program.full_load, needed)
+
+    def try_out(self, courses: Sequence[str]) -> list[Problem]:
+        problems = []
+        for course in courses:
+            problems += self.plan.problems(course)
+            if course in self.program.courses and self.program.courses[course].offered:
+                self.plan.hold([course])
+        return problems
+
+    def open_courses(self, request: PlanRequest, room: float) -> tuple[list[str], Obstacle]:
+        """And the last condition that ruled any out, which is what is in the way if none is left."""
+        plan, excluded = self.plan, set(request.excluded)
+        others = self.program.other_departments if request.other_departments else ()
+        courses = [c for c in (*self.program.electives, *others) if c not in plan.held]
+        conditions: dict[Obstacle, Callable[[str], bool]] = {
+            "not_offered": lambda course: plan.courses[course].offered,
+            "already_taken": lambda course: not plan.has_taken(course),
+            "excluded": lambda course: course not in excluded,
+            "prerequisites": lambda course: not plan.missing(course),
+            "clash": plan.fits,
+            "credits": lambda course: plan.courses[course].credits <= room + TOLERANCE,
+        }
+        obstacle: Obstacle = "too_few" if self.program.electives else "no_electives"
+        for name, holds in conditions.items():
+            before, courses = courses, [course for course in courses if holds(course)]
+            obstacle = name if len(courses) < len(before) else obstacle
+        return courses, obstacle
+
+    def score(self, course_id: str) -> ScoredElective:
+        course, elective = self.program.courses[course_id], elective_of(self.program, course_id)
+        fit = self.fitting.of(course_id, elective)
+        helps = elective.verdict == "helps" and not self.outlook.published
+        return ScoredElective(
+            course_id,
+            course.credits,
+            elective.verdict,
+            self.outlook.gain(course_id),
+            fit.score,
+            "helps" if helps else fit.why,
+            None if helps else fit.because_of,
+            course.rating,
+        )
+
+    def score_own(self, course_id: str) -> ScoredElective:
+        registered = course_id in self.student.registered
+        why = "registered" if registered else "pinned"
+        return replace(self.score(course_id), why=why, because_of=None)  # type: ignore[arg-type]
+
+    def value(self, scored: ScoredElective) -> float:
+        if self.outlook.published:
+            return scored.pr_gain or 0.0
+        elective = elective_of(self.program, scored.course_id)
+        tier = {"helps": TIER, "no_evidence": 0, "hurts": -TIER}[elective.verdict]
+        value = tier + LEAN_WEIGHT * elective.lean + scored.fit
+        if elective.effect and self.student.leverage and self.program.core_spread:
+            value += EFFECT_WEIGHT * min(max(elective.effect / self.program.core_spread, -3), 3)
+        return value
+
+    def candidates(self, scored: list[ScoredElective]) -> list[Candidate]:
+        harmless = [e for e in scored if e.verdict != "hurts" or self.outlook.published]
+        return [
+            Candidate(e.course_id, self.value(e), e.credits, self.plan.sections(e.course_id))
+            for e in harmless or scored
+        ]
+
+    def choose(
+        self, candidates: list[Candidate], count: int, room: float, kept: tuple[str, ...]
+    ) -> Found:
+        table = self.plan.timetable
+        if self.outlook.published and count:
+            drawn = sample_bundles(
+                candidates,
+                count,
+                room,
+                table,
+                lambda courses: self.outlook.points((*kept, *courses)),
+                seed=self.program.seed,
+            )
+            if drawn:
+                return Found(drawn, exact=False)
+        return best_bundles(candidates, count, room, table)
+
+    def bundle(self, courses: tuple[str, ...]) -> Bundle:
+        return Bundle(courses, self.plan.credits(courses), self.outlook.change(courses))
+
+    def basis(self, courses: Sequence[str]) -> Basis:
+        if self.outlook.published:
+            return "published"
+        verdicts = (elective_of(self.program, course).verdict for course in courses)
+        return "effects" if "helps" in verdicts else "fit"

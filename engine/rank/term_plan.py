@@ -1,0 +1,74 @@
+"""What a student's coming term already holds, and what stands in the way of another course."""
+
+from collections.abc import Iterable
+
+from engine.rank.documents import ProgramElectives, StudentPosition
+from engine.rank.results import Problem
+from engine.rank.schedule import DAY
+from engine.rank.timetable import Sections, Timetable, as_bits
+
+PAST_THE_WEEK = 12 * DAY
+
+
+class TermPlan:
+    def __init__(self, program: ProgramElectives, student: StudentPosition) -> None:
+        self.courses = program.courses
+        self.done = {*student.passed, *student.current}
+        self.spoken_for = self.done | {*student.required, *student.booked}
+        self.held: list[str] = []
+        self.timetable = Timetable()
+        self._titles: dict[str, int] = {}
+        self.hold(student.required)
+
+    def hold(self, courses: Iterable[str]) -> None:
+        """Courses that the term holds whether or not they fit."""
+        courses = list(courses)
+        self.held += courses
+        self.timetable = self.timetable.forcing(self.sections(course) for course in courses)
+
+    def credits(self, courses: Iterable[str]) -> float:
+        return sum(self.courses[course].credits for course in courses)
+
+    def sections(self, course_id: str) -> Sections:
+        """Codes with one title also share a minute outside the week, so that they clash."""
+        course = self.courses[course_id]
+        weeks = as_bits(course.sections)
+        if not course.twins:
+            return weeks
+        minute = self._titles.setdefault(min(course_id, *course.twins), len(self._titles))
+        return tuple(week | 1 << (PAST_THE_WEEK + minute) for week in weeks)
+
+    def problems(self, course_id: str) -> list[Problem]:
+        """For a course of the student's own choosing, which may be a repeat where that is allowed."""
+        if (course := self.courses.get(course_id)) is None:
+            return [Problem("unknown_course", course_id)]
+        found = []
+        if self.has_taken(course_id) and not (course.repeatable and course_id in self.done):
+            found.append(Problem("already_taken", course_id))
+        if not course.offered:
+            found.append(Problem("not_offered", course_id))
+        if missing := self.missing(course_id):
+            found.append(Problem("prerequisites", course_id, missing))
+        if not self.fits(course_id):
+            found.append(Problem("clash", course_id, self.in_the_way(course_id)))
+        return found
+
+    def has_taken(self, course_id: str) -> bool:
+        twins = self.courses[course_id].twins
+        return course_id in self.spoken_for or not self.spoken_for.isdisjoint(twins)
+
+    def missing(self, course_id: str) -> tuple[str, ...]:
+        needs = self.courses[course_id].needs
+        return needs.missing(self.done) if needs else ()
+
+    def fits(self, course_id: str) -> bool:
+        return self.timetable.adding(self.sections(course_id)) is not None
+
+    def in_the_way(self, course_id: str) -> tuple[str, ...]:
+        """The held courses that leave it no room, without those that make no difference."""
+        wanted, blocking = self.sections(course_id), list(self.held)
+        for course in reversed(self.held):
+            rest = [each for each in blocking if each != course]
+            if Timetable().forcing(map(self.sections, rest)).adding(wanted) is None:
+                blocking = rest
+        return tuple(blocking)
