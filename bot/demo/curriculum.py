@@ -17,7 +17,7 @@ SLOTS = tuple(
     for hours in (f"{hour:02}:00-{hour + 1:02}:30" for hour in range(8, 20, 2))
     for first, second in (("Mon", "Wed"), ("Tue", "Thu"))
 )
-ELECTIVE_SLOTS = (7, 8, 9, 10, 11, 1, 4, 5, 6)
+ELECTIVE_SLOTS = (5, 6, 7, 8, 9, 10, 11, 5, 6, 1, 7, 8, 4)
 EFFECT_OF_KIND = {"helpful": 1.0, "harmful": -1.0}
 
 
@@ -96,6 +96,7 @@ def _seasons(row: dict[str, str]) -> tuple[int, ...]:
 def _slot(row: dict[str, str], earlier: list[Course]) -> int:
     """A term's required courses never clash; electives clash with some and with each other."""
     if row["category"] == "elective":
-        return ELECTIVE_SLOTS[(len(earlier) + 1) % len(ELECTIVE_SLOTS)]
+        number = sum(course.category == "elective" for course in earlier)
+        return ELECTIVE_SLOTS[number % len(ELECTIVE_SLOTS)]
     term = int(row["term"])
     return term // 2 + sum(course.term == term for course in earlier)

@@ -25,8 +25,10 @@ def gain_after_electives(university):
     core = core.assign(mark=core["mark"] - core.groupby("course_id")["mark"].transform("mean"))
     taken = marks.merge(university.truth.electives)[["student_id", "term", "kind"]]
     pairs = taken.merge(core, on="student_id", suffixes=("_taken", ""))
-    means = pairs.groupby([pairs["term"] > pairs["term_taken"], "kind"])["mark"].mean()
-    return means[True] - means[False]
+    after = pairs["term"] > pairs["term_taken"]
+    means = pairs.groupby([after, "kind", "student_id", "term_taken"])["mark"].mean()
+    gain = (means[True] - means[False]).groupby("kind").mean()
+    return gain - gain["popular"]
 
 
 def test_a_seed_fixes_the_university():
