@@ -13,7 +13,7 @@ from functools import partial
 from aiohttp import web
 from pydantic import SecretStr
 
-from bot.access.gate import Gate
+from bot.access import Gate
 from bot.channels.web.routes import Persona, add_web_chat
 from bot.config import Secrets, Settings
 from bot.conversation.freetext.understand import warm_up

@@ -92,7 +92,13 @@ async def open_store(url: str, *, create: bool = False) -> AsyncIterator[Store]:
         store.file.parent.mkdir(parents=True, exist_ok=True)
         store.file.touch(mode=0o600)
     try:
-        await bring_up_to_date(store)
+        try:
+            await bring_up_to_date(store)
+        except OSError as error:
+            raise Refusal(
+                f"The store cannot be reached: {str(error) or 'no answer'}. "
+                "Check storage.url, and that its server is running."
+            ) from None
         yield store
     finally:
         await store.engine.dispose()

@@ -21,17 +21,22 @@ async def bring_up_to_date(store: "Store") -> None:
         revision = await connection.run_sync(_revision)
         if revision == REVISIONS[-1]:
             return
-        if revision is not None and revision not in REVISIONS:
-            raise Refusal(
-                f"This store has format {revision}, written by a newer Coursewise. "
-                "It was left untouched; upgrade Coursewise to open it."
-            )
+        if revision is not None:
+            refuse_newer(revision, "This store")
         if store.file:
             await connection.exec_driver_sql("PRAGMA journal_mode = WAL")
     async with store.write() as connection:
         if not store.file:
             await connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
         await connection.run_sync(_upgrade)
+
+
+def refuse_newer(revision: str, subject: str) -> None:
+    if revision not in REVISIONS:
+        raise Refusal(
+            f"{subject} has format {revision}, written by a newer Coursewise. "
+            "It was left untouched; upgrade Coursewise to open it."
+        )
 
 
 def _revision(connection: Connection) -> str | None:

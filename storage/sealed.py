@@ -31,11 +31,15 @@ async def key_fits(store: Store, key_file: Path) -> bool:
 async def cipher_for(store: Store, key_file: Path) -> Cipher:
     """With another key every linked chat would silently look like a stranger's."""
     if not await key_fits(store, key_file):
-        raise Refusal(
-            f"The store's links and notes were encrypted with a key that is not at {key_file}. "
-            "Put that key there or, if it is lost, run `coursewise lost-key`."
-        )
+        raise Refusal(wrong_key(key_file))
     return Cipher.from_file(key_file)
+
+
+def wrong_key(key_file: Path) -> str:
+    return (
+        f"The store's links and notes were encrypted with a key that is not at {key_file}. "
+        "Put that key there or, if it is lost, run `coursewise lost-key`."
+    )
 
 
 async def drop_sealed(store: Store) -> None:

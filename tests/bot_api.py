@@ -126,6 +126,8 @@ class BotApi:
         self.calls = []  # (method, chat, status, time)
         self.open_presses = set()
         self.webhook = None  # the fields of setWebhook
+        self.webhook_target = None  # where updates are posted as they arise, if anywhere
+        self._posting = set()
         self.delays = {}  # seconds that a send takes, by chat
         self._flood_limits, self._port = flood_limits, port
         self._users, self._faults = {}, []
@@ -154,8 +156,12 @@ class BotApi:
     def push(self, update):
         """Numbers an update, unless it is being delivered again."""
         update = update if "update_id" in update else {"update_id": next(self.update_ids), **update}
-        self.pending.append(update)
-        self._news.set()
+        if self.webhook_target:
+            self._posting.add(task := asyncio.create_task(self.post(update, self.webhook_target)))
+            task.add_done_callback(self._posting.remove)
+        else:
+            self.pending.append(update)
+            self._news.set()
         return update
 
     async def post(self, update, url, secret=None):

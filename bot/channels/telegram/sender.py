@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+import re
+import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -40,6 +42,7 @@ class Sender:
         self._pacer = pacer
         self._buttons = buttons
         self._protect = protect
+        self._menus_held_until = 0.0
 
     async def requests(self, chat: int, reply: Reply, pressed: int | None = None) -> list[Request]:
         """One for each message that the reply takes, to be passed to `send` in order."""
@@ -82,6 +85,9 @@ class Sender:
                 await self._bot.answer_callback_query(press_id)
 
     async def set_menu(self, chat: int, menu: Sequence[tuple[str, str]]) -> None:
+        """A convenience that Telegram rations, so it is skipped rather than waited for."""
+        if time.monotonic() < self._menus_held_until:
+            return
         scope = BotCommandScopeChat(chat)
         try:
             async with asyncio.timeout(COURTESY_SECONDS):
@@ -90,6 +96,8 @@ class Sender:
                 else:
                     await self._bot.delete_my_commands(scope)
         except (TelegramError, TimeoutError) as error:
+            if isinstance(error, RetryAfter):
+                self._menus_held_until = time.monotonic() + seconds_asked(error)
             log.warning("A chat's command menu was not set (%s).", type(error).__name__)
 
     async def _post(self, chat: int, part: Part, keyboard: InlineKeyboardMarkup | None) -> None:
@@ -105,7 +113,8 @@ class Sender:
             return
         picture = part.file.media_type == "image/png"
         send = self._bot.send_photo if picture else self._bot.send_document
-        await send(chat, part.file.content, part.html or None, filename=part.file.name, **options)
+        name = re.sub(r'[\x00-\x1f\x7f"/\\]', "_", part.file.name)  # it goes into a header
+        await send(chat, part.file.content, part.html or None, filename=name, **options)
 
     async def _replace(
         self, chat: int, message: int, part: Part, keyboard: InlineKeyboardMarkup | None

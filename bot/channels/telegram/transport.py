@@ -39,7 +39,8 @@ class Transport(BaseRequest):
         pool_timeout: Any = None,
     ) -> tuple[int, bytes]:
         seconds = read_timeout if isinstance(read_timeout, int | float) else ANSWER_SECONDS
-        form = aiohttp.FormData(request_data.json_parameters if request_data else {})
+        fields = request_data.json_parameters if request_data else {}
+        form = aiohttp.FormData(fields, quote_fields=False)  # file names go as UTF-8
         for field, file in request_data.multipart_data.items() if request_data else ():
             form.add_field(field, file[1], filename=file[0], content_type=file[2])
         timeout = aiohttp.ClientTimeout(

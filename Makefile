@@ -1,0 +1,30 @@
+PYTHON ?= python3
+UV := $(shell uv --version >/dev/null 2>&1 && command -v uv || echo .tools/bin/uv)
+RUN := $(UV) run --frozen
+# Test workers already fill the cores, so numerical libraries get one thread each.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(RUN) pytest -n 2 --dist worksteal
+
+.PHONY: demo test lint test-postgres test-browser test-installed benchmark
+
+demo: | $(UV)
+	$(RUN) --no-dev coursewise demo
+
+test: | $(UV)
+	$(PYTEST)
+
+lint: | $(UV)
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+	$(RUN) lint-imports
+
+# These need, in turn, a server in COURSEWISE_TEST_POSTGRES, Chromium, and a package index.
+test-postgres test-browser test-installed: | $(UV)
+	$(PYTEST) -m $(@:test-%=%)
+
+benchmark: | $(UV)
+	$(RUN) python -m benchmarks.university
+
+.tools/bin/uv:
+	$(PYTHON) -m venv .tools
+	.tools/bin/python -m pip install --quiet --disable-pip-version-check uv

@@ -1,0 +1,97 @@
+"""Checks what `run` depends on, and says how to mend what is wrong."""
+
+import time
+from collections.abc import AsyncIterator, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from sqlalchemy.exc import DBAPIError
+
+from bot import kinds
+from bot.config import Secrets, Settings, load_settings
+from bot.jobs.sync import stale_layers
+from bot.shelf import Shelf
+from storage import inbox
+from storage.backup import is_damaged
+from storage.database import Store, open_store
+from storage.errors import Refusal
+from storage.sealed import key_fits, wrong_key
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: Literal["ok", "note", "FAIL"]
+    subject: str
+    words: str
+
+
+async def examine(config: Path) -> AsyncIterator[Finding]:
+    try:
+        settings = load_settings(config)
+        url = settings.store_url
+    except Refusal as refusal:
+        yield Finding("FAIL", "config", str(refusal))
+        return
+    if config.exists():
+        yield Finding("ok", "config", f"{config} is valid.")
+    else:
+        yield Finding("note", "config", f"There is no {config}, so the defaults apply.")
+    try:
+        async with open_store(url) as store:
+            if store.file and is_damaged(store.file):
+                raise Refusal(f"{store.file} is damaged. Run `coursewise restore FILE`.")
+            waiting = await inbox.waiting(store)
+            yield Finding("ok", "store", f"It is sound. Messages to be answered: {waiting}.")
+            yield await _key(store, settings)
+            for finding in _exposed(store, settings):
+                yield finding
+            yield await _models(store, settings)
+    except Refusal as refusal:
+        yield Finding("FAIL", "store", str(refusal))
+    except DBAPIError as error:
+        yield Finding("FAIL", "store", f"{error.orig}. Check storage.url, or restore a backup.")
+    yield await _token(settings)
+
+
+async def _key(store: Store, settings: Settings) -> Finding:
+    file = settings.path(settings.storage.key_file)
+    if not await key_fits(store, file):
+        return Finding("FAIL", "key", wrong_key(file))
+    return Finding("ok", "key", "It fits the store." if file.exists() else "None is needed yet.")
+
+
+def _exposed(store: Store, settings: Settings) -> Iterator[Finding]:
+    for file in (store.file, settings.path(settings.storage.key_file)):
+        if file and file.exists() and file.stat().st_mode & 0o077:
+            yield Finding("FAIL", "files", f"Others can open {file}. Run `chmod 600` on it.")
+
+
+async def _models(store: Store, settings: Settings) -> Finding:
+    edition = await Shelf(store).latest()
+    catalogue, summary = await edition.get(kinds.CATALOGUE), await edition.get(kinds.MODEL_SUMMARY)
+    if catalogue is None or summary is None:
+        return Finding("FAIL", "models", "None are trained. Run `coursewise sync FILE`.")
+    if await stale_layers(store, settings):
+        behind = "They are older than the records or the settings. Run `coursewise sync`."
+        return Finding("note", "models", behind)
+    synced = time.strftime("%Y-%m-%d %H:%M", time.localtime(catalogue.synced_at))
+    return Finding("ok", "models", f"Up to date with the sync of {synced} ({summary.method}).")
+
+
+async def _token(settings: Settings) -> Finding:
+    token = Secrets().telegram_token
+    if token is None:
+        return Finding(
+            "note", "token", "COURSEWISE_TELEGRAM_TOKEN is not set, so only the web chat is served."
+        )
+    from bot.channels.telegram.contact import username_of
+
+    try:
+        username = await username_of(token.get_secret_value().strip(), settings.telegram.api_url)
+    except Refusal as refusal:
+        return Finding("FAIL", "token", str(refusal))
+    if settings.telegram.username.removeprefix("@").lower() not in ("", username.lower()):
+        mismatch = f"It is @{username}'s, but invitations go to telegram.username. Correct that."
+        return Finding("FAIL", "token", mismatch)
+    return Finding("ok", "token", f"Telegram knows it as @{username}.")

@@ -1,0 +1,120 @@
+"""Polling, the webhook, and replicas."""
+
+import asyncio
+
+import aiohttp
+import pytest
+
+from bot.channels.telegram import polling, webhook
+from storage import inbox
+from storage.errors import Refusal
+from tests.bot.channels.telegram.conftest import Script
+from tests.bot_api import until
+from tests.bot_api_rules import ApiError
+
+HOOK = "https://bot.example.edu/hook"
+
+
+async def test_telegram_being_down_at_the_start_is_waited_out(api, store, start):
+    api.fail("*", None, times=2)
+    api.fail("*", ApiError(502, "Bad Gateway"), times=2)
+    async with start():
+        assert (await api.user(1).say("hello")).text == "hello"
+    assert await inbox.bot_username(store) == "loopback_bot"
+
+
+async def test_a_wrong_token_stops_the_bot_with_the_remedy(start):
+    async with start(token="1:wrong-token") as running:
+        await asyncio.wait_for(running.crew.stop.wait(), 20)
+    assert isinstance(running.crew.failure, Refusal)
+    assert "COURSEWISE_TELEGRAM_TOKEN" in str(running.crew.failure)
+    assert "wrong-token" not in str(running.crew.failure)
+
+
+async def test_a_passing_404_is_survived_but_a_revoked_token_is_not(api, start):
+    async with start() as running:
+        await api.user(1).say("hello")
+        api.fail("getUpdates", ApiError(404, "Not Found"), times=2)
+        for text in ("still", "there"):
+            await api.user(1).say(text)
+        api.token = "another"
+        api.user(1).write("wakes the poll")
+        await asyncio.wait_for(running.crew.stop.wait(), 20)
+    assert 404 in api.statuses("getUpdates")
+
+
+async def test_a_second_poller_is_named_in_the_log(api, bot, caplog):
+    await api.user(1).say("hello")
+    async with aiohttp.ClientSession() as rival, asyncio.timeout(20):
+        while "another instance is polling" not in caplog.text:
+            (await rival.post(f"{api.url}/bot{api.token}/getUpdates")).close()
+    assert (await api.user(1).say("again")).text == "again"
+
+
+async def test_going_back_to_polling_removes_the_old_webhook(api, start):
+    api.webhook = {"url": HOOK}
+    async with start():
+        assert (await api.user(1).say("hello")).text == "hello"
+
+
+async def test_the_webhook_takes_updates_only_with_its_secret(api, script, start):
+    async with start(webhook_url=HOOK) as running:
+        await until(lambda: api.webhook)
+        forged, real = api.user(1).write("forged"), api.user(1).write("real")
+        assert [await api.post(forged, running.url, s) for s in ("", "guess", "é")] == [403] * 3
+        assert [await api.post(real, running.url) for _ in range(2)] == [200, 200]
+        await api.user(1).reply()
+    assert [each.text for each in script.heard] == ["real"]
+    assert api.webhook["url"] == HOOK
+    assert api.statuses("getUpdates") == []
+
+
+async def test_the_webhook_refuses_what_is_not_an_update(api, start):
+    async with start(webhook_url=HOOK) as running:
+        await until(lambda: api.webhook)
+        for body in ([], {}, "text", {"update_id": "x"}, {"update_id": 1, "message": 3}):
+            assert await api.post(body, running.url) == 400
+
+
+async def test_a_webhook_that_was_removed_is_set_again(api, start, monkeypatch):
+    monkeypatch.setattr(webhook, "CHECK_SECONDS", 0.01)
+    async with start(webhook_url=HOOK):
+        await until(lambda: api.webhook)
+        api.webhook = None
+        await until(lambda: api.webhook)
+    assert api.statuses("setWebhook") == [200, 200]
+
+
+@pytest.mark.postgres
+@pytest.mark.parametrize("store_url", ["postgres"], indirect=True)
+class TestReplicas:
+    async def test_share_the_load_and_keep_each_chats_order(self, api, script, start):
+        other, texts = Script(), [str(n) for n in range(15)]
+
+        async def talk(person):
+            for n, text in enumerate(texts):
+                update = person.write(text)
+                for url in (urls[n % 2], urls[(n + 1) % 2]):
+                    assert await api.post(update, url) == 200
+            await until(lambda: len(person.texts) >= len(texts))
+
+        async with start(webhook_url=HOOK) as one, start(webhook_url=HOOK, script=other) as two:
+            await until(lambda: api.webhook)
+            urls, people = (one.url, two.url), [api.user(chat) for chat in range(1, 9)]
+            api.delays = dict.fromkeys(range(1, 5), 0.05)
+            await asyncio.gather(*map(talk, people))
+        assert all(person.texts == texts for person in people)
+        assert script.heard
+        assert other.heard
+
+    async def test_one_polls_and_the_other_takes_over(self, api, start, monkeypatch):
+        monkeypatch.setattr(polling, "STANDBY_SECONDS", 0.02)
+        first = start()
+        await first.__aenter__()
+        await api.user(1).say("one")
+        async with start() as second:
+            await until(lambda: second.channel.reception().mode == "standby")
+            assert 409 not in api.statuses("getUpdates")
+            await first.__aexit__(None, None, None)
+            await api.user(1).say("two")
+        assert api.user(1).texts == ["one", "two"]

@@ -1,0 +1,190 @@
+import asyncio
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from bot.access import Gate
+from bot.app import running
+from bot.conversation.service import Conversation
+from bot.jobs.sync import republish, sync
+from bot.operations.backups import back_up, restore
+from bot.reply import Incoming
+from storage import accounts, erasure, privacy
+from storage.cipher import Cipher
+from storage.database import open_store
+from storage.errors import Refusal
+from tests.bot_api import BotApi
+from tests.serving import configure, link, write_grades
+
+
+class Site:
+    """An installation in which S1 to S4 are linked to the chats 1 to 4."""
+
+    def __init__(self, folder):
+        self.settings = configure(folder)
+        self.file, self.backup = folder / "coursewise.db", folder / "backup.db"
+
+    async def do(self, action, *arguments):
+        async with open_store(self.settings.store_url) as store:
+            return await action(store, *arguments)
+
+    async def say(self, chat, text):
+        async with open_store(self.settings.store_url) as store:
+            gate = Gate(store, Cipher.from_file(self.file.with_suffix(".key")), self.settings)
+            return await Conversation(gate).respond(Incoming("telegram", str(chat), text))
+
+    async def invite(self, student_id):
+        return (await self.do(accounts.issue_codes, "student", [student_id], 1))[student_id]
+
+    async def link(self, chat, code):
+        await self.say(chat, f"/start {code}")
+        return (await self.say(chat, "/consent")).status == "ok"
+
+    async def served(self, *chats):
+        return [chat for chat in chats if (await self.say(chat, "/me")).status == "ok"]
+
+    def query(self, statement, file=None):
+        with closing(sqlite3.connect(file or self.file)) as connection, connection:
+            return connection.execute(statement).fetchall()
+
+    def students(self):
+        return {row[0] for row in self.query("SELECT student_id FROM attempts")}
+
+
+@pytest.fixture(scope="module")
+def template(tmp_path_factory):
+    async def build(site):
+        await sync(site.settings, [write_grades(site.file.parent)], train=False)
+        for n in range(1, 5):
+            assert await site.link(n, await site.invite(f"S{n}"))
+        await back_up(site.settings, site.backup)
+
+    folder = tmp_path_factory.mktemp("site")
+    asyncio.run(build(Site(folder)))
+    return folder
+
+
+@pytest.fixture
+def site(template, tmp_path):
+    return Site(shutil.copytree(template, tmp_path / "site #1"))
+
+
+async def test_records_go_back_while_the_bot_keeps_answering(site, monkeypatch):
+    async with BotApi() as api:
+        monkeypatch.setenv("COURSEWISE_TELEGRAM_TOKEN", api.token)
+        folder, ada = site.file.parent, api.user(1)
+        settings = configure(folder, telegram={"api_url": api.url, "flood_control": False})
+        async with running(settings) as service:
+            before, _ = await asyncio.gather(ada.say("/me"), back_up(settings, site.backup))
+            await sync(settings, [write_grades(folder, students=20)], train=False)
+            await link(service.store, api.user(5), "student", "S5")
+            assert (await ada.say("/me")).text != before.text
+            await asyncio.gather(ada.say("/help"), restore(settings, site.backup))
+            assert (await ada.say("/me")).text == before.text
+    assert len(site.students()) == 12
+    assert await site.served(1, 5) == [1, 5]
+    assert {file.stat().st_mode & 0o777 for file in (site.file, site.backup)} == {0o600}
+
+
+async def test_revoked_forgotten_and_relinked_chats_do_not_come_back(site):
+    await site.do(accounts.revoke, "student", "S1")
+    await site.say(2, "/forget")
+    await site.link(33, await site.invite("S3"))
+    for _ in range(2):
+        await restore(site.settings, site.backup)
+        assert await site.served(1, 2, 3, 33, 4) == [33, 4]
+    assert site.query("SELECT count(*) FROM chats") == [(2,)]
+
+
+async def test_used_and_voided_codes_stay_dead_and_unused_ones_work(site):
+    used, voided, unused = [await site.invite(id_) for id_ in ("S5", "S6", "S7")]
+    await back_up(site.settings, site.backup)
+    await site.link(5, used)
+    await site.say(5, "/forget")
+    await site.do(accounts.revoke, "student", "S6")
+    await restore(site.settings, site.backup)
+    codes = enumerate((used, voided, unused), 50)
+    assert [await site.link(chat, code) for chat, code in codes] == [False, False, True]
+
+
+async def test_erasures_and_opt_outs_outlast_a_restore(site):
+    await site.do(erasure.erase, "S1")
+    await site.do(privacy.forget_student, "S1")
+    await site.do(republish, site.settings)
+    await site.do(privacy.set_opt_out, "S2", True)
+    await restore(site.settings, site.backup)
+    assert "S1" not in site.students()
+    assert site.query("SELECT kind FROM documents WHERE key = 'S1'") == []
+    assert await site.do(erasure.erased_ids) == ["S1"]
+    assert await site.do(privacy.opted_out) == {"S2"}
+    assert await site.served(1, 2) == [2]
+
+
+async def test_an_alert_delivered_since_the_backup_is_not_queued_again(site):
+    for n in (1, 2):
+        site.query(f"INSERT INTO alerts VALUES ({n},'T1','S{n}','ECO','2026-1',1,1,'new',NULL,0)")
+        site.query(f"INSERT INTO outbox VALUES ({n}, 'teacher', 'T1', 'raised', {n}, 0)")
+    await back_up(site.settings, site.backup)
+    site.query("DELETE FROM outbox WHERE alert_id = 1")
+    await restore(site.settings, site.backup)
+    assert site.query("SELECT alert_id FROM outbox") == [(2,)]
+
+
+async def test_a_lost_store_comes_back_with_its_links(site):
+    site.file.unlink()
+    assert "make them again" in (await restore(site.settings, site.backup))[-1]
+    assert await site.served(1, 2) == [1, 2]
+
+
+async def test_a_newer_backup_restored_over_an_older_one_brings_its_revocations(site):
+    await site.do(accounts.revoke, "student", "S1")
+    await back_up(site.settings, newer := site.backup.with_name("newer.db"))
+    site.file.unlink()
+    for backup in (site.backup, newer, site.backup):
+        await restore(site.settings, backup)
+    assert await site.served(1, 2) == [2]
+
+
+async def test_a_damaged_store_is_set_aside_and_its_revocations_are_saved(site):
+    await site.do(accounts.revoke, "student", "S1")
+    ((page,),) = site.query("SELECT rootpage FROM sqlite_master WHERE name = 'attempts'")
+    with site.file.open("r+b") as file:
+        file.seek((page - 1) * 4096)
+        file.write(b"\xff" * 4096)
+    assert "is kept as" in (await restore(site.settings, site.backup))[-1]
+    assert await site.served(1, 2) == [2]
+    assert len(site.students()) == 12
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda s: s.backup.unlink(), "no file"),
+        (lambda s: s.backup.write_bytes(b""), "not a Coursewise backup"),
+        (lambda s: s.backup.write_text("student_id,term\n" * 100), "not a Coursewise backup"),
+        (lambda s: s.backup.write_bytes(s.backup.read_bytes()[:-8192]), "damaged"),
+        (lambda s: s.query("UPDATE alembic_version SET version_num = '9999'", s.backup), "newer"),
+        (lambda s: s.file.with_suffix(".key").write_text("A" * 43 + "="), "another key"),
+    ],
+)
+async def test_a_bad_backup_is_refused_and_nothing_changes(site, spoil, cause):
+    spoil(site)
+    before = site.file.read_bytes()
+    with pytest.raises(Refusal, match=cause):
+        await restore(site.settings, site.backup)
+    assert site.file.read_bytes() == before
+    assert not list(site.file.parent.glob(".restoring*"))
+
+
+@pytest.mark.parametrize("name", ["coursewise.db", "coursewise.key", "grades.csv", ".", "no/b.db"])
+async def test_a_backup_writes_over_nothing_but_an_earlier_backup(site, name):
+    with pytest.raises(Refusal, match=r"(?i)name (a|another) file"):
+        await back_up(site.settings, site.file.parent / name)
+
+
+async def test_postgresql_is_pointed_to_its_own_tools(tmp_path):
+    settings = configure(tmp_path, storage={"url": "postgresql://127.0.0.1:9/none"})
+    with pytest.raises(Refusal, match="pg_dump"):
+        await back_up(settings, tmp_path / "backup.db")

@@ -1,0 +1,75 @@
+import asyncio
+
+import pytest
+from typer.testing import CliRunner
+
+from bot.cli import cli
+from bot.jobs.sync import sync
+from bot.operations.doctor import examine
+from storage import accounts
+from storage.cipher import Cipher
+from storage.database import open_store
+from tests.bot_api import BotApi
+from tests.serving import configure, write_grades
+
+
+@pytest.fixture(autouse=True)
+def no_token(monkeypatch):
+    monkeypatch.delenv("COURSEWISE_TELEGRAM_TOKEN", raising=False)
+
+
+async def failures(folder):
+    findings = examine(folder / "config.toml")
+    return {each.subject: each.words async for each in findings if each.verdict == "FAIL"}
+
+
+async def test_a_sound_installation_passes_and_each_fault_in_its_token_is_named(
+    tmp_path, store_url, monkeypatch
+):
+    async with BotApi() as api:
+        monkeypatch.setenv("COURSEWISE_TELEGRAM_TOKEN", api.token)
+        storage, telegram = {"url": store_url}, {"api_url": api.url}
+        settings = configure(tmp_path, storage=storage, telegram=telegram)
+        assert list(await failures(tmp_path)) == ["models"]
+        await sync(settings, [write_grades(tmp_path)])
+        assert await failures(tmp_path) == {}
+        configure(tmp_path, storage=storage, telegram=telegram | {"username": "other_bot"})
+        assert "telegram.username" in (await failures(tmp_path))["token"]
+        api.token = "another"
+        assert "rejected the bot token" in (await failures(tmp_path))["token"]
+    assert "call to Telegram failed" in (await failures(tmp_path))["token"]
+
+
+async def test_a_misspelt_setting_is_named(tmp_path):
+    configure(tmp_path, web={"prot": 1})
+    assert "web.prot" in (await failures(tmp_path))["config"]
+
+
+async def test_a_store_that_is_missing_is_not_made_and_one_that_is_garbage_is_named(tmp_path):
+    assert "no store" in (await failures(tmp_path))["store"]
+    (tmp_path / "coursewise.db").write_text("not a database\n" * 100)
+    assert "restore" in (await failures(tmp_path))["store"]
+
+
+async def test_a_store_that_others_can_read_fails(tmp_path, sqlite_url):
+    (tmp_path / "coursewise.db").chmod(0o644)
+    assert "chmod 600" in (await failures(tmp_path))["files"]
+
+
+def test_lost_key_unlinks_everybody_but_only_when_the_key_is_lost(tmp_path, sqlite_url):
+    async def link():
+        chat = accounts.ChatKey("chat", "web", Cipher.from_file(key).encrypt("address"))
+        async with open_store(sqlite_url) as store:
+            codes = await accounts.issue_codes(store, "student", ["S1"], 1)
+            await accounts.redeem(store, chat, codes["S1"], "guesser")
+
+    def run(*words):
+        return CliRunner().invoke(cli, ["--config", str(tmp_path / "config.toml"), *words])
+
+    key = tmp_path / "coursewise.key"
+    asyncio.run(link())
+    assert "not lost" in str(run("lost-key", "--yes").exception)
+    key.unlink()
+    assert "FAIL key" in run("doctor").stdout
+    assert run("lost-key", "--yes").exit_code == 0
+    assert "ok   key" in run("doctor").stdout
