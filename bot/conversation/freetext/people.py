@@ -1,0 +1,89 @@
+"""The id or name of a student in a sentence."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from bot.conversation.freetext.mentions import Mention
+from bot.conversation.freetext.vocabulary import ID, NAME, concepts_by_token, is_everyday, respell
+from bot.conversation.freetext.words import Words, as_typed, glued, pause_before, texts
+
+SURNAMES = frozenset(
+    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗高郑梁谢宋唐许韩冯邓曹彭曾肖萧田董袁潘蒋蔡余杜叶程苏魏吕丁"
+    "任沈姚卢姜崔钟谭陆汪范金石廖贾夏韦傅方白邹孟熊秦邱江尹薛阎段雷侯龙史陶黎贺顾毛郝龚邵万钱严赖洪"
+    "武莫孔汤庄游詹施柯翁欧小"
+)
+NO_ID = re.compile(r"(19|20)\d\d([-/.]\d{1,4})*|\d+(st|nd|rd|th|cr|credits?|ects)|(top|year)\d+")
+
+
+@dataclass(frozen=True)
+class Person:
+    start: int
+    end: int
+    placeholder: str
+    clear: bool  # shaped like an id or a name, and not merely an unknown word
+
+
+def find_person(words: Words, courses: list[Mention]) -> Person | None:
+    taken = {i for mention in courses for i in range(mention.start, mention.end)}
+    concepts = concepts_by_token([respell(token) for token in texts(words)])
+    found = [*_ids(words, concepts), *_names(words, concepts), *_chinese_names(words, concepts)]
+    free = [person for person in found if taken.isdisjoint(range(person.start, person.end))]
+    return max(free, key=lambda person: person.clear, default=None)
+
+
+def _ids(words: Words, concepts: list[frozenset[str]]) -> Iterator[Person]:
+    def runs_on(i: int) -> bool:
+        joined = words[i].gap in ("-", "_", "/", ".") and not (words[i].han or words[i - 1].han)
+        return joined or glued(words, i)
+
+    starts = [i for i in range(len(words)) if i == 0 or not runs_on(i)]
+    for start, end in zip(starts, [*starts[1:], len(words)], strict=False):
+        text = as_typed(words[start:end]).lower()
+        digits = sum(map(str.isdecimal, text))
+        labelled = start > 0 and "one_student" in concepts[start - 1]
+        shaped = digits > 3 or (digits > 0 and text[0].isalpha())
+        if (digits and labelled) or (shaped and not NO_ID.fullmatch(text)):
+            yield Person(start, end, ID, clear=True)
+
+
+def _names(words: Words, concepts: list[frozenset[str]]) -> Iterator[Person]:
+    def strange(i: int) -> bool:
+        word = words[i]
+        if word.han or not word.text.isalpha() or glued(words, i) or glued(words, i + 1):
+            return False
+        named = word.typed.istitle() and len(word.text) > 1 and not pause_before(words, i)
+        if named and not (concepts[i] and is_everyday([word.text])):
+            return True
+        beside = words[i + 1 : i + 2]
+        if word.typed.istitle() and beside and beside[0].typed.istitle():
+            return (named or not concepts[i]) and not is_everyday([beside[0].text])
+        return not is_everyday([respell(word.text)])
+
+    for start, end in _runs([strange(i) for i in range(len(words))]):
+        if end - start <= 4:
+            capitals = all(word.typed.istitle() for word in words[start:end]) and end > 1
+            labelled = start > 0 and "one_student" in concepts[start - 1]
+            yield Person(start, end, NAME, capitals or labelled or words[end - 1].possessive)
+
+
+def _chinese_names(words: Words, concepts: list[frozenset[str]]) -> Iterator[Person]:
+    for start, end in _runs(
+        [w.han and not names for w, names in zip(words, concepts, strict=True)]
+    ):
+        tokens = texts(words[start:end])
+        if 2 <= len(tokens) <= 5 and not is_everyday(tokens[:2]):
+            labelled = any(
+                "one_student" in names for names in concepts[max(start - 1, 0) : end + 1]
+            )
+            yield Person(start, end, NAME, labelled or (tokens[0] in SURNAMES and len(tokens) < 4))
+
+
+def _runs(flags: list[bool]) -> Iterator[tuple[int, int]]:
+    start = 0
+    for flag, run in groupby(flags):
+        end = start + len(list(run))
+        if flag:
+            yield start, end
+        start = end
