@@ -105,24 +105,6 @@ async def unlink(store: Store, roles: dict[str, str]) -> None:
             await _unlink(store, connection, role, person_id, time.time())
 
 
-async def revocations(store: Store) -> list[tuple[str, str, float]]:
-    async with store.read() as connection:
-        return [
-            (r.role, r.person_id, r.at)
-            for r in await connection.execute(select(tables.revocations))
-        ]
-
-
-async def reapply(store: Store, later: Iterable[tuple[str, str, float]]) -> None:
-    """Ends, in a restored store, the links and codes that were ended after its backup."""
-    known = set(await revocations(store))
-    async with store.write() as connection:
-        for role, person_id, at in set(later) - known:
-            await _unlink(store, connection, role, person_id, at)
-            stale = invites.c.issued_at <= at
-            await connection.execute(delete(invites).where(_of(invites, role, person_id), stale))
-
-
 async def find_chat(store: Store, chat_id: str) -> StoredChat | None:
     async with store.read() as connection:
         rows = (await connection.execute(_CHAT, {"chat": chat_id})).all()
@@ -141,7 +123,7 @@ async def _unlink(
     store: Store, connection: AsyncConnection, role: str, person_id: str, at: float
 ) -> None:
     """A chat is kept only while it is linked, so its last link takes its state along."""
-    ended = delete(links).where(_of(links, role, person_id), links.c.linked_at <= at)
+    ended = delete(links).where(_of(links, role, person_id))
     if chat_id := await connection.scalar(ended.returning(links.c.chat_id)):
         unused = ~exists().where(links.c.chat_id == chat_id)
         await connection.execute(delete(chats).where(chats.c.id == chat_id, unused))

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import OrderedDict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import TypeAdapter
 
@@ -21,6 +21,7 @@ UNSTORED_CHATS = 10_000
 class ChatState:
     chosen_language: str | None = None
     client_language: str | None = None
+    written_language: str | None = None  # set while the person writes in Chinese
     last_request: str = ""
     course_id: str = ""  # the course last spoken of
     noting: str = ""  # the alert that the next message is a note on
@@ -111,7 +112,7 @@ class ChannelChat(Chat):
             self._unstored.put(self._key, ChatState())
             self._key = to.id
             await self.load()
-            await self._save(ChatState(self.state.chosen_language, self.state.client_language))
+            await self._save(replace(self.state, last_request="", course_id="", noting=""))
         return outcome
 
     async def consent(self) -> None:

@@ -12,9 +12,9 @@ from bot.commands.context import settings_of
 from bot.commands.people import role_named
 from bot.config import Settings
 from bot.reply import Reply
-from storage.cipher import Cipher
 from storage.database import open_store
 from storage.errors import Refusal
+from storage.sealed import cipher_for
 
 commands = typer.Typer()
 
@@ -79,7 +79,7 @@ async def _ask(
     from bot.conversation.service import Conversation
 
     async with open_store(settings.store_url) as store:
-        cipher = Cipher.from_file(settings.path(settings.storage.key_file))
+        cipher = await cipher_for(store, settings.path(settings.storage.key_file))
         conversation = Conversation(Gate(store, cipher, settings))
         for message in messages:
             printer.show(await conversation.respond_as(role, person_id, message, language=language))

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from bot.access.chat import Chat
 from bot.conversation.commands import commands_for, summary_of
+from bot.conversation.language import language_named, spoken
 from bot.conversation.phrases import button, lines
 from bot.conversation.request import Request
-from bot.conversation.wording import LANGUAGES, N_, _, language_of, speaking
+from bot.conversation.wording import LANGUAGES, N_, _, speaking
 from bot.reply import Button, Reply
 
 WELCOMES = {
@@ -23,11 +24,6 @@ FIRST_STEPS = {
     "student": ("me", "forecast", "electives"),
     "teacher": ("atrisk", "alerts"),
     "advisor": ("atrisk", "student", "clusters"),
-}
-LANGUAGE_NAMES = {
-    "en": ("en", "english", "英文", "英语", "英語"),
-    "zh-Hans": ("中文", "简体", "简体中文", "簡體", "簡體中文", "chinese", "simplified", "cn"),
-    "zh-Hant": ("繁體", "繁體中文", "繁体", "繁体中文", "正體中文", "traditional", "tw"),
 }
 
 
@@ -85,19 +81,20 @@ async def help_(request: Request, chat: Chat) -> Reply:
 
 async def language(request: Request, chat: Chat) -> Reply:
     wish = request.words.lower()
-    chosen = next((tag for tag, names in LANGUAGE_NAMES.items() if wish in names), None)
-    chosen = chosen or (language_of(wish) if wish.startswith(("zh", "en-")) else None)
-    if chosen is None and wish != "auto":
-        buttons = [button(name, f"/language {tag}") for tag, name in LANGUAGES.items()]
-        buttons.append(button(_("Follow my device"), "/language auto"))
-        return Reply(
-            _("Which language would you like?"), "unclear" if wish else "ok", tuple(buttons)
-        )
-    await chat.remember(replace(chat.state, chosen_language=chosen))
-    spoken = chosen or chat.state.client_language or "en"
-    with speaking(spoken):
-        text = _("I'll answer in {language}.", language=LANGUAGES[spoken])
-        return Reply(text, buttons=first_steps(chat), menu=menu(chat), language=spoken)
+    chosen = language_named(wish)
+    if chosen:
+        await chat.remember(replace(chat.state, chosen_language=chosen))
+        with speaking(chosen):
+            text = _("I'll answer in {language}.", language=LANGUAGES[chosen])
+            return Reply(text, buttons=first_steps(chat), menu=menu(chat))
+    if wish == "auto":
+        await chat.remember(replace(chat.state, chosen_language=None, written_language=None))
+        with speaking(spoken(chat.state, "en")):
+            text = _("I'll follow your device's language.")
+            return Reply(text, buttons=first_steps(chat), menu=menu(chat))
+    buttons = [button(name, f"/language {tag}") for tag, name in LANGUAGES.items()]
+    buttons.append(button(_("Follow my device"), "/language auto"))
+    return Reply(_("Which language would you like?"), "unclear" if wish else "ok", tuple(buttons))
 
 
 async def forget(request: Request, chat: Chat) -> Reply:

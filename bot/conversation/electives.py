@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from bot import advising
 from bot.access.student import StudentFile
@@ -14,9 +13,8 @@ from bot.conversation.turn import Interruption, Turn, not_trained
 from bot.conversation.wording import N_, _, ngettext
 from bot.reply import Button, Reply
 from engine.rank.planning import ProgramElectives, StudentPosition, advise, assess
-from engine.rank.results import Advice, Bundle, PlanRequest, ScoredElective
+from engine.rank.results import MOST_ELECTIVES, Advice, Bundle, PlanRequest, Problem, ScoredElective
 
-MAX_ELECTIVES = 8
 PAGE_SIZE = 5
 BASIS = {
     "effects": N_("Chosen for how students' core results changed after taking them."),
@@ -40,6 +38,7 @@ async def electives(turn: Turn, student: StudentFile) -> Reply:
     titles = turn.terms.titles(best.courses)
     text = lines(
         _("For {term}, I suggest {courses}.", term=coming_term(turn), courses=titles),
+        advice.problem and _shortfall(turn, advice.problem, wishes),
         sentences(_basis(advice), best.change and change_in_words(best.change)),
         *await _described(turn, student, [by_id[id_] for id_ in best.courses if id_ in by_id]),
         "",
@@ -62,8 +61,8 @@ async def electives(turn: Turn, student: StudentFile) -> Reply:
 
 async def whatif(turn: Turn, student: StudentFile) -> Reply:
     course_ids = turn.request.ids("course")
-    if len(course_ids) > MAX_ELECTIVES:
-        return Reply(_("I can weigh up to {most} courses at once.", most=MAX_ELECTIVES), "unclear")
+    if len(course_ids) > MOST_ELECTIVES:
+        return Reply(_("I can weigh up to {most} courses at once.", most=MOST_ELECTIVES), "unclear")
     program, position = await _planning(student)
     own = assess(program, position, tuple(course_ids))
     ours = advise(program, position, PlanRequest(count=len(course_ids))).bundles
@@ -99,11 +98,11 @@ def _wishes(request: Request) -> PlanRequest:
     required = re.fullmatch(f"{amount}?", request.option("required"))
     pinned = tuple(request.ids("pin"))
     count = max(int(asked[1] or PlanRequest.count), len(pinned)) if asked else 0
-    if not (asked and required and 1 <= count <= MAX_ELECTIVES):
+    if not (asked and required and 1 <= count <= MOST_ELECTIVES):
         text = _(
             "Give a number of electives from 1 to {most}, then the term's credits if you like: "
             "/electives 2 20",
-            most=MAX_ELECTIVES,
+            most=MOST_ELECTIVES,
         )
         raise Interruption(Reply(text, "unclear", (button(_("Pick electives"), "/electives"),)))
     credits, required_credits = (
@@ -148,20 +147,16 @@ async def _all_electives(turn: Turn, student: StudentFile, advice: Advice, plan:
 def _no_plan(turn: Turn, advice: Advice, wishes: PlanRequest, plan: Request) -> Reply:
     problem = advice.problem
     text = lines(
-        ngettext(
-            "I can't find an elective for {term}.",
-            "I can't find {n} electives that work together in {term}.",
-            wishes.count,
-            term=coming_term(turn),
-        ),
+        _("I can't find a plan that works in {term}.", term=coming_term(turn)),
         problem and problem_in_words(turn, problem),
         _required(advice) if problem and problem.obstacle == "credits" else None,
     )
-    buttons = _adjustments(wishes, plan)
-    if wishes.count > 1 and advice.electives:
-        fewer = " ".join([str(wishes.count - 1), *plan.words.split()[1:]])
-        buttons.insert(0, button(_("One fewer"), replace(plan, words=fewer)))
-    return Reply(text, "no_data", tuple(buttons))
+    return Reply(text, "no_data", tuple(_adjustments(wishes, plan)))
+
+
+def _shortfall(turn: Turn, problem: Problem, wishes: PlanRequest) -> str:
+    fewer = _("That is fewer than {count}.", count=wishes.count)
+    return "⚠ " + sentences(fewer, problem_in_words(turn, problem))
 
 
 def _adjustments(wishes: PlanRequest, plan: Request) -> list[Button]:

@@ -49,6 +49,8 @@ class Interpreter:
             case "more" if last:
                 whole = last.command in ("electives", "clusters") and last.view != "all"
                 return last.with_(view="all") if whole else last.with_(page=page_number(last) + 1)
+            case "course" if last and self._answers_which(last, text):
+                return last.with_mentions("course", meant.courses)
             case "why" | "again" | "more":
                 return self._following(last, meant, text)
             case command:
@@ -66,13 +68,18 @@ class Interpreter:
             raise Interruption(self._which_course(request))
         return request
 
+    def _answers_which(self, last: Request, text: str) -> bool:
+        """A bare course name, straight after “Which course?”"""
+        asked = COMMANDS[last.command].courses == "several" and not last.course_id
+        return asked and bool(self.finder.find_all(text))
+
     def _following(self, last: Request | None, meant: Understanding, text: str) -> Request:
         """“And Statistics?” asks the last question again about another subject."""
         if last and last.command == "electives" and RULING_OUT.search(text):
             return last.with_mentions("skip", [*last.mentions("skip"), *meant.courses])
         if last and last.command == "student" and meant.student:
             return self._request("student", meant, text)
-        if meant.courses:
+        if meant.courses or meant.unknown_courses:
             about_a_course = last and COMMANDS[last.command].courses != "none"
             planning = last and last.command == "electives"
             command = (
@@ -96,6 +103,8 @@ class Interpreter:
             case "forget":  # a guess at what was meant must not unlink anybody
                 return Request(command, "ask")
         takes = COMMANDS[command].courses if command in COMMANDS else "none"
+        if takes != "none" and meant.unknown_courses:
+            return Request(command, meant.unknown_courses[0])
         mentions = list(meant.courses)
         needs_subject = takes in ("one", "several") or POINTING_BACK.search(text)
         if not mentions and needs_subject and self.state.course_id:

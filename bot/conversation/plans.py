@@ -27,6 +27,7 @@ ABOUT_THE_PLAN = {
     "credits": N_("They don't fit in that many credits."),
     "excluded": N_("Too few are left once the ones you ruled out are gone."),
     "too_few": N_("Fewer electives than that are open."),
+    "too_many": N_("That is more electives than I can plan at once."),
     "unknown_course": N_("I have no record of that course."),
 }
 ABOUT_A_COURSE = {

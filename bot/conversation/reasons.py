@@ -48,7 +48,8 @@ async def detailed_reasons(turn: Turn, forecast: Forecast) -> list[str]:
 
 def rule_in_words(turn: Turn, rule: Rule) -> str:
     return _(
-        "Of {students} students who {before}, {hits} then {after}: {share}, against {usual} of all.",
+        "Of {students} students who {before}, {hits} then {after}: "
+        "{share}, against {usual} of all.",
         students=rule.students,
         before=listed(_result(turn, course, band) for course, band in rule.antecedent),
         hits=rule.hits,

@@ -8,11 +8,12 @@ from bot.access.chat import Chat, ChatState
 from bot.access.gate import Mail
 from bot.conversation.account import first_steps
 from bot.conversation.digests import digest
+from bot.conversation.language import noticing, spoken
 from bot.conversation.phrases import lines
 from bot.conversation.request import Request
 from bot.conversation.router import Router, data_stamp
 from bot.conversation.turn import Turn
-from bot.conversation.wording import _, language_of, speaking
+from bot.conversation.wording import _, speaking
 from bot.reply import Incoming, Notice, Reply
 from bot.shelf import Superseded
 
@@ -29,13 +30,21 @@ class Conversation:
         return await self._respond(chat, incoming.text, incoming.kind, incoming.language)
 
     async def respond_as(
-        self, role: str, person_id: str, text: str, *, chat: str = "", language: str | None = None
+        self,
+        role: str,
+        person_id: str,
+        text: str,
+        *,
+        chat: str = "",
+        language: str | None = None,
+        kind: str = "text",
     ) -> Reply:
         """With that person's rights, and no link or consent."""
-        return await self._respond(self._gate.trust(role, person_id, chat), text, "text", language)
+        return await self._respond(self._gate.trust(role, person_id, chat), text, kind, language)
 
     async def slow_down(self, incoming: Incoming) -> Reply:
-        language = self._language((await self._gate.enter(incoming)).state, incoming.language)
+        chat = await self._gate.enter(incoming)
+        language = self._language(noticing(chat.state, incoming.language, incoming.text))
         with speaking(language):
             text = _("That's a lot at once. Give me a minute, then ask again.")
         return Reply(text, "unclear", language=language)
@@ -71,8 +80,7 @@ class Conversation:
         await self._gate.mail_sent(notice.role, notice.person_id, notice.rows)
 
     async def _respond(self, chat: Chat, text: str, kind: str, client: str | None) -> Reply:
-        if client:
-            await chat.remember(replace(chat.state, client_language=language_of(client)))
+        await chat.remember(noticing(chat.state, client, text))
         language = self._language(chat.state)
         with speaking(language):
             try:
@@ -119,6 +127,5 @@ class Conversation:
                 return replace(reply, text=text, language=language)
         return None
 
-    def _language(self, state: ChatState, client: str | None = None) -> str:
-        known = language_of(client) if client else state.client_language
-        return state.chosen_language or known or self._gate.settings.university.language
+    def _language(self, state: ChatState) -> str:
+        return spoken(state, self._gate.settings.university.language)
