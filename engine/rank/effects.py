@@ -1,0 +1,77 @@
+"""From the evidence on each elective to its effect, interval and verdict."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr, stdtr, stdtrit
+from statsmodels.regression.linear_model import WLS
+from statsmodels.stats.multitest import multipletests
+
+from engine.rank.evidence import SIZES, Evidence, gather_evidence
+from engine.rank.history import Floats, ProgramHistory
+from engine.rank.sparsity import chance_real
+
+FALSE_DISCOVERIES = 0.05
+CONFIDENCE = 0.95
+FEWEST_FOR_FEATURES = 8
+# An interval this many standard deviations of a mark wide says nothing.
+WIDEST = 4
+
+
+def estimate_effects(history: ProgramHistory, features: pd.DataFrame) -> pd.DataFrame:
+    """By course that anyone took before a core course: students, and where it could be estimated
+    effect, error, low, high, verdict, lean and placebo."""
+    evidence = gather_evidence(history)
+    columns = ["effect", "error", "low", "high", "verdict", "lean", "placebo"]
+    table = pd.DataFrame(columns=columns, dtype=float)
+    if len(evidence.courses):
+        own = np.isin(evidence.courses, history.courses_in("elective"))
+        table = judge(evidence, features.reindex(evidence.courses).fillna(0).to_numpy(), own)
+    return table.reindex(evidence.takers.index).assign(students=evidence.takers)
+
+
+def judge(evidence: Evidence, features: Floats, own: np.ndarray) -> pd.DataFrame:
+    """A verdict needs both readings to show it, and the interval covers both."""
+    estimates, errors = evidence.estimates, evidence.errors
+    freedom = evidence.takers[evidence.courses].to_numpy() - 1
+    scores = estimates / errors
+    weaker = np.where(scores[0] * scores[1] > 0, np.abs(scores).min(axis=0), 0)
+    p_values, found = 2 * stdtr(freedom, -weaker), np.zeros(len(own), dtype=bool)
+    for family in (own, ~own):
+        if family.any():
+            found[family] = multipletests(p_values[family], FALSE_DISCOVERIES, "fdr_bh")[0]
+
+    margins = errors * stdtrit(freedom, (1 + CONFIDENCE) / 2)
+    estimate, error = estimates.mean(axis=0), errors.max(axis=0)
+    low, high = (estimates - margins).min(axis=0), (estimates + margins).max(axis=0)
+    lean = np.zeros(len(own))
+    if found.any():
+        share = np.minimum(found.mean(), 0.5)
+        real = chance_real(weaker * error, error**2, SIZES[0] * evidence.spread, share)
+        lean = np.where(found, 0, np.sign(estimate) * real * (2 * ndtr(weaker) - 1))
+    table = {
+        "effect": np.clip(shrunk(estimate, error, features), low, high),
+        "error": (high - low) / 4,
+        "low": low,
+        "high": high,
+        "verdict": np.select([~found, estimate > 0], ["no_evidence", "helps"], "hurts"),
+        "lean": lean,
+        "placebo": 2 * stdtr(freedom, -np.abs(evidence.placebo)),
+    }
+    return pd.DataFrame(table, evidence.courses)[high - low < WIDEST * evidence.spread]
+
+
+def shrunk(estimate: Floats, error: Floats, features: Floats) -> Floats:
+    """Towards what the paper's three features predict, or 0 among few electives; by at most one
+    standard error, so that a lone real effect is not lost among many nil ones."""
+    expected, fitted, weights = np.zeros(len(estimate)), 0, 1 / (error**2 + np.median(error**2))
+    if len(estimate) >= FEWEST_FOR_FEATURES:
+        design = np.column_stack([np.ones(len(estimate)), features])
+        with warnings.catch_warnings(action="ignore"):  # of collinear features
+            expected = WLS(estimate, design, weights).fit().fittedvalues
+        fitted = design.shape[1]
+    squares = (estimate - expected) ** 2 * len(estimate) / (len(estimate) - fitted)
+    variety = max(np.average(squares - error**2, weights=weights), 0)
+    pull = (expected - estimate) * error**2 / (error**2 + variety)
+    return np.asarray(estimate + np.clip(pull, -error, error))

@@ -1,0 +1,96 @@
+"""One programme's records, with numbers for ids, as every part of training reads them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from engine.university import University
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+
+FEWEST_PEERS = 10
+COPIED = ["order", "end_order", "study_term", "closed", "grade", "credits", "earns_credit"]
+
+
+@dataclass(frozen=True)
+class ProgramHistory:
+    """Students and courses are positions in the university's tables.
+
+    rows: the attempts made in the programme, as `numbered` gives them
+    ranks: student, order, percentile, core_average; only where enough were ranked together
+    curriculum: indexed by course. category, usual_term
+    """
+
+    program: str
+    rows: pd.DataFrame
+    ranks: pd.DataFrame
+    curriculum: pd.DataFrame
+    terms: pd.DataFrame
+    basis: str
+
+    @property
+    def terms_a_year(self) -> int:
+        return max(int(self.terms.season[self.terms.regular].nunique()), 1)
+
+    def courses_in(self, *categories: str) -> Ints:
+        return np.asarray(self.curriculum.index[self.curriculum.category.isin(categories)])
+
+    def until(self, order: int) -> "ProgramHistory":
+        rows, ranks = self.rows, self.ranks
+        return replace(self, rows=rows[rows.end_order <= order], ranks=ranks[ranks.order <= order])
+
+
+def numbered(university: University) -> pd.DataFrame:
+    """The attempts, oldest first. `core` counts towards rank; `first` is the student's first row in
+    the course, `completed` their first with a result, and `first_mark` their first with a mark."""
+    attempts = university.attempts[university.attempts.outcome != "void"]
+    on_all = [program for program, basis in university.rank_basis.items() if basis == "all"]
+    rows = attempts[[*COPIED, "program"]].assign(
+        student=university.students.index.get_indexer(attempts.student_id),
+        course=university.courses.index.get_indexer(attempts.course_id),
+        core=(attempts.category == "core") | attempts.program.isin(on_all),
+        required=attempts.category.isin(["core", "general"]),
+        elective=attempts.category == "elective",
+        in_progress=attempts.outcome == "in_progress",
+        resit=attempts.attempt > 1,
+    )
+    pair = rows.student * len(university.courses) + rows.course
+
+    def first_among(chosen: pd.Series) -> pd.Series:
+        return chosen & ~pair.where(chosen, -1).duplicated()
+
+    return rows.assign(
+        first=~pair.duplicated(),
+        completed=first_among(attempts.outcome.isin(["passed", "failed"])) & rows.closed,
+        first_mark=first_among(rows.grade.notna()) & rows.closed & attempts.averaged,
+    ).reset_index(drop=True)
+
+
+def histories(university: University, rows: pd.DataFrame) -> Iterator[ProgramHistory]:
+    ranks, curriculum = _ranks(university), university.curriculum
+    curriculum = curriculum.set_axis(university.courses.index.get_indexer(curriculum.course_id))
+    rows_of, ranks_of = (frame.groupby("program").indices for frame in (rows, ranks))
+    for program in sorted({*rows_of, *university.students.program.unique()}):
+        own = (curriculum.program == program) & (curriculum.index >= 0)
+        yield ProgramHistory(
+            program,
+            rows.iloc[rows_of.get(program, [])].drop(columns="program"),
+            ranks.iloc[ranks_of.get(program, [])].drop(columns="program"),
+            curriculum.loc[own, ["category", "usual_term"]],
+            university.terms,
+            university.rank_basis.get(program, "given"),
+        )
+
+
+def _ranks(university: University) -> pd.DataFrame:
+    standing = university.standing
+    widened = standing.cohort_percentile.where(standing.cohort_peers >= FEWEST_PEERS)
+    ranks = standing[["program", "order", "core_average"]].assign(
+        student=university.students.index.get_indexer(standing.student_id),
+        percentile=standing.percentile.where(standing.peers >= FEWEST_PEERS, widened),
+    )
+    return ranks[ranks.percentile.notna()]

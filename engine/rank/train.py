@@ -1,0 +1,131 @@
+"""Everything that a sync publishes about electives."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from engine.rank.catalogue import read_courses
+from engine.rank.documents import Course, Elective, ProgramElectives, StudentPosition
+from engine.rank.effects import estimate_effects
+from engine.rank.history import Ints, ProgramHistory, histories, numbered
+from engine.rank.panel import elective_features, student_years
+from engine.rank.paths import Paths
+from engine.rank.positions import Positions
+from engine.rank.published import fit_rank_model
+from engine.rank.rank_model import Form
+from engine.rank.results import ElectiveEffect
+from engine.university import University
+
+FORMS: dict[str, Form] = {
+    "effects": "credits",
+    "linear": "linear",
+    "nonlinear": "nonlinear",
+    "network": "network",
+}
+LARGE = 0.9  # the quantile that makes a full load, or a large elective
+
+
+@dataclass(frozen=True)
+class TrainedElectives:
+    programs: dict[str, ProgramElectives]
+    positions: dict[str, StudentPosition]
+    effects: tuple[ElectiveEffect, ...]
+
+
+def train_electives(
+    university: University, *, method: str = "effects", seed: int = 0
+) -> TrainedElectives:
+    rows = numbered(university)
+    courses = read_courses(university, rows)
+    students = Positions(university, rows, courses)
+    programs, positions = {}, {}
+    effects: list[ElectiveEffect] = []
+    for history in histories(university, rows):
+        training = _Training(university, history, courses)
+        programs[history.program] = training.document(FORMS[method], seed)
+        positions.update(students.of(history))
+        effects += training.effect_rows()
+    return TrainedElectives(programs, positions, tuple(effects))
+
+
+class _Training:
+    def __init__(
+        self, university: University, history: ProgramHistory, courses: dict[str, Course]
+    ) -> None:
+        self.history, self.courses, self.ids = history, courses, university.courses.index
+        self.features = elective_features(history)
+        self.effects = estimate_effects(history, self.features)
+        listed, free = history.courses_in("elective"), history.courses_in("free")
+        self.own: Ints = listed if len(listed) else free
+        self.outside: Ints = np.setdiff1d(free, self.own)
+        # Another programme's required courses are open only if this one's students do take them.
+        curriculum = university.curriculum
+        optional = curriculum.course_id[curriculum.category.isin(["elective", "free"])]
+        bound = curriculum.course_id[curriculum.category.isin(["core", "general"])]
+        not_open = {*bound, *self.ids[self.own]}
+        others = (set(optional) - not_open) | {*self.ids[self.outside]}
+        unclaimed = set(self.ids) - set(curriculum.course_id)
+        self.others = tuple(sorted(c for c in others | unclaimed if courses[c].offered))
+
+    def document(self, form: Form, seed: int) -> ProgramElectives:
+        history, known = self.history, np.concatenate([self.own, self.outside])
+        paths = Paths(history, known, len(self.ids))
+        electives = dict(zip(self.ids[known], self._electives(known, paths), strict=True))
+        rows = history.rows[~history.rows.resit]
+        loads = rows.groupby(["student", "order"]).credits.sum()
+        sizes = [self.courses[course].credits for course in self.ids[self.own]]
+        choices = self.ids[rows.course[rows.course.isin(self.own)].to_numpy()].value_counts()
+        usual = sum(electives[course].effect * count for course, count in choices.items())
+        spread = history.ranks.drop_duplicates("student", keep="last").core_average.std()
+        years = student_years(history, self.features)
+        return ProgramElectives(
+            program=history.program,
+            courses=self.courses,
+            electives={course: electives[course] for course in self.ids[self.own]},
+            outside={course: electives[course] for course in self.ids[self.outside]},
+            other_departments=self.others,
+            leads=paths.leads(self.ids),
+            full_load=_large(loads.tolist()),
+            elective_credits=_large(sizes),
+            core_spread=float(np.nan_to_num(spread)),
+            usual_effect=float(usual / max(choices.sum(), 1)),
+            rank_model=fit_rank_model(years, form, history.terms_a_year, seed),
+            published=form != "credits",
+            seed=seed,
+        )
+
+    def _electives(self, courses: Ints, paths: Paths) -> list[Elective]:
+        effects = self.effects.reindex(courses).itertuples()
+        features = self.features.reindex(courses).fillna(0).to_numpy().tolist()
+        timings = paths.timing().round(3).tolist()
+        found = []
+        for row, timing, (flow, mean, iqr) in zip(effects, timings, features, strict=True):
+            shown = row.verdict in ("helps", "hurts")
+            evidence = (row.verdict, row.effect, row.error) if shown else ("no_evidence", 0.0, 0.0)
+            lean = _number(row.lean) or 0.0
+            found.append(Elective(*evidence, lean, tuple(timing), (flow, mean, iqr)))
+        return found
+
+    def effect_rows(self) -> list[ElectiveEffect]:
+        return [
+            ElectiveEffect(
+                self.history.program,
+                self.ids[row.Index],
+                int(_number(row.students) or 0),
+                _number(row.effect),
+                _number(row.low),
+                _number(row.high),
+                "no_evidence" if pd.isna(row.verdict) else row.verdict,
+                _number(row.placebo),
+            )
+            for row in self.effects.reindex(self.own).itertuples()
+        ]
+
+
+def _large(values: list[float]) -> float:
+    return float(np.quantile(values, LARGE, method="higher")) if values else 0.0
+
+
+def _number(value: float) -> float | None:
+    return None if pd.isna(value) else float(value)
