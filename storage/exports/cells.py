@@ -3,7 +3,7 @@
 A million cells hold few different values, so every rule runs once per value, not per cell.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,9 +23,9 @@ def coded(values: Sequence[str], codes: NDArray[Any], index: pd.Index | None = N
     return pd.Series(pd.Categorical.from_codes(renumbered, categories, validate=False), index)
 
 
-def column(values: Iterable[str], index: pd.Index | None = None) -> pd.Series:
-    codes, different = pd.factorize(np.array(list(values), dtype=object))
-    return coded(different.tolist(), codes, index)
+def column(values: Collection[str]) -> pd.Series:
+    codes, different = pd.factorize(np.asarray(values, dtype=object))
+    return coded(different.tolist(), codes)
 
 
 def constant(value: str, index: pd.Index) -> pd.Series:

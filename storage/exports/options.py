@@ -26,9 +26,7 @@ class Options(BaseModel):
 
 
 class Grading(Options):
-    scale: str = Field(
-        "percent", description=f"A preset scale: {', '.join(shipped('scales'))}."
-    )
+    scale: str = Field("percent", description=f"A preset scale: {', '.join(shipped('scales'))}.")
     min: float | None = Field(None, description="The lowest mark, in place of the preset's.")
     max: float | None = Field(None, description="The highest mark, in place of the preset's.")
     pass_mark: float | None = Field(
@@ -90,7 +88,8 @@ class Importing(Options):
         "resits in file order, or keep the last.",
     )
     ignore_courses: tuple[Text, ...] = Field(
-        (), description="Ids or titles of rows that are no course, such as subtotals; * is any text."
+        (),
+        description="Ids or titles of rows that are no course, such as subtotals; * is any text.",
     )
     southern_seasons: bool = Field(
         False, description="The academic year runs summer, autumn, winter, spring."

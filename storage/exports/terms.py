@@ -79,7 +79,12 @@ class Calendar:
         systems: dict[str, dict[int, str]] = {"named": {}, "numbered": {}, "code": {}}
         for label in self._labels:
             spelling, place = self._spelling(label), self.place(label)
-            if spelling and place and not spelling.spans_two_years and not self.is_whole_year(label):
+            if (
+                spelling
+                and place
+                and not spelling.spans_two_years
+                and not self.is_whole_year(label)
+            ):
                 plain_code = spelling.form == "code" and len(spelling.season) == 1
                 systems["numbered" if plain_code else spelling.form][place[0]] = label
         for one, other in (("named", "numbered"), ("named", "code"), ("numbered", "code")):

@@ -25,7 +25,7 @@ def plain(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    return "".join(plain(text).casefold().split())
+    return "".join(plain(text).casefold().replace("_", "").split())
 
 
 def meanings(
@@ -52,7 +52,7 @@ def is_listed(text: str, patterns: str) -> bool:
 
 def number(text: str) -> float | None:
     """No mark or credit reaches a thousand, so a comma is always a decimal one."""
-    text = fold(text)
+    text = plain(text).lower().strip()
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 

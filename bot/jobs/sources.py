@@ -1,0 +1,92 @@
+"""Turns the configured drop folders and addresses into files that are ready and changed."""
+
+import asyncio
+import tempfile
+import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.config import Settings
+from bot.jobs.source_download import download
+from bot.jobs.source_settings import is_address
+from storage import source_marks
+from storage.database import Store
+from storage.errors import Refusal
+from storage.exports.files import exports_in, list_files
+
+SETTLE_ROUNDS = 3
+
+
+@dataclass(frozen=True)
+class Delivery:
+    paths: tuple[Path, ...]
+    full: bool
+    _store: Store
+    _marks: dict[str, str]
+
+    async def done(self) -> None:
+        """Call once the files are synced, so that they are not delivered again."""
+        if self.paths:
+            await source_marks.remember(self._store, self._marks)
+
+
+@asynccontextmanager
+async def collect(
+    settings: Settings, store: Store, only_changed: bool = True
+) -> AsyncIterator[Delivery]:
+    """Full sources come all together or not at all. Downloads last until the block ends."""
+    sources = settings.sources
+    addresses = list(dict.fromkeys(filter(is_address, sources.paths)))
+    files = await _settled_files(settings, waits=not only_changed)
+    if files is None:
+        yield Delivery((), sources.full, store, {})
+        return
+    marks = {str(file): mark for file, mark in files.items()}
+    known, some_gone = await source_marks.recall(store, [*marks, *addresses])
+    known = known if only_changed else {}
+    changed = [file for file, mark in files.items() if known.get(str(file)) != mark]
+    with tempfile.TemporaryDirectory(prefix="coursewise-") as scratch:
+        fetched = {
+            a: await download(a, _new_folder(scratch), settings, known.get(a, ""))
+            for a in addresses
+        }
+        changed += [got.file for got in fetched.values() if got.file and got.changed]
+        if sources.full and (changed or some_gone):
+            for address in (address for address, got in fetched.items() if not got.file):
+                fetched[address] = await download(address, _new_folder(scratch), settings)
+            changed = [*files, *(got.file for got in fetched.values() if got.file)]
+        if not changed and not only_changed:
+            raise Refusal(
+                "There is nothing to sync. Name a file, or put exports where `paths` under "
+                "[sources] points."
+            )
+        marks |= {address: got.mark for address, got in fetched.items()}
+        yield Delivery(tuple(changed), sources.full, store, marks)
+
+
+def _new_folder(parent: str) -> Path:
+    return Path(tempfile.mkdtemp(dir=parent))
+
+
+async def _settled_files(settings: Settings, waits: bool) -> dict[Path, str] | None:
+    """None while a file is still being written, since its neighbours may belong with it."""
+    places = [settings.path(path) for path in settings.sources.paths if not is_address(path)]
+    quiet = min(settings.sources.settle_seconds, 1) if waits else settings.sources.settle_seconds
+    for _ in range(SETTLE_ROUNDS):
+        files = _marked(places, settings)
+        # The change time, unlike the modification time, is not one that a copy brings along.
+        youngest = max((file.stat().st_ctime for file in files), default=0)
+        await asyncio.sleep(min(max(youngest + quiet - time.time(), 0), quiet))
+        if _marked(places, settings) == files:
+            return files
+    if waits:
+        raise Refusal("A source file is still being written. Sync again once it is complete.")
+    return None
+
+
+def _marked(places: Sequence[Path], settings: Settings) -> dict[Path, str]:
+    filled = [place for place in places if not place.is_dir() or exports_in(place)]
+    stats = {file: file.stat() for file in list_files(filled, settings.exports)}
+    return {file: f"{s.st_size} {s.st_mtime_ns} {s.st_ino}" for file, s in stats.items()}

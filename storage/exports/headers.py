@@ -1,0 +1,102 @@
+"""Which field a header names, and where a sheet's header stands."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from storage.exports.options import Importing
+from storage.exports.vocabulary import plain, shipped
+
+HEADER_ROWS = 50  # how far down a header is looked for
+OWN = -1  # the rank of a header that the operator has mapped
+
+
+@dataclass(frozen=True)
+class Header:
+    first_row: int
+    last_row: int
+    names: list[str]
+
+
+class Headers:
+    def __init__(self, importing: Importing) -> None:
+        self._own = {bare(name): (field, OWN) for name, field in importing.columns.items()}
+
+    def identify(self, name: str) -> tuple[str, int] | None:
+        """The field, and the header's rank among that field's headers."""
+        if not name or len(name) > 200:
+            return None
+        return self._own.get(bare(name)) or _shipped_field(name)
+
+    def field(self, name: str) -> str:
+        return (self.identify(name) or ("", 0))[0]
+
+    def score(self, names: Sequence[str]) -> int:
+        # "Term:" labels the cell beside it, not those below.
+        fields = {self.field(name) for name in names if not name.endswith((":", "："))}
+        return len(fields - {"", "ignore"})
+
+    def find(self, rows: Sequence[Sequence[str]]) -> Header:
+        """Failing any known name, the first of the fullest rows."""
+        found = [Header(place, place, list(row)) for place, row in enumerate(rows)]
+        found += [
+            Header(place, place + 1, self._joined(top, rows[place + 1]))
+            for place, top in enumerate(rows[:-1])
+            if sum(map(bool, top)) > 1 and not re.search(r"\d", "".join(rows[place + 1]))
+        ]
+
+        def merit(header: Header) -> tuple[int, bool, int]:
+            is_one_row = header.first_row == header.last_row
+            return self.score(header.names), is_one_row, sum(map(bool, header.names))
+
+        best = max(found, key=merit)
+        # A second row may only split a known header, as "Grade" into midterm and final.
+        longer = (
+            h for h in found if (h.first_row, h.last_row) == (best.first_row, best.last_row + 1)
+        )
+        for header in longer:
+            top, bottom = rows[header.first_row], rows[header.last_row]
+            key = next((place for place, name in enumerate(top) if self.field(name)), 0)
+            if any(bottom) and bottom[key] in ("", top[key]) and merit(header)[0] >= merit(best)[0]:
+                return header
+        return best
+
+    def _joined(self, top: Sequence[str], bottom: Sequence[str]) -> list[str]:
+        names, group = [], ""
+        for upper, lower in zip(top, bottom, strict=True):
+            group = upper or (group if lower else "")
+            options = (f"{group} {lower}".strip(), f"{lower} {group}".strip(), lower)
+            fallback = upper if self.field(upper) else lower or upper
+            names.append(next((name for name in options if self.field(name)), fallback))
+        return names
+
+
+def bare(name: str) -> str:
+    """Only the letters and digits, without accents."""
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    return "".join(filter(str.isalnum, letters)) or name
+
+
+@lru_cache(maxsize=20_000)
+def _shipped_field(name: str) -> tuple[str, int] | None:
+    return next(filter(None, (_known().get(bare(form)) for form in _forms(name))), None)
+
+
+def _forms(name: str) -> Iterator[str]:
+    name = plain(name).casefold()
+    yield name
+    yield re.sub("|".join(shipped("headers")["prefixes"]), "", name)
+    yield re.sub(r"\(.*\)|\[.*\]", "", name)
+    if not name.isascii() and re.search("[a-z]{3}", name):  # a header in two languages
+        yield "".join(re.findall("[\u3400-\u9fff]", name))
+
+
+@cache
+def _known() -> dict[str, tuple[str, int]]:
+    return {
+        bare(name): (field, rank)
+        for field, names in shipped("headers")["fields"].items()
+        for rank, name in enumerate(names)
+    }

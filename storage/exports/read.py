@@ -1,0 +1,106 @@
+"""From a registrar's files to one checked batch."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from storage.errors import Refusal
+from storage.exports import cells
+from storage.exports.batch import Batch, assemble
+from storage.exports.files import check_rows, list_files
+from storage.exports.headers import Headers
+from storage.exports.layout import Unsettled, declared_kind, layout_of
+from storage.exports.options import Grading, Importing
+from storage.exports.parts import Part, describe
+from storage.exports.results import Grader
+from storage.exports.shaping import shape
+from storage.exports.sheets import Sheet, sheet_of
+from storage.exports.texts import read_text
+from storage.exports.values import clean
+from storage.exports.vocabulary import number
+from storage.exports.workbooks import OLE, ZIP, read_workbook
+
+Progress = Callable[[str, float], None]  # what is being done, and the share that is done
+
+# So many marks, none above this, are not per cent.
+TELLING_MARKS, SMALL_SCALE = 30, 30
+
+
+def read_exports(
+    paths: Iterable[Path],
+    grading: Grading,
+    importing: Importing,
+    *,
+    set_aside: bool = False,
+    progress: Progress | None = None,
+) -> Batch:
+    """Refuses all files if a row cannot be trusted, unless such rows are to be set aside."""
+    files, grader = list_files(paths, importing), Grader(grading, importing)
+    sizes = np.cumsum([0, *(file.stat().st_size + 1 for file in files)])
+    parts: list[Part] = []
+    notes: list[str] = []
+    for file, done in zip(files, sizes / sizes[-1], strict=False):
+        if progress:
+            progress(f"Reading {file.name}", float(done))
+        parts += parts_of(list(sheets_in(file, importing)), importing, grader, notes)
+        check_rows(file.name, sum(len(part.rows) for part in parts), importing)
+    if progress:
+        progress("Checking", 1.0)
+    if grading.is_assumed:
+        _check_percent(parts)
+    for part in parts:
+        clean(part, importing, grader)
+    batch = assemble(parts, grader, importing, notes)
+    if batch.problems and not set_aside:
+        advice = "Nothing was imported. To import the other rows, sync with --set-aside FILE."
+        raise Refusal("\n".join([*describe(batch.problems), advice]))
+    return batch
+
+
+def sheets_in(file: Path, importing: Importing) -> Iterator[Sheet]:
+    with file.open("rb") as opened:
+        is_workbook = opened.read(4) in (ZIP, OLE)
+    grids = read_workbook(file, importing) if is_workbook else [read_text(file, importing)]
+    sheets = [*filter(None, (sheet_of(grid, Headers(importing)) for grid in grids))]
+    if not sheets:
+        raise Refusal(f"{file.name} is empty. Export it again, or take it away.")
+    return (sheet for sheet in sheets if declared_kind(sheet, importing) != "ignore")
+
+
+def parts_of(
+    sheets: Sequence[Sheet], importing: Importing, grader: Grader, notes: list[str]
+) -> list[Part]:
+    """A workbook may hold cover sheets and legends beside its tables."""
+    parts, strangers = [], []
+    for sheet in sheets:
+        try:
+            parts.append(shape(sheet, layout_of(sheet, importing, grader), importing))
+        except Unsettled as unsettled:
+            if (
+                unsettled.kind
+                and Headers(importing).score(sheet.names) > 1
+                or unsettled.kind == "wide"
+                or not unsettled.field
+            ):
+                raise
+            strangers.append(unsettled)
+    if strangers and not parts:
+        raise strangers[0]
+    notes += [
+        f"{other.sheet.grid.source} holds no known table and was left out." for other in strangers
+    ]
+    return parts
+
+
+def _check_percent(parts: Sequence[Part]) -> None:
+    """On the default scale, marks out of 10 would all be fails."""
+    columns = [part.frame["grade"] for part in parts if "grade" in part.frame]
+    marks = np.concatenate([[], *(cells.lookup(column, number, float) for column in columns)])
+    marks = marks[~np.isnan(marks)]
+    if len(marks) >= TELLING_MARKS and 0 < marks.max() <= SMALL_SCALE:
+        raise Refusal(
+            f"All {len(marks):,} marks lie from {marks.min():g} to {marks.max():g}, so all would "
+            "fail on the default scale of 0 to 100. Set `min`, `max` and `pass` under [grading], "
+            'or `scale = "percent"` if that is right; `coursewise init FILE` proposes a scale.'
+        )

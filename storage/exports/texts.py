@@ -1,0 +1,140 @@
+"""Delimited text and HTML tables, which often carry a workbook's suffix."""
+
+import csv
+import io
+import itertools
+import re
+from pathlib import Path
+
+import charset_normalizer
+import lxml.etree
+import lxml.html
+import pandas as pd
+
+from storage.errors import Refusal
+from storage.exports import cells
+from storage.exports.files import check_rows
+from storage.exports.grid import MAX_COLUMNS, Grid, check_shape, grid_of, grid_of_rows, tidy_cell
+from storage.exports.headers import HEADER_ROWS, Headers
+from storage.exports.options import Importing
+
+ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "gb18030", "cp950", "cp1252"]
+DELIMITERS = ",;\t|"
+HEADINGS = ("h1", "h2", "h3", "h4", "caption", "p")
+
+
+def read_text(path: Path, importing: Importing) -> Grid:
+    data = _as_utf8(path, importing).removeprefix(b"\xef\xbb\xbf")
+    if data[:2000].lstrip().startswith(b"<") and re.search(rb"(?i)<(\w+:)?table", data):
+        return grid_of_rows(path.name, "", _html_rows(path.name, data, importing))
+    lines = max(data.count(b"\n"), data.count(b"\r"))
+    check_rows(path.name, lines - 1, importing)
+    delimiter, width = _dialect(data[:200_000].decode(errors="ignore"), Headers(importing))
+    frame = _parse(path.name, data, delimiter, width, lines) if width else pd.DataFrame()
+    columns = [cells.column(frame[place].to_numpy()[1:]) for place in frame]
+    _check_quotes(path.name, columns, delimiter)
+    return grid_of(path.name, "", columns)
+
+
+def _as_utf8(path: Path, importing: Importing) -> bytes:
+    data = path.read_bytes()
+    try:
+        if importing.encoding:
+            return data.decode(importing.encoding).encode()
+        if best := charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1).best():
+            return str(best).encode()
+    except UnicodeError:
+        pass
+    raise Refusal(
+        f"{path.name} is neither a workbook nor text in {importing.encoding or 'a known encoding'}. "
+        'Export it as CSV or xlsx, or name its encoding, like `encoding = "gbk"` under [exports].'
+    )
+
+
+def _dialect(sample: str, headers: Headers) -> tuple[str, int]:
+    """The delimiter that yields the most known headers, and the number of columns."""
+    lines = [line[:100_000] for line in re.split(r"\r\n|\r|\n", sample)[: HEADER_ROWS * 2]]
+
+    def fit(delimiter: str) -> tuple[int, int, int]:
+        rows = [next(csv.reader([line], delimiter=delimiter), []) for line in lines]
+        known = max(headers.score([*map(tidy_cell, row[:MAX_COLUMNS])]) for row in rows)
+        widths = sorted(map(len, filter(None, rows))) or [0]
+        return known, widths[len(widths) // 2], widths[-1]
+
+    fits = {delimiter: fit(delimiter) for delimiter in DELIMITERS}
+    best = max(fits, key=fits.__getitem__)
+    return best, fits[best][2]
+
+
+def _parse(name: str, data: bytes, delimiter: str, width: int, lines: int) -> pd.DataFrame:
+    check_shape(name, lines, width)
+    try:
+        # A first line of full width keeps the parser from taking a long row's cells as an index.
+        return pd.read_csv(
+            io.BytesIO(delimiter.join(["-"] * width).encode() + b"\n" + data.replace(b"\0", b"")),
+            sep=delimiter,
+            header=None,
+            dtype=object,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=delimiter != "\t",
+        )
+    except pd.errors.ParserError as error:
+        if longer := re.search(r"saw (\d+)", str(error)):
+            return _parse(name, data, delimiter, max(int(longer[1]), width + width // 2), lines)
+        row = re.search(r"row (\d+)", str(error))
+        raise _open_quote(name, int(row[1]) if row else lines) from None
+
+
+def _check_quotes(name: str, columns: list[pd.Series], delimiter: str) -> None:
+    """A stray quotation mark swallows every row up to the next one."""
+    for column in columns:
+        for cell in column.cat.categories.tolist():
+            if "\n" in cell and cell.count(delimiter) >= max(len(columns) - 1, 2):
+                raise _open_quote(name, int((column == cell).argmax()) + 1)
+
+
+def _open_quote(name: str, row: int) -> Refusal:
+    return Refusal(
+        f"{name}, row {row}: a quotation mark opens a cell and does not close it. "
+        "Correct that row, or export the file again if it is cut short."
+    )
+
+
+def _html_rows(name: str, data: bytes, importing: Importing) -> list[list[str]]:
+    if b"urn:schemas-microsoft-com:office:spreadsheet" in data[:2000] and b"<Row" in data:
+        raise Refusal(f"{name} is an XML Spreadsheet 2003 file. Save it as xlsx or CSV.")
+    parser = lxml.html.HTMLParser(encoding="utf-8", no_network=True, huge_tree=True)
+    page = lxml.html.document_fromstring(data, parser)
+    lxml.etree.strip_elements(page, "script", "style", with_tail=False)
+    for line_break in page.iter("br"):
+        line_break.text = " "
+    rows: list[list[str]] = []
+    spanning: dict[int, tuple[str, int]] = {}
+    for element in page.iter("tr", *HEADINGS):
+        if element.tag == "tr" and element.find(".//table") is None:
+            rows.append(_html_row(element, spanning))
+            check_rows(name, len(rows), importing)
+            check_shape(name, len(rows), len(rows[-1]))
+        elif element.tag != "tr" and element.getparent().tag not in ("td", "th"):
+            rows.append([element.text_content()])
+    return rows
+
+
+def _html_row(row: lxml.html.HtmlElement, spanning: dict[int, tuple[str, int]]) -> list[str]:
+    """`spanning` holds, by column, the text of a cell from above and the rows it still covers."""
+    placed = {place: text for place, (text, left) in spanning.items() if left > 0}
+    spanning.update({place: (text, left - 1) for place, (text, left) in spanning.items()})
+    free = (place for place in itertools.count() if place not in placed)
+    for cell in row.iterchildren("td", "th"):
+        across = itertools.islice(free, min(_span(cell, "colspan"), MAX_COLUMNS + 1))
+        for offset, place in enumerate(across):
+            placed[place] = "" if offset else cell.text_content()
+            if (down := _span(cell, "rowspan")) > 1:
+                spanning[place] = (placed[place], down - 1)
+    return [placed.get(place, "") for place in range(max(placed, default=-1) + 1)]
+
+
+def _span(cell: lxml.html.HtmlElement, direction: str) -> int:
+    value = cell.get(direction, "").strip()[:9]
+    return max(int(value), 1) if value.isdecimal() else 1

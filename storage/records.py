@@ -1,0 +1,122 @@
+"""The stored records, read on today's scale and vocabulary."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from storage.database import Store
+from storage.errors import Refusal
+from storage.exports import cells
+from storage.exports.options import Grading, Importing
+from storage.exports.results import Grader, GradeScale
+from storage.exports.terms import Calendar, Term
+from storage.records_frames import (
+    Rows,
+    activity_of,
+    attempts_of,
+    course_programs_of,
+    courses_of,
+    plain_frame,
+    results_of,
+)
+from storage.records_rows import fetch
+from storage.records_state import read_state
+from storage.records_students import programmes_by_term, students_of
+from storage.exports.vocabulary import number
+from storage.tables.records import RECORD_TABLES
+
+
+@dataclass(frozen=True)
+class Records:
+    """Frames with the tidy files' column names. Unknown text is "", an unknown number NaN.
+
+    attempts: oldest first. `grade` is the mark on the university's own scale and `written` the
+        registrar's text; `outcome` is passed, failed, withdrawn, pending, no_result or void;
+        `averaged` is False where a flag keeps the mark out; `program` and `class` are that term's.
+    students, courses: a row for every id that occurs anywhere.
+    course_programs: what courses files say that a course is to a programme.
+    terms: all seen, and their seasons over the two years to come, in time order.
+    """
+
+    revision: str
+    synced_at: float
+    scale: GradeScale
+    terms: tuple[Term, ...]
+    attempts: pd.DataFrame
+    students: pd.DataFrame
+    courses: pd.DataFrame
+    course_programs: pd.DataFrame
+    offerings: pd.DataFrame
+    staff: pd.DataFrame
+    activity: pd.DataFrame
+
+
+async def revision(store: Store) -> str:
+    async with store.read() as connection:
+        return (await read_state(connection)).revision
+
+
+async def load(store: Store, grading: Grading, importing: Importing) -> Records:
+    async with store.read() as connection:
+        while True:
+            state = await read_state(connection)
+            rows = {table.name: await fetch(connection, table) for table in RECORD_TABLES}
+            # Each statement sees the latest commit, so a sync in between means reading again.
+            if (await read_state(connection)).revision == state.revision:
+                break
+    grader = Grader(grading, importing)
+    results = results_of(rows["attempts"], grader)
+    graded = cells.distinct(rows["attempts"]["term"][results["outcome"].isin(["passed", "failed"])])
+    terms = _terms(rows, graded, importing)
+    order = {term.label: place for place, term in enumerate(terms)}
+    courses = courses_of(rows, order, importing)
+    students = students_of(rows, order, importing)
+    attempts = attempts_of(rows["attempts"], results, courses, importing)
+    attempts = attempts.assign(**programmes_by_term(rows, students, order))
+    keys = [
+        attempts["attempt"],
+        *(cells.codes(rows["attempts"][n]) for n in ("course_id", "student_id")),
+    ]
+    oldest_first = np.lexsort([*keys, cells.lookup(rows["attempts"]["term"], order.get, int)])
+    offerings = plain_frame(rows["offerings"])
+    return Records(
+        revision=state.revision,
+        synced_at=state.synced_at,
+        scale=grader.scale,
+        terms=terms,
+        attempts=attempts.take(oldest_first).reset_index(drop=True),
+        students=students,
+        courses=courses,
+        course_programs=course_programs_of(rows, importing),
+        offerings=offerings.assign(rating=offerings["rating"].map(number).astype(float)),
+        staff=plain_frame(rows["staff"]),
+        activity=activity_of(rows["activity"]),
+    )
+
+
+def _terms(rows: Rows, graded: list[str], importing: Importing) -> tuple[Term, ...]:
+    columns = [
+        (f, n)
+        for name, f in rows.items()
+        for n in ("term", "end_term")
+        if n in f and name != "terms"
+    ]
+    labels = sorted(
+        {label for frame, name in columns for label in cells.distinct(frame[name])} - {""}
+    )
+    calendar = Calendar(labels, importing)
+    places = {label: calendar.place(label) for label in labels}
+    first: dict[object, str] = {}
+    for label, place in places.items():
+        if place is None:
+            raise Refusal(
+                f'The stored term "{label}" cannot be read. Say which it is, '
+                f'like `"{label}" = "2026-1"` under [exports.terms].'
+            )
+        if (other := first.setdefault(place, label)) != label:
+            raise Refusal(
+                f'The stored terms "{other}" and "{label}" now mean the same term. '
+                "Keep them apart under [exports.terms], or undo the sync that brought one of them."
+            )
+    return calendar.terms(max(graded, key=lambda label: places[label] or (0, 0), default=""))

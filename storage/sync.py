@@ -1,0 +1,135 @@
+"""Brings the store in step with a registrar's files, in one transaction. Hold the sync lock."""
+
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from sqlalchemy import delete, insert, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from storage import records_rows
+from storage.database import Store
+from storage.errors import Refusal
+from storage.exports.batch import Batch
+from storage.exports.files import digest, list_files
+from storage.exports.options import Grading, Importing
+from storage.exports.read import Progress, read_exports
+from storage.exports.results import Grader
+from storage.records_state import State, read_state, write_state
+from storage.sync_plan import plan
+from storage.sync_report import Changes, Report, changes_of, is_set_aside_file, write_set_aside
+from storage.sync_rules import Delta
+from storage.tables.records import RECORD_TABLES, syncs
+from storage.undo import UNDO_LEVELS
+
+READING_SHARE = 0.4
+
+
+async def import_files(
+    store: Store,
+    paths: Iterable[Path],
+    grading: Grading,
+    importing: Importing,
+    *,
+    full: bool = False,
+    dry_run: bool = False,
+    set_aside: Path | None = None,
+    progress: Progress | None = None,
+) -> Report:
+    """Rows that cannot be trusted refuse the whole sync, unless they may go to `set_aside`."""
+    tell = progress or (lambda stage, share: None)
+    files = list_files(paths, importing)
+    if set_aside:
+        _check_set_aside(set_aside, files)
+    settings = (grading, grading.is_assumed, importing, full)
+    fingerprint = digest(files, settings)
+    async with store.read() as connection:
+        if (await read_state(connection)).applied == fingerprint:
+            return Report(None, Changes(), dry_run, None)
+    batch = read_exports(
+        files,
+        grading,
+        importing,
+        set_aside=set_aside is not None,
+        progress=lambda stage, share: tell(stage, share * READING_SHARE),
+    )
+    if digest(files, settings) != fingerprint:
+        raise Refusal("A file changed while it was being read. Sync again once it is complete.")
+    if set_aside and batch.problems:
+        write_set_aside(set_aside, batch)
+    changes = await apply(
+        store,
+        batch,
+        grading,
+        importing,
+        full=full,
+        dry_run=dry_run,
+        fingerprint="" if batch.problems else fingerprint,
+        progress=lambda stage, share: tell(stage, READING_SHARE + share * (1 - READING_SHARE)),
+    )
+    return Report(batch, changes, dry_run, set_aside)
+
+
+async def apply(
+    store: Store,
+    batch: Batch,
+    grading: Grading,
+    importing: Importing,
+    *,
+    full: bool = False,
+    dry_run: bool = False,
+    fingerprint: str = "",
+    progress: Progress = lambda stage, share: None,
+) -> Changes:
+    """`fingerprint` names the files, which will change nothing until something else does."""
+    progress("Comparing with the store", 0)
+    async with store.read() as connection:
+        deltas, erased = await plan(connection, batch, Grader(grading, importing), importing, full)
+    changes = changes_of(deltas, erased)
+    if dry_run:
+        return changes
+    async with store.write() as connection:
+        state = replace(await read_state(connection), applied=fingerprint)
+        if changes.any:
+            state = await _record_sync(connection, state, changes)
+            await _write(connection, deltas, state.latest_sync, progress)
+        await write_state(connection, state)
+    return changes
+
+
+def _check_set_aside(target: Path, files: Sequence[Path]) -> None:
+    if target.resolve() in map(Path.resolve, files):
+        raise Refusal(f"{target} is one of the files to sync. Set rows aside in another.")
+    if target.exists() and not is_set_aside_file(target):
+        raise Refusal(f"{target} already holds something else. Set rows aside in a new file.")
+
+
+async def _record_sync(connection: AsyncConnection, state: State, changes: Changes) -> State:
+    number, now = state.latest_sync + 1, time.time()
+    entry = {"id": number, "at": now, "previous_at": state.synced_at, "summary": changes.summary}
+    await connection.execute(insert(syncs).values(entry))
+    beyond = select(syncs.c.id).order_by(syncs.c.id.desc()).offset(UNDO_LEVELS).limit(1)
+    if (forgotten := await connection.scalar(beyond)) is not None:
+        await connection.execute(delete(syncs).where(syncs.c.id <= forgotten))
+        for table in RECORD_TABLES:
+            earlier = table.earlier
+            await connection.execute(delete(earlier).where(earlier.c.replaced_by <= forgotten))
+    return replace(state.revised(), synced_at=now, latest_sync=number)
+
+
+async def _write(
+    connection: AsyncConnection, deltas: Sequence[Delta], number: int, progress: Progress
+) -> None:
+    total, done = sum(len(delta.written) for delta in deltas), 0
+
+    def advance(rows: int) -> None:
+        nonlocal done
+        done += rows
+        progress("Storing", done / total)
+
+    for delta in deltas:
+        table = delta.table
+        await records_rows.add(connection, table.earlier, delta.replaced, {"replaced_by": number})
+        await records_rows.remove(connection, table, delta.replaced)
+        await records_rows.add(connection, table.live, delta.written, {"sync": number}, advance)

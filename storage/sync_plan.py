@@ -1,0 +1,144 @@
+"""Compares a batch with the store, within the sync's transaction."""
+
+from collections.abc import Collection
+
+import pandas as pd
+from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from storage.errors import Refusal
+from storage.exports import cells
+from storage.exports.batch import Batch
+from storage.exports.duplicates import collapse
+from storage.exports.options import Importing
+from storage.exports.results import Grader
+from storage.exports.terms import Calendar
+from storage.records_rows import fetch
+from storage.sync_rules import Completeness, Delta, compare, is_open, programmes_left
+from storage.tables import records as tables
+
+ID_HOMES = {
+    "student_id": (tables.attempts, tables.students),
+    "course_id": (tables.attempts, tables.courses),
+}
+
+
+async def plan(
+    connection: AsyncConnection, batch: Batch, grader: Grader, importing: Importing, full: bool
+) -> tuple[list[Delta], int]:
+    """Each table's changes, and the number of erased students that were left out."""
+    await _check_leading_zeros(connection, batch, importing)
+    new = await _in_stored_spelling(connection, batch.tables, importing)
+    new, erased = _without(new, set(await connection.scalars(select(tables.erased_students))))
+    deltas: dict[str, Delta] = {}
+    for table in tables.RECORD_TABLES:
+        if table is tables.student_terms and "students" in deltas:
+            new |= await _with_earlier_programmes(connection, new, deltas, grader)
+        if table.name not in new:
+            continue
+        rows = new[table.name]
+        by_term = "term" in table.key and table is not tables.terms
+        stored = await fetch(connection, table, cells.distinct(rows["term"]) if by_term else None)
+        vouched = Completeness(batch.given.get(table.name, ()), _students_set_aside(batch))
+        deltas[table.name] = compare(table, stored, rows, grader, vouched if full else None)
+    return list(deltas.values()), erased
+
+
+async def _in_stored_spelling(
+    connection: AsyncConnection, new: dict[str, pd.DataFrame], importing: Importing
+) -> dict[str, pd.DataFrame]:
+    stored = sorted(await connection.scalars(select(tables.terms.live.c.term)))
+    arriving = cells.distinct(new["terms"]["term"])
+    calendar = Calendar([*stored, *arriving], importing)
+    calendar.check_one_system()
+    known = {calendar.place(label): label for label in reversed(stored)}
+    spelt = {label: known.get(calendar.place(label), label) for label in arriving}
+
+    def respelt(frame: pd.DataFrame) -> pd.DataFrame:
+        names = {"term", "end_term"} & {*frame}
+        return frame.assign(**{n: cells.recode(frame[n], lambda t: spelt.get(t, t)) for n in names})
+
+    return {name: respelt(frame) for name, frame in new.items()}
+
+
+def _without(
+    new: dict[str, pd.DataFrame], erased: Collection[str]
+) -> tuple[dict[str, pd.DataFrame], int]:
+    found: set[str] = set()
+    for name, frame in new.items() if erased else ():
+        if "student_id" in frame:
+            barred = cells.where(frame["student_id"], erased.__contains__)
+            found.update(cells.distinct(frame["student_id"][barred]))
+            new[name] = frame[~barred]
+    return new, len(found)
+
+
+def _students_set_aside(batch: Batch) -> set[str]:
+    return {student for part in batch.parts for student in part.faulty_students}
+
+
+async def _with_earlier_programmes(
+    connection: AsyncConnection,
+    new: dict[str, pd.DataFrame],
+    deltas: dict[str, Delta],
+    grader: Grader,
+) -> dict[str, pd.DataFrame]:
+    """When a students file changes a major, the terms already studied keep the old one."""
+    left = programmes_left(deltas["students"])
+    if left.empty:
+        return {}
+
+    def theirs(frame: pd.DataFrame) -> pd.DataFrame:
+        return frame[cells.where(frame["student_id"], set(left.index).__contains__)]
+
+    key = ["student_id", "term"]
+    stored = theirs(await fetch(connection, tables.attempts))
+    known = [stored, *([theirs(deltas["attempts"].after)] if "attempts" in deltas else [])]
+    graded = pd.concat([rows.loc[~is_open(rows, grader), key].astype(object) for rows in known])
+    studied = stored[key].astype(object).drop_duplicates().merge(graded.drop_duplicates())
+    kept = studied.join(left, on="student_id").set_index(key)
+    said = [theirs(await fetch(connection, tables.student_terms))]
+    said += [theirs(new["student_terms"])] if "student_terms" in new else []
+    for rows in said:
+        given = rows.astype(object).set_index(key)[kept.columns].reindex(kept.index).fillna("")
+        kept = kept.where(given == "", "")
+    kept = kept[(kept != "").any(axis=1)].reset_index()
+    pinned = pd.DataFrame({name: cells.column(kept[name]) for name in kept})
+    arriving = [new["student_terms"]] if "student_terms" in new else []
+    both = cells.stack([pinned, *arriving], tables.student_terms.columns)
+    return {"student_terms": collapse(both, tables.student_terms, (), keep_last=False).rows}
+
+
+async def _check_leading_zeros(
+    connection: AsyncConnection, batch: Batch, importing: Importing
+) -> None:
+    """A file that went through a spreadsheet must not make a second student of 007."""
+    for field, homes in ID_HOMES.items():
+        files = {
+            part.source: {id_ for id_ in cells.distinct(part.frame[field]) if id_.isdecimal()}
+            for part in batch.parts
+            if field in part.frame
+        }
+        if field in importing.id_digits or not any(files.values()):
+            continue
+        stored: set[str] = set()
+        for table in homes:
+            stored.update(await connection.scalars(select(table.live.c[field]).distinct()))
+        everywhere = {"the store": {id_ for id_ in stored if id_.isdecimal()}, **files}
+        padded = {
+            id_.lstrip("0"): (id_, source)
+            for source, ids in everywhere.items()
+            for id_ in sorted(ids)
+            if id_.startswith("0") and id_.lstrip("0") not in ids
+        }
+        for source, ids in everywhere.items():
+            lost = [] if any(id_.startswith("0") for id_ in ids) else sorted(ids & padded.keys())
+            if lost:
+                whole, other = padded[lost[0]]
+                raise Refusal(
+                    f'{field} "{lost[0]}" in {source} looks like "{whole}" in {other} without its '
+                    f"leading zeros ({len(lost):,} such ids). To put them back, add "
+                    f"`{field} = {len(whole)}` under [exports.id_digits]"
+                    + (", after undoing the sync that lost them" if source == "the store" else "")
+                    + f"; if they are different ids, add `{field} = 1`."
+                )

@@ -1,0 +1,154 @@
+"""What a sync did, for the operator."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from storage.exports import cells
+from storage.exports.batch import Batch
+from storage.exports.parts import describe
+from storage.exports.writing import write_csv
+from storage.sync_rules import Delta
+
+SUBJECTS = {
+    "attempts": "grades and enrolments",
+    "students": "students",
+    "student_traits": "students' other columns",
+    "student_terms": "names and programmes by term",
+    "course_terms": "course titles by term",
+    "courses": "courses",
+    "course_programs": "courses in programmes",
+    "offerings": "offerings",
+    "staff": "staff",
+    "activity": "activity values",
+    "terms": "terms",
+}
+MINOR = ("student_traits", "student_terms", "course_terms", "course_programs", "terms")
+SET_ASIDE_HEADER = ("source_file", "source_row", "problem")
+EXAMPLES = 5
+
+
+@dataclass(frozen=True)
+class Tally:
+    added: int
+    changed: int
+    dropped: int
+    examples: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Changes:
+    tallies: dict[str, Tally] = field(default_factory=dict)  # by table, if it changes
+    erased_students: int = 0
+
+    @property
+    def any(self) -> bool:
+        return bool(self.tallies)
+
+    @property
+    def summary(self) -> str:
+        names = [n for n in self.tallies if n not in MINOR or self.tallies[n].changed]
+        return "; ".join(
+            f"{SUBJECTS[name]}: {tally.added:,} added, {tally.changed:,} changed, "
+            f"{tally.dropped:,} dropped"
+            for name, tally in self.tallies.items()
+            if name in names or not names
+        )
+
+
+@dataclass(frozen=True)
+class Report:
+    batch: Batch | None  # None if the files were not read, being those of the last sync
+    changes: Changes
+    dry_run: bool
+    set_aside: Path | None
+
+    @property
+    def changed(self) -> bool:
+        return self.changes.any and not self.dry_run
+
+    def lines(self) -> Iterator[str]:
+        if self.batch is None:
+            yield "These are the files of the last sync. Nothing changed."
+            return
+        for part in self.batch.parts:
+            yield part.account()
+            yield from (f"  {note}" for note in part.notes)
+            if part.unread:
+                yield f"  Columns not read: {', '.join(part.unread)}."
+        yield from self.batch.notes
+        if self.batch.problems:
+            yield from describe(self.batch.problems)
+            count = sum(len(part.faulty) for part in self.batch.parts)
+            yield f"Rows set aside in {self.set_aside}: {count:,}. Correct and sync that file."
+        if self.changes.erased_students:
+            yield f"Erased students left out: {self.changes.erased_students:,}."
+        if not self.dry_run:
+            yield f"Stored {self.changes.summary}." if self.changes.any else "Nothing changed."
+            return
+        yield f"Dry run, nothing was stored. A sync would give {self.changes.summary or 'no change'}."
+        yield from (
+            f"  {line}" for tally in self.changes.tallies.values() for line in tally.examples
+        )
+
+
+def changes_of(deltas: Sequence[Delta], erased_students: int) -> Changes:
+    tallies = {
+        delta.table.name: Tally(
+            len(delta.added), delta.changed, len(delta.dropped), _examples(delta)
+        )
+        for delta in deltas
+        if len(delta.written) or len(delta.replaced)
+    }
+    return Changes(tallies, erased_students)
+
+
+def _examples(delta: Delta) -> tuple[str, ...]:
+    if delta.table.name in MINOR:
+        return ()
+    key = list(delta.table.key)
+
+    def named(row: dict[str, str]) -> str:
+        return ", ".join(f"{name} {row[name]}" for name in key if row[name])
+
+    lines = [f"add {named(row)}" for row in delta.added.head(EXAMPLES).to_dict("records")]
+    changed = delta.written.drop(index=delta.added.index).head(EXAMPLES)
+    for row in changed.to_dict("records"):
+        earlier = delta.replaced
+        for name in key:
+            earlier = earlier[earlier[name] == row[name]]
+        old = earlier.iloc[0]
+        what = (f'{n} "{old[n]}" to "{row[n]}"' for n in delta.table.values if old[n] != row[n])
+        lines.append(f"change {named(row)}: {', '.join(what)}")
+    lines += [f"drop {named(row)}" for row in delta.dropped.head(EXAMPLES).to_dict("records")]
+    return tuple(lines)
+
+
+def write_set_aside(target: Path, batch: Batch) -> None:
+    """The rows as they came, so that the file can be corrected and synced in its turn."""
+    parts = [part for part in batch.parts if part.faulty]
+    names = dict.fromkeys(n for part in parts for n in part.original if n not in SET_ASIDE_HEADER)
+    rows = cells.stack([part.original.iloc[sorted(part.faulty)] for part in parts], names)
+    names = dict.fromkeys(
+        n for n in names if not n.startswith("(column") or cells.filled(rows[n]).any()
+    )
+    origins = (
+        (part.source, int(part.rows[place]), part.faulty[place])
+        for part in parts
+        for place in sorted(part.faulty)
+    )
+    values = zip(*(cells.texts(rows[name]) for name in names), strict=True)
+    descriptor = os.open(target, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+    # The byte-order mark makes Excel read UTF-8.
+    with os.fdopen(descriptor, "w", encoding="utf-8-sig", newline="") as file:
+        lines = ((*row, *origin) for origin, row in zip(origins, values, strict=True))
+        write_csv(file, [*names, *SET_ASIDE_HEADER], lines)
+
+
+def is_set_aside_file(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        header = file.readline(1_000_000)
+    return not header or ",".join(SET_ASIDE_HEADER).encode() in header
