@@ -2,22 +2,23 @@
 
 import asyncio
 import zlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import filelock
-from sqlalchemy import URL, Table, event, func, make_url, select
+from sqlalchemy import URL, Connection, Executable, Row, Table, event, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
+from storage import direct
 from storage.errors import Refusal
 from storage.schema import bring_up_to_date
 
-# A first import holds SQLite's one write lock for a while; others wait rather than fail.
-BUSY_SECONDS = 300
+T = TypeVar("T")
+
 # What a store that is full, damaged or out of reach raises.
 FAULTS = (SQLAlchemyError, OSError)
 
@@ -32,8 +33,31 @@ class Store:
         # Parameters are grades and names, which must stay out of logged errors.
         self.engine = create_async_engine(url, hide_parameters=True, pool_pre_ping=not self.file)
         self._writing = asyncio.Lock()
+        self._direct = direct.Direct(url) if self.file else None
         if self.file:
-            event.listen(self.engine.sync_engine, "connect", _configure_sqlite)
+            event.listen(self.engine.sync_engine, "connect", direct.configure)
+
+    async def close(self) -> None:
+        if self._direct:
+            await self._direct.close()
+        await self.engine.dispose()
+
+    async def rows(
+        self, query: Executable, values: Mapping[str, Any] | None = None
+    ) -> Sequence[Row[Any]]:
+        """Quicker than `read` for a lookup by key. A scan would hold up the event loop."""
+        if self._direct:
+            return self._direct.rows(query, values)
+        async with self.read() as connection:
+            return (await connection.execute(query, values)).all()
+
+    async def transact(self, work: Callable[[Connection], T], *, durable: bool = True) -> T:
+        """Quicker than `write`. Unless `durable`, a power cut (not a crash) may take it back."""
+        if self._direct:
+            async with self._writing:
+                return await self._direct.transact(work, durable)
+        async with self.write() as connection:
+            return await connection.run_sync(work)
 
     @asynccontextmanager
     async def read(self) -> AsyncIterator[AsyncConnection]:
@@ -101,13 +125,4 @@ async def open_store(url: str, *, create: bool = False) -> AsyncIterator[Store]:
             ) from None
         yield store
     finally:
-        await store.engine.dispose()
-
-
-def _configure_sqlite(connection: Any, _record: object) -> None:
-    connection.isolation_level = None  # `Store.write` begins transactions itself
-    cursor = connection.cursor()
-    cursor.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
-    cursor.execute("PRAGMA foreign_keys = ON")
-    cursor.execute("PRAGMA secure_delete = ON")
-    cursor.close()
+        await store.close()

@@ -2,18 +2,20 @@
 
 import time
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
-from sqlalchemy import bindparam, delete, exists, func, insert, select, update
-from sqlalchemy.ext.asyncio import AsyncConnection
+from sqlalchemy import Connection, bindparam, delete, exists, func, insert, select, update
 
 from storage.database import Store
 from storage.tables.inbox import inbox, long_buttons, replicas, seen_updates, telegram_bot
 
 SEEN_SECONDS = 25 * 3600  # Telegram offers an update for a day
 BUTTON_SECONDS = 30 * 86400
-CLAIM_LOCK = 0x496E626F
 
+# PostgreSQL's writers to the inbox go one at a time, as SQLite's do anyway.
+_TAKE_TURN = select(func.pg_advisory_xact_lock(0x496E626F))
+_SEEN = select(seen_updates.c.key).where(seen_updates.c.key.in_(bindparam("keys", expanding=True)))
+_REMEMBER, _ADD = insert(seen_updates), insert(inbox)
 _next, _earlier, _taken = inbox.alias("next"), inbox.alias("earlier"), inbox.alias("taken")
 _FIRST_OF_IDLE_CHATS = (
     select(_next.c.key)
@@ -49,24 +51,26 @@ async def exchange(
 
     A chat has at most one update claimed at a time, by any replica, and it is the oldest.
     """
-    async with store.write() as connection:
+
+    def work(connection: Connection) -> list[Entry]:
         if not store.file:
-            await connection.execute(select(func.pg_advisory_xact_lock(CLAIM_LOCK)))
+            connection.execute(_TAKE_TURN)
         if arrived:
-            await _add_unseen(store, connection, {entry.key: entry for entry in arrived})
+            _add_unseen(connection, {entry.key: entry for entry in arrived})
         if answered:
-            await connection.execute(_FINISH, {"keys": answered})
-        if room <= 0:
-            return []
-        rows = await connection.execute(_CLAIM, {"claimant": replica, "room": room})
+            connection.execute(_FINISH, {"keys": answered})
+        rows = connection.execute(_CLAIM, {"claimant": replica, "room": room})
         return sorted((Entry(*row) for row in rows), key=lambda entry: entry.update_id)
 
+    # Only what is about to be acknowledged must outlast a power cut.
+    return await store.transact(work, durable=bool(arrived))
 
-async def _add_unseen(store: Store, connection: AsyncConnection, entries: dict[str, Entry]) -> None:
-    remember = store.insert(seen_updates).on_conflict_do_nothing().returning(seen_updates.c.key)
-    unseen = await connection.scalars(remember, [{"key": k, "at": time.time()} for k in entries])
-    if rows := [asdict(entries[key]) for key in unseen]:
-        await connection.execute(insert(inbox), rows)
+
+def _add_unseen(connection: Connection, entries: dict[str, Entry]) -> None:
+    seen = set(connection.scalars(_SEEN, {"keys": list(entries)}))
+    if unseen := [entry for key, entry in entries.items() if key not in seen]:
+        connection.execute(_REMEMBER, [{"key": e.key, "at": time.time()} for e in unseen])
+        connection.execute(_ADD, [vars(entry) for entry in unseen])
 
 
 async def note_progress(store: Store, key: str, parts_sent: int) -> None:
@@ -87,7 +91,7 @@ async def renew(store: Store, replica: str, seconds: float) -> int:
     lease = {"leased_until": now + seconds}
     async with store.write() as connection:
         if not store.file:
-            await connection.execute(select(func.pg_advisory_xact_lock(CLAIM_LOCK)))
+            await connection.execute(_TAKE_TURN)
         await connection.execute(
             store.insert(replicas)
             .values(id=replica, **lease)
@@ -124,9 +128,7 @@ async def button(store: Store, chat: str, token: str) -> bytes | None:
         long_buttons.c.token == token,
         long_buttons.c.expires_at > time.time(),
     )
-    async with store.read() as connection:
-        body: bytes | None = await connection.scalar(query)
-    return body
+    return next((row.body for row in await store.rows(query)), None)
 
 
 async def forget_buttons(store: Store, chat: str) -> None:

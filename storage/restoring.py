@@ -11,7 +11,7 @@ from pathlib import Path
 from sqlalchemy import Table
 
 from storage.backup import read_only
-from storage.database import BUSY_SECONDS
+from storage.direct import BUSY_SECONDS
 from storage.tables import accounts, alerts, inbox, metadata, records
 
 # Messages under way belong to the present.

@@ -2,6 +2,7 @@
 
 import os
 from typing import Any
+from urllib.request import getproxies
 
 import aiohttp
 from telegram import Bot
@@ -23,7 +24,8 @@ class Transport(BaseRequest):
 
     async def initialize(self) -> None:
         connector = aiohttp.TCPConnector(limit=0)  # the dispatcher bounds what is in flight
-        self._session = aiohttp.ClientSession(connector=connector, trust_env=True)
+        # Looking for a proxy costs a thread per request, so only where one is set.
+        self._session = aiohttp.ClientSession(connector=connector, trust_env=bool(getproxies()))
 
     async def shutdown(self) -> None:
         await self._session.close()
