@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from benchmarks.link_designs import DESIGNS, simulate
+from benchmarks.link_designs import DESIGNS, LinkDesign, simulate
 from bot.demo.design import LARGE, STUDY
 from bot.demo.university import SyntheticUniversity, generate
 from engine.associations.results import Associations, Link
@@ -113,21 +113,35 @@ def accuracy(seeds: range) -> None:
         print(row(name, (case for seed in seeds for case in design_cases(name, seed))), flush=True)
 
 
+def orders(seeds: range) -> None:
+    """The head start goes to the elective C32 when it follows the term of C16 to C19."""
+    print("\n| Head start | Planted order effect found | Other courses' orders that mattered |")
+    print("|---|---|---|")
+    for head_start in (0.0, 0.5, 1.0):
+        design = LinkDesign(head_start=head_start, drift=0.2, form=0.3, marking=0.2)
+        trained = (train_associations(university_from(simulate(design, s)[0])) for s in seeds)
+        effects = [each for found in trained for each in found[""].order_effects]
+        planted = [e.mattered for e in effects if (e.first, e.second) == ("C16", "C32")]
+        others = [e.mattered for e in effects if e.second != "C32"]
+        cells = (f"{sum(each)} of {len(each):,}" for each in (planted, others))
+        print(f"| {8 * head_start:.0f} points | {' | '.join(cells)} |", flush=True)
+
+
 def describe(university: University) -> None:
     start = time.process_time()
     trained = train_associations(university).values()
     print(f"{len(university.attempts):,} grades: {time.process_time() - start:.1f} CPU-seconds")
     links = [link for each in trained for link in each.links if link.students >= 10]
     rules = [rule for each in trained for rule in each.rules]
-    orders = [order for each in trained for order in each.order_effects]
+    effects = [order for each in trained for order in each.order_effects]
     figures = {
         "pairs with 10 students": len(links),
         "raw correlation of 0.2": sum(link.correlation >= THRESHOLD for link in links),
         "linked": sum(link.verdict == "linked" for link in links),
         "rules": len(rules),
         "rules about failing": sum(rule.band == "E" for rule in rules),
-        "orders compared": len(orders),
-        "orders that mattered": sum(order.mattered for order in orders),
+        "orders compared": len(effects),
+        "orders that mattered": sum(order.mattered for order in effects),
         "groups": sum(len(each.groups) for each in trained),
     }
     for name, count in figures.items():
@@ -148,6 +162,7 @@ def main() -> None:
         describe(university_of(generate(LARGE, programs=options.programs)))
     else:
         accuracy(range(options.seeds))
+        orders(range(options.seeds))
 
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ class LinkDesign:
     form: float = 0.0  # a student's good and bad terms
     marking: float = 0.0  # a course's lenient and harsh terms
     dropout: float = 0.0  # the chance of leaving after a bad term
+    head_start: float = 0.0  # in the first elective, for having had the middle course before
     level: float = 74.0
     step: float = 1.0  # marks are rounded to this
 
@@ -51,6 +52,8 @@ def simulate(design: LinkDesign, seed: int) -> tuple[pd.DataFrame, set[tuple[str
         order = 2 * cohort + term
         score = rng.uniform(1 - design.uneven, 1 + design.uneven) * ability[students, term]
         score += own[course] + rng.normal(0, design.marking, order.max() + 1)[order]
+        if course == core:
+            score += design.head_start * (term > design.terms // 2)
         grade = np.round((design.level + rng.normal(0, 3) + 8 * score) / design.step) * design.step
         columns = {
             "student_id": students.astype(str),

@@ -49,7 +49,7 @@ def plain_ability(marks: Marks) -> Ability:
     spread = np.sqrt(marks.course_means(centred**2))[marks.course]
     varies = spread > 1e-9
     score = np.divide(centred, spread, out=np.zeros_like(centred), where=varies)
-    total, squares, count = (sums(marks.student, x) for x in (score, score**2, varies * 1.0))
+    total, squares, count = (sums(marks.student, x) for x in (score, score**2, varies))
     shared = (total**2 - squares).sum() / max((count * (count - 1)).sum(), 1)
     shared = float(np.clip(shared, 0.01, 1 - LEAST_NOISE))
     loading = np.sqrt(shared) * varies
@@ -86,7 +86,9 @@ def _estimate(marks: Marks, weight: Floats, evidence: Floats) -> tuple[Floats, F
 def _leaning(marks: Marks, top: Floats, bottom: Floats) -> Floats:
     """Each row's course's ratio of sums, drawn towards the programme's."""
     prior = PRIOR_STUDENTS * top.sum() / bottom.sum()
-    ratio = (sums(marks.course, top) + prior) / (sums(marks.course, bottom) + PRIOR_STUDENTS)
+    ratio: Floats = (sums(marks.course, top) + prior) / (
+        sums(marks.course, bottom) + PRIOR_STUDENTS
+    )
     return ratio[marks.course]
 
 

@@ -7,6 +7,7 @@ from engine.associations.marks import SMALLEST_GROUP, Flags, Marks, sums
 from engine.associations.results import Bottleneck, Link
 
 MOST_BOTTLENECKS = 5
+LEAST_FAIL_RATE = 0.05
 
 
 def find_bottlenecks(
@@ -17,12 +18,13 @@ def find_bottlenecks(
     for link in links:
         if link.verdict == "linked" and link.students >= SMALLEST_GROUP:
             followers[link.earlier].append(link.later)
-    fails = sums(marks.course, failed * 1.0)
+    fails = sums(marks.course, failed)
+    usual = max(failed.mean(), LEAST_FAIL_RATE)
     ranked = []
     for course, course_id in enumerate(marks.course_ids):
         rate = float(fails[course] / marks.takers[course])
         smaller_side = min(fails[course], marks.takers[course] - fails[course])
-        if smaller_side < SMALLEST_GROUP or rate <= failed.mean():
+        if smaller_side < SMALLEST_GROUP or rate <= usual:
             continue
         required_by = [later for later in marks.course_ids if official(course_id, later)]
         if leads_to := tuple(dict.fromkeys(followers[course_id] + required_by)):

@@ -14,7 +14,7 @@ from engine.associations.som import CLUSTER_COUNTS, som_clusters, vectors_from
 
 MOST_COURSES = 60
 PRIOR_STUDENTS = 30  # a correlation on this many students counts half
-FEWEST_PAIRS = 10  # to say what is usual for courses so many terms apart
+TIMING = 0.75  # the share of the timetable's pull that is taken out; a subject may fill a term
 APART = 0.3  # how unlike two courses are when nobody takes both, as a correlation
 
 
@@ -80,17 +80,16 @@ def _vectors(marks: Marks, ability: Ability, courses: Ints) -> Floats:
 def _terms_apart(marks: Marks, courses: Ints) -> Ints:
     started = marks.order[np.searchsorted(marks.student, marks.student)]
     usual = np.array([np.median((marks.order - started)[marks.rows(c)]) for c in courses], np.intp)
-    return np.abs(usual[:, None] - usual)
+    return np.asarray(np.abs(usual[:, None] - usual))
 
 
 def _beyond_timing(beyond: Floats, trust: Floats, apart: Ints) -> Floats:
     """A good term lifts all of its courses, which would otherwise be grouped by the timetable."""
-    beyond = beyond.copy()
-    for gap in np.unique(apart):
-        known = np.triu((apart == gap) & (trust >= 0.5), 1)
-        if known.sum() >= FEWEST_PAIRS:
-            beyond[apart == gap] -= np.median(beyond[known])
-    return beyond
+    timing = np.stack([np.ones_like(beyond), apart == 0, apart], axis=-1)
+    pairs = np.triu_indices(len(beyond), 1)
+    weight = trust[pairs]
+    usual = np.linalg.lstsq(timing[pairs] * weight[:, None], beyond[pairs] * weight)[0]
+    return np.asarray(beyond - TIMING * timing @ usual)
 
 
 def _members(vectors: Floats, labels: Ints) -> list[Ints]:

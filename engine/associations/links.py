@@ -92,6 +92,6 @@ def _into(marks: Marks, ability: Ability, course: int, least: float) -> pd.DataF
             "error": found.error[earlier],
             "p_value": found.p_value[earlier],
             "direct": np.isin(earlier, sources.courses),
-            "through": np.array([sources.through.get(each, -1) for each in earlier], np.intp),
+            "through": np.array([sources.through.get(int(c), -1) for c in earlier], np.intp),
         }
     )

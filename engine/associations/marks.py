@@ -79,5 +79,5 @@ class Marks:
         return Pairs(takers, taker, other, self.course[other])
 
 
-def sums(groups: Ints, values: Floats, size: int = 0) -> Floats:
+def sums(groups: Ints, values: Floats | Flags, size: int = 0) -> Floats:
     return np.bincount(groups, values, size).astype(np.float64, copy=False)

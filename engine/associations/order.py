@@ -65,10 +65,24 @@ class _Side:
         )
 
 
+def _otherwise(marks: Marks, course: int) -> Pairs:
+    """Takers who had the other course in the same term or after.
+
+    A handful from the same term are left out when the reverse order has a count of its own, since
+    subtracting it would give theirs.
+    """
+    pairs = marks.not_before(course)
+    together = marks.order[pairs.other] == marks.order[pairs.takers][pairs.taker]
+    few = sums(pairs.course, together) < SMALLEST_GROUP
+    reverse_shown = sums(pairs.course, ~together) >= SMALLEST_GROUP
+    kept = ~(together & (few & reverse_shown)[pairs.course])
+    return Pairs(pairs.takers, pairs.taker[kept], pairs.other[kept], pairs.course[kept])
+
+
 def _into(marks: Marks, ability: Ability, course: int) -> pd.DataFrame:
     spread = ability.spread[marks.rows(course)[0]]
     after = _Side(marks, ability, marks.before(course))
-    otherwise = _Side(marks, ability, marks.not_before(course))
+    otherwise = _Side(marks, ability, _otherwise(marks, course))
     fewer = np.minimum(after.students, otherwise.students)
     first = np.flatnonzero(
         (fewer >= SMALLEST_GROUP) & (np.minimum(after.weight, otherwise.weight) >= LEAST_WEIGHT)

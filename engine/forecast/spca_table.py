@@ -83,4 +83,4 @@ def per_course(
         for course_id, rows in in_program.groupby("course_id"):
             if (found := forecast(course_id, rows)) is not None:
                 grades[rows.index] = found
-    return np.clip(grades, history.scale.low, history.scale.high)
+    return grades.clip(history.scale.low, history.scale.high)
