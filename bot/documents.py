@@ -165,14 +165,14 @@ class Settlement:
 
 @dataclass(frozen=True)
 class SettledResults:
-    """The marks that one course's statistics rest on, as columns. Never shown to anyone."""
+    """The results that one course's statistics rest on, as columns. Never shown to anyone."""
 
     program: list[str]
     student_id: list[str]
     term: list[str]
     attempt: list[int]
     study_term: list[int]
-    grade: list[float]
+    grade: list[float | None]
     outcome: list[str]
     credits: list[float]
     category: list[str]

@@ -11,6 +11,7 @@ import typer
 from bot.commands.context import messages, settings_of
 from bot.config import Settings
 from bot.shelf import Shelf, Superseded
+from engine.rank.results import MOST_ELECTIVES
 from storage.database import Store, open_store
 from storage.errors import Refusal
 from storage.exports.writing import write_csv
@@ -46,7 +47,9 @@ COLUMNS = {
 def export(
     context: typer.Context,
     table: Table,
-    count: Annotated[int, typer.Option(min=1, help="For electives: courses in a bundle.")] = 2,
+    count: Annotated[
+        int, typer.Option(min=1, max=MOST_ELECTIVES, help="For electives: courses in a bundle.")
+    ] = 2,
 ) -> None:
     """Print a table as UTF-8 CSV."""
     rows = asyncio.run(read_table(settings_of(context), table, count))

@@ -22,12 +22,17 @@ KEPT = {
 
 
 def live_results(university: University) -> pd.DataFrame:
-    """Every mark of the closed terms, oldest first."""
+    """Every pass and fail of the closed terms, oldest first."""
     attempts = university.attempts
-    return attempts.loc[attempts.closed & attempts.grade.notna(), ["course_id", *KEPT, "order"]]
+    decided = attempts.closed & attempts.outcome.isin(["passed", "failed"])
+    return attempts.loc[decided, ["course_id", *KEPT, "order"]]
 
 
 def first_marks(results: pd.DataFrame) -> pd.DataFrame:
+    return _firsts(results[results.grade.notna()])
+
+
+def _firsts(results: pd.DataFrame) -> pd.DataFrame:
     return results.drop_duplicates([*CELL, "student_id"])
 
 
@@ -42,7 +47,7 @@ def settle(
         & earlier.course_id.isin(university.courses.index)
         & (earlier.order >= 0)
     ]
-    cells = _cells(first_marks(earlier), first_marks(live))
+    cells = _cells(earlier, live)
     ready = cells.changed >= MIN_GROUP
     # Programmes too small to be shown alone are only ever seen pooled, so they move together.
     small = (cells.before < MIN_GROUP) & (cells.now < MIN_GROUP)
@@ -58,21 +63,29 @@ def settle(
 
 def _cells(before: pd.DataFrame, now: pd.DataFrame) -> pd.DataFrame:
     """By course and programme: students before, students now, and how many differ."""
-    both = pd.concat([before[COMPARED], now[COMPARED]], ignore_index=True)
-    differing = both[~both.duplicated(keep=False)]
+    marks_before, marks_now = first_marks(before), first_marks(now)
+    # Passes without a mark are in no average, so they cannot cover for a mark that changed.
+    changed = _differing(marks_before, marks_now)
+    if before.grade.hasnans or now.grade.hasnans:
+        changed = changed.combine_first(_differing(_firsts(before), _firsts(now)))
     counts = {
-        "before": before.groupby(CELL).size(),
-        "now": now.groupby(CELL).size(),
-        "changed": differing.groupby(CELL).student_id.nunique(),
+        "before": marks_before.groupby(CELL).size(),
+        "now": marks_now.groupby(CELL).size(),
+        "changed": changed,
     }
     return pd.DataFrame(counts).fillna(0)
+
+
+def _differing(before: pd.DataFrame, now: pd.DataFrame) -> pd.Series:
+    both = pd.concat([before[COMPARED], now[COMPARED]], ignore_index=True)
+    return both[~both.duplicated(keep=False)].groupby(CELL).student_id.nunique()
 
 
 def as_university(results: pd.DataFrame, university: University) -> University:
     """The university as if these were all its attempts."""
     # While a change of major is held back in one programme, a mark can stand in both.
     once = results.drop_duplicates(["student_id", "course_id", "term", "attempt"])
-    attempts = once.assign(closed=True, averaged=True).reset_index(drop=True)
+    attempts = once.assign(closed=True, averaged=once.grade.notna()).reset_index(drop=True)
     return replace(university, attempts=attempts, standing=university.standing.iloc[:0])
 
 

@@ -1,7 +1,5 @@
 import asyncio
-import os
 import sys
-import time
 
 import psutil
 import pytest
@@ -17,12 +15,11 @@ from tests.bot.jobs.registrar import GRADES
 def drop(registrar):
     folder = registrar.folder / "drop"
     folder.mkdir()
-    registrar.configure('[sources]\npaths = ["drop"]')
+    registrar.configure('[sources]\npaths = ["drop"]\nsettle_seconds = 0')
 
-    def drop(grade, age=3600):
+    def drop(grade):
         file = folder / "grades.csv"
         file.write_text(f"{GRADES}\nsecret-id,2025-1,A,3,{grade}\n")
-        os.utime(file, (time.time() - age,) * 2)
 
     return drop
 
@@ -31,11 +28,9 @@ async def grades(registrar):
     return [row["grade"] for row in await registrar.export("grades")]
 
 
-async def test_a_round_takes_only_what_is_new_and_finished(registrar, drop):
+async def test_a_round_takes_only_what_is_new_and_leaves_an_undo_alone(registrar, drop):
     drop(70)
     assert await sync_quietly(registrar.settings.file) is None
-    drop(80, age=0)
-    await sync_quietly(registrar.settings.file)
     assert await grades(registrar) == [70]
     drop(80)
     await sync_quietly(registrar.settings.file)

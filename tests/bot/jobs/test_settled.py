@@ -51,6 +51,13 @@ def test_ten_resits_do_not_release_one_late_first_mark():
     assert shown_after(before, together(before, resits, late)).overall.students == 20
 
 
+def test_ten_passes_without_a_mark_do_not_release_one_late_mark():
+    before = in_programs(CS=[50] * 20)
+    exempt = sitting("2025-1", 10, grade=None, first=30, outcome="passed", program="CS")
+    late = sitting("2025-1", 1, first=20, program="CS")
+    assert shown_after(before, together(before, exempt, late)).overall.students == 20
+
+
 def test_small_programmes_move_together():
     before, now = (in_programs(CS=[mark] * 5, LAW=[mark] * 5) for mark in (70, 80))
     results = shown_after(before, now)
