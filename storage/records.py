@@ -11,6 +11,7 @@ from storage.exports import cells
 from storage.exports.options import Grading, Importing
 from storage.exports.results import Grader, GradeScale
 from storage.exports.terms import Calendar, Term
+from storage.exports.vocabulary import number
 from storage.records_frames import (
     Rows,
     activity_of,
@@ -23,7 +24,6 @@ from storage.records_frames import (
 from storage.records_rows import fetch
 from storage.records_state import read_state
 from storage.records_students import programmes_by_term, students_of
-from storage.exports.vocabulary import number
 from storage.tables.records import RECORD_TABLES
 
 

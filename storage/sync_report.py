@@ -73,10 +73,7 @@ class Report:
             yield "These are the files of the last sync. Nothing changed."
             return
         for part in self.batch.parts:
-            yield part.account()
-            yield from (f"  {note}" for note in part.notes)
-            if part.unread:
-                yield f"  Columns not read: {', '.join(part.unread)}."
+            yield from part.lines()
         yield from self.batch.notes
         if self.batch.problems:
             yield from describe(self.batch.problems)

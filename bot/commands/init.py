@@ -1,3 +1,46 @@
+"""`init`."""
+
+import asyncio
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from bot.commands.context import messages, settings_of
+
 commands = typer.Typer()
+
+
+@commands.command()
+def init(
+    context: typer.Context,
+    files: Annotated[list[Path], typer.Argument(help="Exports, or folders of them.")],
+) -> None:
+    """Read exports and write a commented config for them."""
+    from bot.jobs.first_config import propose
+
+    settings = settings_of(context)
+    ask = _ask if sys.stdin.isatty() and messages.is_terminal else lambda question, proposal: ""
+    proposal = asyncio.run(propose(files, settings, ask))
+    messages.print("\n".join(proposal.findings))
+    if proposal.questions:
+        messages.print("\nWhat the files do not settle:")
+        messages.print("\n".join(f"- {question}" for question in proposal.questions))
+    if settings.file.exists() and settings.file.stat().st_size:
+        messages.print(f"\n{settings.file} was left as it is. These settings suit the files:\n")
+        sys.stdout.write(proposal.config)
+        return
+    settings.file.parent.mkdir(parents=True, exist_ok=True)
+    settings.file.write_text(proposal.config, encoding="utf-8")
+    step = "Settle the points above in it, then" if proposal.questions else "Next,"
+    messages.print(
+        f"\nWrote {settings.file}. {step} run: coursewise sync {shlex.join(map(str, files))}"
+    )
+
+
+def _ask(question: str, proposal: str) -> str:
+    messages.print(f"\n{question}")
+    answer: str = typer.prompt("Answer", default=proposal, show_default=bool(proposal), err=True)
+    return answer.strip()

@@ -237,7 +237,7 @@ def _is_wide(sheet: Sheet, fields: Fields, unknown: list[int], marks: list[int])
         ) or not fields.keys() & {"program", "cohort"}
     # A student, a term and numbers are activity, unless they come as a class sheet does.
     is_tidy = bare(sheet.names[fields["student_id"][0]]) == "studentid"
-    return len(candidates) < len(unknown) and not is_tidy or "name" in fields and not is_tidy
+    return (len(candidates) < len(unknown) and not is_tidy) or ("name" in fields and not is_tidy)
 
 
 def _check_needs(sheet: Sheet, kind: str, fields: Fields, importing: Importing) -> None:

@@ -1,7 +1,7 @@
 """One sheet on its way into the store, with an account of every row."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -60,7 +60,7 @@ class Part:
             self.frame = self.frame[~mask]
 
     def reject_values(self, values: pd.Series, check: Callable[[str], Fault | None]) -> None:
-        faults = {value: check(value) for value in cells.distinct(values)}
+        faults = {value: check(value) for value in cells.distinct(values) if value}
         self.reject_each(cells.codes(values), [*map(faults.get, cells.categories(values))])
 
     def reject_each(self, group: cells.Positions, faults: Sequence[Fault | None]) -> None:
@@ -85,7 +85,13 @@ class Part:
             if "student_id" in self.frame:
                 self.faulty_students.update(cells.distinct(self.frame["student_id"].loc[places]))
 
-    def account(self) -> str:
+    def lines(self) -> Iterator[str]:
+        yield self._account()
+        yield from (f"  {note}" for note in self.notes)
+        if self.unread:
+            yield f"  Columns not read: {', '.join(self.unread)}."
+
+    def _account(self) -> str:
         unit = "cells" if self.kind == "wide" else "rows"
         kind = {"wide": "grades, a column per course"}.get(self.kind, self.kind)
         if self.kind == "grades" and "grade" not in self.frame:

@@ -8,6 +8,7 @@ import numpy as np
 from storage.errors import Refusal
 from storage.exports import cells
 from storage.exports.batch import Batch, assemble
+from storage.exports.checks import clean
 from storage.exports.files import check_rows, list_files
 from storage.exports.headers import Headers
 from storage.exports.layout import Unsettled, declared_kind, layout_of
@@ -17,7 +18,6 @@ from storage.exports.results import Grader
 from storage.exports.shaping import shape
 from storage.exports.sheets import Sheet, sheet_of
 from storage.exports.texts import read_text
-from storage.exports.values import clean
 from storage.exports.vocabulary import number
 from storage.exports.workbooks import OLE, ZIP, read_workbook
 
@@ -78,8 +78,7 @@ def parts_of(
             parts.append(shape(sheet, layout_of(sheet, importing, grader), importing))
         except Unsettled as unsettled:
             if (
-                unsettled.kind
-                and Headers(importing).score(sheet.names) > 1
+                (unsettled.kind and Headers(importing).score(sheet.names) > 1)
                 or unsettled.kind == "wide"
                 or not unsettled.field
             ):

@@ -37,6 +37,7 @@ class Fault:
     cause: str
     value: str
     remedy: str
+    table: str = ""  # the config table in which a line for `value` settles it
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,9 @@ class Grader:
         if unknown := flags.get("unknown"):
             line = setting("exports.statuses", unknown, '"normal"')
             remedy = f"Add {line}, or resit, withdrawn, no_result, zero or void"
-            return Result("no_result", fault=Fault("an unknown status", unknown, remedy))
+            return Result(
+                "no_result", fault=Fault("an unknown status", unknown, remedy, "exports.statuses")
+            )
         sitting = next((flag for flag in ("retake", "resit") if flag in flags), "")
         return replace(self._flagged(self._graded(word, grade), flags), sitting=sitting)
 
@@ -128,12 +131,14 @@ class Grader:
                 f'Set `scale` under [grading], or add {line} (a number, or "pass", "fail", '
                 '"withdrawn", "no_result" or "void")'
             )
-            return Result("no_result", fault=Fault("an unknown grade", written, remedy))
+            return Result(
+                "no_result", fault=Fault("an unknown grade", written, remedy, "grading.words")
+            )
         if not self.scale.min <= meaning <= self.scale.max:
             cause = f"a mark off the scale of {self.scale.min:g} to {self.scale.max:g}"
             line = setting("grading.words", written, '"no_result"')
             remedy = f"Correct it, set `min`, `max` and `pass` under [grading], or add {line}"
-            return Result("no_result", fault=Fault(cause, written, remedy))
+            return Result("no_result", fault=Fault(cause, written, remedy, "grading.words"))
         passed = self.scale.passes(meaning)
         return Result("passed" if passed else "failed", meaning, passed)
 

@@ -125,10 +125,8 @@ def _fill_groups(part: Part, totals: cells.Mask) -> None:
             repeats &= np.diff(cells.codes(part.frame["student_id"][~totals])) == 0
         groups_with_more = (given[:-1] & ~given[1:]).sum()
         # One gap in a tidy column is a missing value, not a way of printing.
-        is_style = (
-            groups_with_more > 1
-            and (~given).mean() >= 0.3
-            or field not in map(str.lower, part.mapping)
+        is_style = (groups_with_more > 1 and (~given).mean() >= 0.3) or field not in map(
+            str.lower, part.mapping
         )
         if is_style and (~given).mean() >= 0.25 and not repeats.any():
             part.frame[field] = cells.fill_down(

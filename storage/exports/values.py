@@ -1,55 +1,22 @@
-"""Cleans each field's values, and sets aside the rows whose values cannot be trusted."""
+"""Each field's values in one form, whatever a spreadsheet or a person made of them."""
 
-import fnmatch
 import re
 from collections.abc import Callable
-
-import numpy as np
 
 from storage.exports import cells
 from storage.exports.options import Importing
 from storage.exports.parts import Part
-from storage.exports.results import Fault, Grader, setting
-from storage.exports.term_spellings import spelling_of
 from storage.exports.vocabulary import fold, is_blank, number, plain, value_words
 
-MAX_ID_LENGTH = 200
-MAX_TEXT_LENGTH = 2000
-MAX_CREDITS = 1000
-KEYS = ("student_id", "staff_id", "role", "term", "course_id")
-IDS = ("student_id", "staff_id", "course_id", "teacher_id", "advisor_id", "same_as")
 BLANKABLE = (
     "program", "cohort", "class", "credits", "category", "end_term", "attempt", "try_number",
     "section", "teacher_id", "advisor_id", "prerequisites", "same_as", "repeatable", "schedule",
     "rating", "resit_grade", "retake_grade",
 )  # fmt: skip
 
-_RUINED = re.compile(r"(^|;)\d([.,]\d+)?E\+\d+($|;)|^\d[.,]\d+E\d+$", re.IGNORECASE)
-_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{2,4}$|\d*-?[A-Za-z]{3}-?\d*$")
+ROUNDED_ID = re.compile(r"(^|;)\d([.,]\d+)?E\+\d+($|;)|^\d[.,]\d+E\d+$", re.IGNORECASE)
 _WHOLE = re.compile(r"^(\d+)[.,]0+$")
 _GROUPED = re.compile(r"\d{1,3}([, ]\d{3})+(\.0+)?")
-
-
-def clean(part: Part, importing: Importing, grader: Grader) -> None:
-    _normalise(part, importing)
-    _skip_ignored(part, importing)
-    for field in KEYS:
-        if field in part.frame and (field, part.kind) != ("course_id", "staff"):
-            fault = Fault(f"no {field}", "", "Fill it in, or delete the row")
-            part.reject(~cells.filled(part.frame[field]), fault)
-    checks = _checks(part.kind, importing)
-    for field in list(part.frame):
-        longest = MAX_ID_LENGTH if field in KEYS else MAX_TEXT_LENGTH
-        fault = Fault(f"{field} is longer than {longest} characters", "", "Correct the cell")
-        part.reject(cells.lookup(part.frame[field], len, int) > longest, fault)
-        if field in checks:
-            part.reject_values(part.frame[field], checks[field])
-    for field in ("grade", "resit_grade", "retake_grade"):
-        if field in part.frame or (field == "grade" and part.kind == "grades"):
-            blank = cells.constant("", part.frame.index)
-            status = part.frame.get("status", blank) if field == "grade" else blank
-            group, pairs = cells.combinations([part.frame.get(field, blank), status])
-            part.reject_each(group, [grader.read(*pair).fault for pair in pairs])
 
 
 def category_of(text: str, importing: Importing) -> str | None:
@@ -66,7 +33,7 @@ def student_status_of(text: str, importing: Importing) -> str | None:
     return own.get(fold(text)) or value_words("student_statuses").get(fold(text))
 
 
-def _normalise(part: Part, importing: Importing) -> None:
+def normalise(part: Part, importing: Importing) -> None:
     frame = part.frame
     rules: dict[str, Callable[[str], str]] = {
         "student_id": _id,
@@ -121,21 +88,14 @@ def _course_id(text: str) -> str:
 
 
 def _people(text: str) -> str:
-    """Sorted, with ";" between. A comma parts Chinese names and ids, but not "Smith, Ann"."""
-    text = plain(text)
-    listed = not text.isascii() and " " not in text or all(map(_has_digit, text.split(",")))
-    people = re.split(
-        "[;、,]"
-        if listed and not _RUINED.search(text) and not _GROUPED.fullmatch(text)
-        else "[;、]",
-        text,
-    )
+    """Sorted, with ";" between. A comma parts ids and Chinese names, but not "Smith, Ann"."""
+    text = _id(text)
+    if ROUNDED_ID.search(text):
+        return text
+    is_listed = all(re.search(r"[\d\u3400-\u9fff]", piece) for piece in text.split(","))
+    people = re.split("[;、,]" if is_listed else "[;、]", text)
     ids = (re.sub(r"^\[(\w+)\].*", r"\1", _id(person.strip())) for person in people)
     return ";".join(sorted(set(filter(None, ids))))
-
-
-def _has_digit(text: str) -> bool:
-    return any(map(str.isdigit, text))
 
 
 def _term(text: str) -> str:
@@ -146,89 +106,3 @@ def _term(text: str) -> str:
 def _canonical_number(text: str) -> str:
     value = number(text)
     return text if value is None else f"{value:.10g}"
-
-
-def _skip_ignored(part: Part, importing: Importing) -> None:
-    if importing.ignore_courses:
-        ignored = re.compile("|".join(map(fnmatch.translate, importing.ignore_courses)))
-        found = np.zeros(len(part.frame), dtype=bool)
-        for field in {"course_id", "course_title"} & {*part.frame}:
-            found |= cells.where(part.frame[field], ignored.match)
-        part.skip(found, "ignored courses")
-
-
-def _checks(kind: str, importing: Importing) -> dict[str, Callable[[str], Fault | None]]:
-    own_terms = {fold(name): term for name, term in importing.terms.items()}
-
-    def term(text: str) -> Fault | None:
-        if not text or spelling_of(own_terms.get(fold(text), text)):
-            return None
-        remedy = (
-            "Correct it, or add "
-            + setting("exports.terms", text, '"2026-1"')
-            + " with the term that it means"
-        )
-        hint = (
-            " (a spreadsheet may have turned it into a date)"
-            if _DATE.match(text) and _has_digit(text)
-            else ""
-        )
-        return Fault(f"an unreadable term{hint}", text, remedy)
-
-    def category(text: str) -> Fault | None:
-        line = setting("exports.categories", text, '"core"')
-        remedy = f"Add {line}, or general, elective, free or unknown"
-        return (
-            Fault("an unknown category", text, remedy)
-            if text and not category_of(text, importing)
-            else None
-        )
-
-    def status(text: str) -> Fault | None:
-        remedy = "Add " + setting("exports.student_statuses", text, '"active"') + ', or "left"'
-        return (
-            Fault("an unknown status", text, remedy)
-            if text and not student_status_of(text, importing)
-            else None
-        )
-
-    return {
-        **dict.fromkeys(IDS, _check_id),
-        **({"status": status} if kind == "students" else {}),
-        "term": term,
-        "end_term": term,
-        "category": category,
-        "credits": _expecting("credits", f"a number from 0 to {MAX_CREDITS}", _is_credits),
-        "rating": _expecting("rating", "a number", lambda text: number(text) is not None),
-        "attempt": _expecting("attempt", "a whole number from 1", _is_ordinal),
-        "try_number": _expecting("try number", "a whole number from 1", _is_ordinal),
-        "role": _expecting("role", "teacher or advisor", ("teacher", "advisor").__contains__),
-        "repeatable": _expecting("repeatable", "yes or no", ("yes", "no").__contains__),
-    }
-
-
-def _check_id(text: str) -> Fault | None:
-    if not _RUINED.search(text):
-        return None
-    remedy = "The lost digits cannot be recovered: export again, with the id column as text"
-    return Fault("an id that a spreadsheet has rounded", text, remedy)
-
-
-def _is_credits(text: str) -> bool:
-    value = number(text)
-    return value is not None and 0 <= value <= MAX_CREDITS
-
-
-def _is_ordinal(text: str) -> bool:
-    return re.fullmatch("[1-9][0-9]?", text) is not None
-
-
-def _expecting(
-    field: str, expected: str, test: Callable[[str], bool]
-) -> Callable[[str], Fault | None]:
-    remedy = "Correct it, or leave the column out with " + setting(
-        "exports.columns", "HEADER", '"ignore"'
-    )
-    return lambda text: (
-        Fault(f"{field} is not {expected}", text, remedy) if text and not test(text) else None
-    )

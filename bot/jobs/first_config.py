@@ -1,0 +1,154 @@
+"""What `init` says and writes about a university's first exports."""
+
+import json
+import tempfile
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.config import Settings
+from bot.jobs.inference import BASES, inferred_core
+from storage import records
+from storage.database import open_store
+from storage.exports.batch import Batch
+from storage.exports.survey import Ask, Survey, Tables
+from storage.sync import apply
+
+WIDTH = 100
+LISTED_QUESTIONS = 20
+SECTIONS = ("grading", "exports", "curriculum", "sources")
+INTRODUCTIONS = {
+    "grading": "A preset `scale`, or `min`, `max` and `pass`. Changing these needs no new export.",
+    "grading.words": "Your own grade words: a mark, or pass, fail, withdrawn, no_result or void.",
+    "exports": "How files are read.",
+    "exports.columns": 'Headers and the fields that they hold, or "ignore". Those that were '
+    "recognised need no line; to correct one, remove its #.",
+    "curriculum.core": "The core courses that ranks rest on. To correct a list, remove its #.",
+    "sources": "Files, drop folders or https:// addresses that `run` keeps in step with.",
+}
+CHOICES = {
+    "grading": ['retake = "best"  # the attempt that counts: best, latest, first or all'],
+    "sources": ['paths = ["exports"]', "full = false", "every_minutes = 15"],
+}
+
+
+@dataclass(frozen=True)
+class Proposal:
+    config: str
+    findings: tuple[str, ...]
+    questions: tuple[str, ...]
+
+
+async def propose(paths: Sequence[Path], settings: Settings, ask: Ask) -> Proposal:
+    survey = Survey(_tables_of(settings), ask)
+    batch = survey.look_at(paths)
+    found = await _as_records(batch, survey)
+    chosen = settings.model_copy(update={"grading": survey.grading, "exports": survey.importing})
+    is_courses_open = "course_id" in survey.supposed.get("exports.columns", {}).values()
+    cores = {} if found.attempts.empty or is_courses_open else inferred_core(found, chosen)
+    questions = list(dict.fromkeys(question.text for question in survey.questions))
+    if (more := len(questions) - LISTED_QUESTIONS) > 0:
+        questions[LISTED_QUESTIONS:] = [f"… and {more} more."]
+    return Proposal(
+        _config(survey, batch, cores),
+        (*_accounts(batch), *_roles(found)),
+        tuple(questions),
+    )
+
+
+def _tables_of(settings: Settings) -> Tables:
+    tables: Tables = {}
+    for name, section in (("grading", settings.grading), ("exports", settings.exports)):
+        for key, value in section.model_dump(by_alias=True, exclude_unset=True).items():
+            if isinstance(value, dict):
+                tables[f"{name}.{key}"] = value
+            else:
+                tables.setdefault(name, {})[key] = value
+    return tables
+
+
+async def _as_records(batch: Batch, survey: Survey) -> records.Records:
+    """Through a scratch store, so that the findings are those of a real sync."""
+    with tempfile.TemporaryDirectory(prefix="coursewise-") as folder:
+        async with open_store(f"sqlite+aiosqlite:///{folder}/trial.db", create=True) as store:
+            await apply(store, batch, survey.grading, survey.importing)
+            return await records.load(store, survey.grading, survey.importing)
+
+
+def _accounts(batch: Batch) -> Iterator[str]:
+    for part in batch.parts:
+        yield from part.lines()
+    yield from batch.notes
+
+
+def _roles(found: records.Records) -> Iterator[str]:
+    attempts, staff = found.attempts, found.staff
+    has_results = attempts["grade"].notna().any()
+    has_enrolments = (attempts["outcome"] == "pending").any()
+    has_teachers = (
+        (attempts["teacher_id"] != "").any()
+        or (found.offerings["teacher_id"] != "").any()
+        or (staff["role"] == "teacher").any()
+    )
+    has_advisors = (found.students["advisor_id"] != "").any() or (staff["role"] == "advisor").any()
+    grades = (has_results, "a grades file (student_id, term, course_id, grade)")
+    needs = {
+        "Students": [grades],
+        "Teachers": [
+            grades,
+            (has_enrolments, "this term's roster (student_id, term, course_id)"),
+            (has_teachers, "an offerings file (term, course_id, teacher_id)"),
+        ],
+        "Advisors": [grades, (has_advisors, "a students file with advisor_id")],
+    }
+    for role, wanted in needs.items():
+        missing = [what for is_there, what in wanted if not is_there]
+        yield f"{role} need {' and '.join(missing)}." if missing else f"{role} can be served."
+
+
+def _config(survey: Survey, batch: Batch, cores: dict[str, tuple[str, tuple[str, ...]]]) -> str:
+    lines: dict[str, list[str]] = {table: [] for table in INTRODUCTIONS}
+    for table, settled in survey.settled.items():
+        lines.setdefault(table, []).extend(_line(key, value) for key, value in settled.items())
+    shown = {(table, key) for table, settled in survey.settled.items() for key in settled}
+    for question in survey.questions:
+        if question.table and (question.table, question.key) not in shown:
+            shown.add((question.table, question.key))
+            lines.setdefault(question.table, []).extend(
+                [
+                    *_comment(f"TO DECIDE: {question.text}"),
+                    f"# {_line(question.key, question.example)}",
+                ]
+            )
+        elif not question.table and "[grading]" in question.text:
+            lines["grading"][:0] = _comment(f"TO CHECK: {question.text}")
+    mapping = {header: field for part in batch.parts for header, field in part.mapping.items()}
+    lines["exports.columns"] += [
+        f"# {_line(header, field)}"
+        for header, field in mapping.items()
+        if ("exports.columns", header) not in shown
+    ]
+    for program, (basis, core) in cores.items():
+        lines["curriculum.core"] += _comment(f"{program or 'All students'}: {BASES[basis]}.")
+        lines["curriculum.core"] += [f"# {_line(program, core)}"]
+    for table, choices in CHOICES.items():
+        lines[table] += [f"# {c}" for c in choices if (table, c.split()[0]) not in shown]
+    blocks = ["# Written by `coursewise init`. config.toml.example lists every setting."]
+    for table in sorted(lines, key=lambda name: SECTIONS.index(name.split(".")[0])):
+        if lines[table]:
+            blocks.append(
+                "\n".join([f"[{table}]", *_comment(INTRODUCTIONS.get(table, "")), *lines[table]])
+            )
+    return "\n\n".join(blocks) + "\n"
+
+
+def _comment(text: str) -> list[str]:
+    printable = "".join(letter if letter.isprintable() else " " for letter in text)
+    return [f"# {line}" for line in textwrap.wrap(printable, WIDTH - 2)]
+
+
+def _line(key: str, value: object) -> str:
+    """JSON's strings, numbers and lists are TOML's too."""
+    name = key if key.isascii() and key.isidentifier() else json.dumps(key, ensure_ascii=False)
+    return f"{name} = {json.dumps(value, ensure_ascii=False)}"

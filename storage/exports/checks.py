@@ -1,0 +1,125 @@
+"""Sets aside the rows whose values cannot be trusted, each with what would settle it."""
+
+import fnmatch
+import re
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from storage.exports import cells
+from storage.exports.options import Importing
+from storage.exports.parts import Part
+from storage.exports.results import Fault, Grader, setting
+from storage.exports.term_spellings import spelling_of
+from storage.exports.values import ROUNDED_ID, category_of, normalise, student_status_of
+from storage.exports.vocabulary import fold, number
+
+MAX_ID_LENGTH = 200
+MAX_TEXT_LENGTH = 2000
+MAX_CREDITS = 1000
+KEYS = ("student_id", "staff_id", "role", "term", "course_id")
+IDS = ("student_id", "staff_id", "course_id", "teacher_id", "advisor_id", "same_as")
+
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{2,4}$|\d+-[A-Za-z]{3}|[A-Za-z]{3}-\d+$")
+
+Check = Callable[[str], Fault | None]
+
+
+def clean(part: Part, importing: Importing, grader: Grader) -> None:
+    normalise(part, importing)
+    _skip_ignored(part, importing)
+    for field in KEYS:
+        if field in part.frame and (field, part.kind) != ("course_id", "staff"):
+            fault = Fault(f"no {field}", "", "Fill it in, or delete the row")
+            part.reject(~cells.filled(part.frame[field]), fault)
+    checks = _checks(part.kind, importing)
+    for field in list(part.frame):
+        longest = MAX_ID_LENGTH if field in KEYS else MAX_TEXT_LENGTH
+        fault = Fault(f"{field} is longer than {longest} characters", "", "Correct the cell")
+        part.reject(cells.lookup(part.frame[field], len, int) > longest, fault)
+        if field in checks:
+            part.reject_values(part.frame[field], checks[field])
+    if part.kind in ("grades", "wide"):
+        _check_grades(part, grader)
+
+
+def _skip_ignored(part: Part, importing: Importing) -> None:
+    if importing.ignore_courses:
+        ignored = re.compile("|".join(map(fnmatch.translate, importing.ignore_courses)))
+        found = np.zeros(len(part.frame), dtype=bool)
+        for field in {"course_id", "course_title"} & {*part.frame}:
+            found |= cells.where(part.frame[field], ignored.match)
+        part.skip(found, "ignored courses")
+
+
+def _check_grades(part: Part, grader: Grader) -> None:
+    blank = cells.constant("", part.frame.index)
+    written = [part.frame.get(field, blank) for field in ("grade", "status")]
+    group, pairs = cells.combinations(written)
+    part.reject_each(group, [grader.read(*pair).fault for pair in pairs])
+    for field in ("resit_grade", "retake_grade"):
+        if field in part.frame:
+            part.reject_values(part.frame[field], lambda text: grader.read(text).fault)
+
+
+def _checks(kind: str, importing: Importing) -> dict[str, Check]:
+    own_terms = {fold(name): term for name, term in importing.terms.items()}
+    return {
+        **dict.fromkeys(IDS, _check_id),
+        **dict.fromkeys(("term", "end_term"), partial(_check_term, own_terms)),
+        **({"status": partial(_check_student_status, importing)} if kind == "students" else {}),
+        "category": partial(_check_category, importing),
+        "credits": _expecting("credits", f"a number from 0 to {MAX_CREDITS}", _is_credits),
+        "rating": _expecting("rating", "a number", lambda text: number(text) is not None),
+        "attempt": _expecting("attempt", "a whole number from 1", _is_ordinal),
+        "try_number": _expecting("the number of the try", "a whole number from 1", _is_ordinal),
+        "role": _expecting("role", "teacher or advisor", ("teacher", "advisor").__contains__),
+        "repeatable": _expecting("repeatable", "yes or no", ("yes", "no").__contains__),
+    }
+
+
+def _check_id(text: str) -> Fault | None:
+    if not ROUNDED_ID.search(text):
+        return None
+    remedy = "The lost digits cannot be recovered: export again, with the id column as text"
+    return Fault("an id that a spreadsheet has rounded", text, remedy)
+
+
+def _check_term(own_terms: dict[str, str], text: str) -> Fault | None:
+    if spelling_of(own_terms.get(fold(text), text)):
+        return None
+    hint = " (a spreadsheet may have turned it into a date)" if _DATE.match(text) else ""
+    line = setting("exports.terms", text, '"2026-1"')
+    remedy = f"Correct it, or add {line}, with the term that it means"
+    return Fault(f"an unreadable term{hint}", text, remedy, "exports.terms")
+
+
+def _check_category(importing: Importing, text: str) -> Fault | None:
+    if category_of(text, importing):
+        return None
+    line = setting("exports.categories", text, '"core"')
+    remedy = f"Add {line}, or general, elective, free or unknown"
+    return Fault("an unknown category", text, remedy, "exports.categories")
+
+
+def _check_student_status(importing: Importing, text: str) -> Fault | None:
+    if student_status_of(text, importing):
+        return None
+    line = setting("exports.student_statuses", text, '"active"')
+    return Fault("an unknown status", text, f"Add {line}, or left", "exports.student_statuses")
+
+
+def _is_credits(text: str) -> bool:
+    value = number(text)
+    return value is not None and 0 <= value <= MAX_CREDITS
+
+
+def _is_ordinal(text: str) -> bool:
+    return re.fullmatch("[1-9][0-9]?", text) is not None
+
+
+def _expecting(field: str, expected: str, test: Callable[[str], bool]) -> Check:
+    line = setting("exports.columns", "HEADER", '"ignore"')
+    remedy = f"Correct it, or leave the column out with {line}"
+    return lambda text: None if test(text) else Fault(f"{field} is not {expected}", text, remedy)
