@@ -9,6 +9,12 @@ from bot.conversation.freetext.words import is_han, stem
 
 PLACEHOLDERS = {COURSE: COURSE, NAME: "PERSON", ID: "PERSON", NUMBER: NUMBER}
 STRANGE = "?"
+# The concepts that say nothing of what a message is about.
+GRAMMAR = frozenset(
+    {"is", "me", "we", "you", "they", "it", "preposition", "and", "what", "who", "how", "how_much"}
+    | {"when", "where", "whether", "will", "can", "should", "must", "want", "not", "show", "all"}
+    | {"best", "now", "limit", "elsewhere", "filler", NUMBER}
+)
 # Each kind of feature is scaled to this length, so that a long message's many pairs of concepts
 # do not drown its words.
 WEIGHTS = {"word": 1.0, "words": 0.7, "concept": 1.5, "next": 0.6, "with": 0.9, "shape": 0.5}
@@ -36,6 +42,7 @@ def features(tokens: Sequence[str]) -> dict[str, float]:
         "with": [f"{a} {b}" for a, b in combinations(present, 2)],
         "shape": [
             f"courses {min(tokens.count(COURSE), 2)}",
+            f"topics {min(len(set(present) - GRAMMAR), 2)}",
             f"length {min(len(said), 4)}",
             f"strange {min(round(4 * strange / max(len(said), 1)), 2)}",
         ],

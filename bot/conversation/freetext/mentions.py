@@ -10,7 +10,7 @@ from bot.conversation.freetext.words import Words, glued, is_number, pause_befor
 
 LONGEST_PART = 8
 # Concepts that a course's name follows, and ones that follow it.
-LEADS_IN = frozenset({"fail", "pass", "take", "preposition", "and", "before", "hard"})
+LEADS_IN = frozenset({"fail", "pass", "take", "preposition", "and", "before", "hard", "not"})
 LEADS_OUT = frozenset({"course", "exam", "fail", "pass", "grade", "hard", "prerequisite"})
 COUNTED = frozenset({"credit", "measure", "elective"})
 AFTER_THE_PRONOUN = frozenset(
@@ -87,6 +87,7 @@ class Sentence:
         if is_number(tokens[-1]) and not stands_out:
             return None
         stands_out |= len(tokens) > 1 or (start > 0 and self.words[start].typed.istitle())
+        stands_out |= len(tokens[0]) > 7 and not self.concepts[start]
         return Mention(start, end, ids, exact=False) if stands_out else None
 
     def _may_be_part(self, start: int, end: int, exact: list[Mention]) -> bool:
@@ -103,6 +104,8 @@ class Sentence:
     def _rough(self, start: int, end: int) -> Mention | None:
         tokens, first = self.tokens[start:end], self.words[start]
         capitals = first.typed.isupper() and len(first.text) > 1 and not self.shouted
+        if first.han and len(tokens) > 2 and (ids := self.index.by_subject(tokens)):
+            return Mention(start, end, ids, exact=False)
         if all(self.concepts[i] or self.tokens[i] in LEVELS for i in range(start, end)):
             if not (capitals and self.concepts[start] <= {"filler", "is", "preposition", "me"}):
                 return None

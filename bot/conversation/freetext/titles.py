@@ -126,7 +126,7 @@ class TitleIndex:
         if len(word) < 5 or word in subject_words() or is_everyday([word]):
             return set()
         near = process.extract(
-            word, self._words, scorer=OSA.distance, score_cutoff=1 if len(word) < 8 else 2
+            word, self._words, scorer=OSA.distance, score_cutoff=1 if len(word) < 9 else 2
         )
         return {other for other, slips, _ in near if slips == near[0][1] and other[0] == word[0]}
 

@@ -72,10 +72,15 @@ def is_everyday(tokens: Sequence[str]) -> bool:
 @lru_cache(maxsize=10_000)
 def respell(token: str) -> str:
     """The everyday word that this is a slip for, or else the token itself."""
-    if len(token) < 4 or not token.islower() or stem(token) in _stems():
+    if len(token) < 3 or not token.islower() or stem(token) in _stems():
+        return token
+    for drawn_out in (token + token[-1], re.sub(r"(.)\1+$|(.)\2\2+", r"\1\2", token)):
+        if drawn_out in _spellings():
+            return drawn_out
+    if len(token) < 4:
         return token
     near = process.extract(
-        token, _spellings(), scorer=OSA.distance, score_cutoff=1 if len(token) < 8 else 2
+        token, _spellings(), scorer=OSA.distance, score_cutoff=1 if len(token) < 9 else 2
     )
     # A short word with a letter changed is more often another word: a name, say.
     slips = [word for word, _, _ in near if word[0] == token[0]]
