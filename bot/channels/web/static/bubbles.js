@@ -2,7 +2,8 @@
 
 import { $, element, words } from "./page.js";
 
-const LIST_ITEM = /^(?:[•·⚠]|\d{1,2}\.) /;
+const LIST_ITEM = /^(?:[•·⚠▲▼✎]|\d{1,2}\.) /;
+const DATED = /^.{0,40}\d{4}-\d\d-\d\d.{0,30}$/;
 const LONGEST_ECHO = 1000;
 
 export function questionBubble(text) {
@@ -17,8 +18,11 @@ export function replyBubble(reply, press, isNotice = false) {
   const lines = reply.text.split("\n");
   const card = element("div", { className: "card" }, ...lines.map(lineOf));
   if (lines.length > 1) card.firstChild.classList.add("conclusion");
+  const date = lines.at(-2) === "" && DATED.test(lines.at(-1)) ? card.lastChild : null;
   if (isNotice) card.prepend(element("p", { className: "notice" }, words.notice));
   card.append(...reply.files.map((file) => attachment(file, lines[0])));
+  date?.classList.add("dated");
+  if (date) card.append(date);
   const buttons = reply.buttons.map((button) =>
     element("button", { onclick: () => press(button, bubble) }, button.label),
   );

@@ -1,0 +1,70 @@
+"""Retakes docs/chat.png from a running demo. Needs Chromium on PATH.
+
+coursewise demo
+python -m benchmarks.screenshots                 # docs/chat.png
+python -m benchmarks.screenshots --all FOLDER    # every role's main flow, to look through
+"""
+
+import argparse
+import asyncio
+import io
+from pathlib import Path
+
+from PIL import Image
+
+from tests.browser import PHONE, answered, ask, chromium
+
+README_PICTURE = Path(__file__).parent.parent / "docs" / "chat.png"
+# In the order of the demo's personas.
+FLOWS = {
+    "student": ["/me", "/me view=chart", "/forecast", "/forecast view=chart", "/electives"],
+    "first-year": ["/me", "/forecast", "/electives", "/privacy"],
+    "teacher": ["/atrisk", "/atrisk view=chart", "/alerts", "/accuracy"],
+    "advisor": ["/atrisk", "/student", "/assoc MATH102", "/clusters"],
+}
+
+
+async def readme_picture(page) -> None:
+    await answered(page, page.locator("#personas button").first.click())
+    await ask(page, "Will I pass this term?")
+    await page.locator("#text").blur()
+    picture = Image.open(io.BytesIO(await page.screenshot()))
+    picture.convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE).save(
+        README_PICTURE, optimize=True
+    )
+
+
+async def every_flow(page, folder: Path) -> None:
+    await page.locator("#personas button").first.wait_for()
+    await page.screenshot(path=folder / "entrance.png")
+    for index, (role, messages) in enumerate(FLOWS.items()):
+        choices = page.locator("#switch button" if index else "#personas button")
+        await answered(page, choices.nth(index).click())
+        await page.screenshot(path=folder / f"{role}-0.png")
+        for number, message in enumerate(messages, 1):
+            await ask(page, message)
+            await page.screenshot(path=folder / f"{role}-{number}.png")
+    await page.locator("#menu-button").click()
+    await page.screenshot(path=folder / "menu.png")
+
+
+async def main() -> None:
+    parser = argparse.ArgumentParser(description="Screenshots of the demo at a phone's width.")
+    parser.add_argument("--url", default="http://127.0.0.1:8080")
+    parser.add_argument("--all", type=Path, metavar="FOLDER")
+    parser.add_argument("--language", default="en", help="the browser's, like zh-TW")
+    parser.add_argument("--dark", action="store_true")
+    options = parser.parse_args()
+    async with chromium() as browser:
+        page = await browser.new_page(
+            **PHONE,
+            device_scale_factor=2,
+            locale=options.language,
+            color_scheme="dark" if options.dark else "light",
+        )
+        await page.goto(options.url)
+        await (every_flow(page, options.all) if options.all else readme_picture(page))
+
+
+if __name__ == "__main__":
+    asyncio.run(main())

@@ -1,0 +1,116 @@
+import time
+
+import pytest
+
+from bot.channels.web import cookie
+from bot.channels.web.settings import Web
+from storage import accounts
+from tests.campus import WEAK
+
+WRONG = "/start " + "a" * accounts.CODE_LENGTH
+
+
+def cookie_of(visitor):
+    (only,) = visitor.session.cookie_jar
+    return only.value
+
+
+async def is_logged_in(site, url, secret):
+    stranger = await site.visit(url)
+    response = await stranger.post("page", {"Cookie": f"coursewise={secret}"})
+    return (await response.json())["linked"]
+
+
+async def test_nothing_personal_comes_before_the_code_and_consent(site, url):
+    visitor = await site.visit(url)
+    assert (await visitor.say("/me")).status == "denied"
+    assert not visitor.linked and not list(visitor.session.cookie_jar)
+    asked = await visitor.say(f"/start {await site.code('student')}")
+    assert visitor.linked and (await visitor.say("/me")).status == "denied"
+    welcome = await visitor.press(asked.buttons[0])
+    assert "me" in dict(welcome.menu) and "atrisk" not in dict(welcome.menu)
+    assert (await visitor.say("/me")).status == "ok"
+
+
+async def test_a_code_works_once(site, url):
+    code = await site.code("student")
+    first, second = await site.visit(url), await site.visit(url)
+    await first.log_in(code)
+    await second.log_in(code)
+    assert first.linked and not second.linked
+
+
+@pytest.mark.parametrize(
+    ("public_url", "headers", "name"),
+    [
+        ("", {}, "coursewise"),
+        ("https://advice.example.edu", {}, "__Host-coursewise"),
+        ("", {"Origin": "https://a.example", "Sec-Fetch-Site": "same-origin"}, "__Host-coursewise"),
+    ],
+)
+async def test_the_cookie_is_hidden_from_scripts_other_sites_and_plain_http(
+    site, public_url, headers, name
+):
+    visitor = await site.visit(await site.serve(f'web.public_url = "{public_url}"'))
+    response = await visitor.post("message", headers, text=f"/start {await site.code('student')}")
+    given = response.cookies[name]
+    assert given["httponly"] and given["samesite"] == "Strict" and given["path"] == "/"
+    assert bool(given["secure"]) == name.startswith("__Host-")
+
+
+async def test_a_secret_that_the_browser_brought_never_becomes_the_login(site, url):
+    planted, visitor = cookie.new_secret(), await site.visit(url)
+    text = f"/start {await site.code('student')}"
+    await visitor.post("message", {"Cookie": f"coursewise={planted}"}, text=text)
+    assert await is_logged_in(site, url, cookie_of(visitor))
+    assert not await is_logged_in(site, url, planted)
+
+
+@pytest.mark.parametrize("typed", ["/start {}", "{}"])
+async def test_a_second_code_adds_its_role_under_a_new_secret(site, url, typed):
+    visitor = await site.visit(url, "teacher")
+    earlier = cookie_of(visitor)
+    welcome = await visitor.say(typed.format(await site.code("student")))
+    assert {"me", "atrisk"} <= dict(welcome.menu).keys()
+    assert await is_logged_in(site, url, cookie_of(visitor))
+    assert not await is_logged_in(site, url, earlier)
+
+
+@pytest.mark.parametrize("ending", ["log out", "forget", "revoke", "link again"])
+async def test_a_copy_of_the_cookie_is_useless_once_the_login_has_ended(campus, site, url, ending):
+    visitor = await site.visit(url, "student")
+    copy = cookie_of(visitor)
+    assert await is_logged_in(site, url, copy)
+    await {
+        "log out": lambda: visitor.call("logout"),
+        "forget": lambda: visitor.say("/forget"),
+        "revoke": lambda: accounts.revoke(campus.store, "student", WEAK),
+        "link again": lambda: site.visit(url, "student"),
+    }[ending]()
+    assert not await is_logged_in(site, url, copy)
+
+
+async def test_a_login_expires_and_its_date_cannot_be_changed(site, url, monkeypatch):
+    secret = cookie_of(await site.visit(url, "student"))
+    later = int(time.time()) + Web().login_days * cookie.DAY
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert not await is_logged_in(site, url, secret)
+    assert not await is_logged_in(site, url, f"{later}.{secret.partition('.')[2]}")
+
+
+async def test_another_server_on_the_same_store_knows_the_login(site, url):
+    secret = cookie_of(await site.visit(url, "student"))
+    assert await is_logged_in(site, await site.serve(), secret)
+
+
+@pytest.mark.parametrize(("proxies", "locked_out"), [([], True), (["127.0.0.1"], False)])
+async def test_wrong_codes_count_by_client_and_only_a_trusted_proxy_names_the_client(
+    site, proxies, locked_out
+):
+    visitor = await site.visit(await site.serve(f"web.trusted_proxies = {proxies}"))
+    guesser, other = {"X-Forwarded-For": "192.0.2.1"}, {"X-Forwarded-For": "192.0.2.2"}
+    for _ in range(accounts.MAX_WRONG_GUESSES):
+        await visitor.post("message", guesser, text=WRONG)
+    right = f"/start {await site.code('student')}"
+    assert not (await visitor.post("message", guesser, text=right)).cookies
+    assert bool((await visitor.post("message", other, text=right)).cookies) != locked_out
