@@ -106,8 +106,7 @@ async def unlink(store: Store, roles: dict[str, str]) -> None:
 
 
 async def find_chat(store: Store, chat_id: str) -> StoredChat | None:
-    async with store.read() as connection:
-        rows = (await connection.execute(_CHAT, {"chat": chat_id})).all()
+    rows = await store.rows(_CHAT, {"chat": chat_id})
     if not rows:
         return None
     roles = {row.role: row.person_id for row in rows if row.role}
@@ -115,8 +114,8 @@ async def find_chat(store: Store, chat_id: str) -> StoredChat | None:
 
 
 async def update_chat(store: Store, chat_id: str, **values: bytes | bool) -> None:
-    async with store.write() as connection:
-        await connection.execute(_SAVE_STATE, {"chat": chat_id, **values})
+    change = {"chat": chat_id, **values}
+    await store.transact(lambda c: c.execute(_SAVE_STATE, change).close(), durable=False)
 
 
 async def _unlink(

@@ -26,8 +26,7 @@ async def opted_out(store: Store) -> set[str]:
 
 
 async def has_opted_out(store: Store, student_id: str) -> bool:
-    async with store.read() as connection:
-        return await connection.scalar(_OPTED_OUT, {"student": student_id}) is not None
+    return bool(await store.rows(_OPTED_OUT, {"student": student_id}))
 
 
 async def set_opt_out(store: Store, student_id: str, out: bool) -> None:

@@ -16,6 +16,7 @@ from storage.tables.published import documents, publications
 BATCH = 250
 PAUSE_SECONDS = 0.005
 
+_CURRENT = select(publications)
 _FETCH = select(documents.c.key, documents.c.body).where(
     documents.c.version == bindparam("version"),
     documents.c.kind == bindparam("kind"),
@@ -31,17 +32,14 @@ class Publication:
 
 
 async def current(store: Store) -> dict[str, Publication]:
-    async with store.read() as connection:
-        rows = await connection.execute(select(publications))
-    return {layer: Publication(*rest) for layer, *rest in rows}
+    return {layer: Publication(*rest) for layer, *rest in await store.rows(_CURRENT)}
 
 
 async def fetch(store: Store, version: str, kind: str, keys: Sequence[str]) -> dict[str, bytes]:
     found: dict[str, bytes] = {}
-    async with store.read() as connection:
-        for start in range(0, len(keys), 5000):
-            wanted = {"version": version, "kind": kind, "keys": keys[start : start + 5000]}
-            found.update((await connection.execute(_FETCH, wanted)).all())
+    for start in range(0, len(keys), 5000):
+        wanted = {"version": version, "kind": kind, "keys": keys[start : start + 5000]}
+        found.update((key, body) for key, body in await store.rows(_FETCH, wanted))
     return found
 
 

@@ -40,10 +40,8 @@ async def alerts(turn: Turn) -> Reply:
 
 
 def case_entry(turn: Turn, case: Case) -> str:
-    alert = case.alert
-    return risk_entry(
-        turn, case.name, alert.student_id, alert.course_id, alert.fail_risk, case.forecast
-    )
+    student = person(case.name, case.alert.student_id)
+    return risk_entry(turn, student, {case.alert.course_id: case.alert.fail_risk}, case.forecast)
 
 
 def case_button(turn: Turn, case: Case) -> Button:

@@ -1,13 +1,14 @@
 """/atrisk: the students likely to fail, and a class's whole list."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from bot import advising
 from bot.access.spreadsheet import as_csv
+from bot.access.staff import Enrolled
 from bot.advising import Sighting
 from bot.conversation.paging import page_of
-from bot.conversation.phrases import button, lines, percent, person, risk
+from bot.conversation.phrases import button, clauses, lines, percent, person, risk
 from bot.conversation.reasons import general_reasons
 from bot.conversation.request import Request
 from bot.conversation.turn import Turn, denied, not_trained
@@ -34,27 +35,27 @@ async def at_risk(turn: Turn) -> Reply:
     if turn.request.view == "why":
         return Reply(_method(turn), buttons=(button(_("How accurate is it?"), "/accuracy"),))
     worrying = [each for each in known if each.enrolled.risk >= turn.threshold]
-    page = page_of(worrying or known[:CLOSEST], turn.request, PAGE_SIZE)
-    await _log(page.items)
-    entries = (
-        risk_entry(turn, e.name, e.student_id, e.course_id, e.risk, e.forecast)
-        for e in (each.enrolled for each in page.items)
-    )
+    by_student = defaultdict(list)
+    for each in worrying or known[:CLOSEST]:
+        by_student[each.enrolled.student_id].append(each)
+    page = page_of(list(by_student.values()), turn.request, PAGE_SIZE)
+    await _log([each for found in page.items for each in found])
+    entries = (student_entry(turn, [each.enrolled for each in found]) for found in page.items)
     text = lines(_headline(turn, seen, worrying), "", *entries, "", page.position)
     return Reply(text, buttons=(*page.buttons, *_next_steps(turn, worrying or known)))
 
 
-def risk_entry(
-    turn: Turn, name: str, student_id: str, course_id: str, share: float, forecast: Forecast | None
-) -> str:
-    line = _(
-        "{student}, {course}: risk {risk}",
-        student=person(name, student_id),
-        course=turn.terms.title(course_id),
-        risk=risk(share),
-    )
+def risk_entry(turn: Turn, student: str, risks: dict[str, float], forecast: Forecast | None) -> str:
+    """One student's risk in each course, with the reasons for the highest."""
+    details = clauses(f"{turn.terms.title(id_)} {risk(share)}" for id_, share in risks.items())
+    line = _("{name}: {details}", name=student, details=details)
     reasons = general_reasons(forecast)
     return lines(f"• {line}", reasons and f"   {reasons}")
+
+
+def student_entry(turn: Turn, courses: Sequence[Enrolled]) -> str:
+    first, risks = courses[0], {each.course_id: each.risk for each in courses}
+    return risk_entry(turn, person(first.name, first.student_id), risks, first.forecast)
 
 
 def _headline(turn: Turn, seen: list[Sighting], worrying: list[Sighting]) -> str:
@@ -68,8 +69,8 @@ def _headline(turn: Turn, seen: list[Sighting], worrying: list[Sighting]) -> str
             where=where,
         )
     return ngettext(
-        "{n} of your {total} students is at risk in {where}.",
-        "{n} of your {total} students are at risk in {where}.",
+        "{n} of your {total} students is at risk of failing in {where}.",
+        "{n} of your {total} students are at risk of failing in {where}.",
         count,
         total=total,
         where=where,

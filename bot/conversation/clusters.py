@@ -53,7 +53,7 @@ def _group(turn: Turn, group: CourseGroup) -> str:
     members = clauses(map(turn.terms.title, group.courses[:SHOWN]))
     if len(group.courses) > SHOWN:
         members = _("{courses} and {count} more", courses=members, count=len(group.courses) - SHOWN)
-    return "• " + _("{name}: {details}", name=group.name, details=members)
+    return lines(f"• {group.name}", f"   {members}")
 
 
 def _bottlenecks(turn: Turn, found: Associations) -> list[str]:

@@ -7,7 +7,8 @@ from bot.access.advisor import Advisor
 from bot.access.staff import Case, Staff
 from bot.access.teacher import Teacher
 from bot.conversation.alerts import case_button, case_entry
-from bot.conversation.phrases import button, clauses, lines, person, risk
+from bot.conversation.at_risk import student_entry
+from bot.conversation.phrases import button, lines, person, risk
 from bot.conversation.turn import Turn
 from bot.conversation.wording import N_, _, ngettext
 from bot.reply import Reply
@@ -82,13 +83,8 @@ async def _in_several_courses(turn: Turn, view: Advisor, student_ids: set[str]) 
     courses = defaultdict(list)
     for each in sorted(await view.enrolled(), key=lambda each: -each.risk):
         if each.student_id in student_ids and each.risk >= turn.threshold:
-            entry = f"{turn.terms.title(each.course_id)} {risk(each.risk)}"
-            courses[person(each.name, each.student_id)].append(entry)
-    entries = [
-        "• " + _("{name}: {details}", name=student, details=clauses(found))
-        for student, found in courses.items()
-        if len(found) > 1
-    ]
+            courses[each.student_id].append(each)
+    entries = [student_entry(turn, found) for found in courses.values() if len(found) > 1]
     headline = ngettext(
         "{n} advisee is at risk in several courses.",
         "{n} advisees are at risk in several courses.",

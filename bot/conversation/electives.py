@@ -7,7 +7,13 @@ from bot import advising
 from bot.access.student import StudentFile
 from bot.conversation.paging import page_of
 from bot.conversation.phrases import button, lines, number, sentences, signed
-from bot.conversation.plans import change_in_words, coming_term, elective_lines, problem_in_words
+from bot.conversation.plans import (
+    change_in_words,
+    coming_term,
+    elective_lines,
+    gain_of,
+    problem_in_words,
+)
 from bot.conversation.request import Request
 from bot.conversation.turn import Interruption, Turn, not_trained
 from bot.conversation.wording import N_, _, ngettext
@@ -39,10 +45,12 @@ async def electives(turn: Turn, student: StudentFile) -> Reply:
     text = lines(
         _("For {term}, I suggest {courses}.", term=coming_term(turn), courses=titles),
         advice.problem and _shortfall(turn, advice.problem, wishes),
-        sentences(_basis(advice), best.change and change_in_words(best.change)),
+        _basis(advice),
         *await _described(turn, student, [by_id[id_] for id_ in best.courses if id_ in by_id]),
         "",
-        *([_("Also good:"), *(_alternative(turn, each) for each in others)] if others else []),
+        best.change and change_in_words(best.change, gain_of(best, advice.electives)),
+        *(["", _("Also good:")] if others else []),
+        *(_alternative(turn, each, advice) for each in others),
     )
     swaps = [
         button(
@@ -65,20 +73,24 @@ async def whatif(turn: Turn, student: StudentFile) -> Reply:
         return Reply(_("I can weigh up to {most} courses at once.", most=MOST_ELECTIVES), "unclear")
     program, position = await _planning(student)
     own = assess(program, position, tuple(course_ids))
-    ours = advise(program, position, PlanRequest(count=len(course_ids))).bundles
+    ours = advise(program, position, PlanRequest(count=len(course_ids)))
     values = {"courses": turn.terms.titles(course_ids), "term": coming_term(turn)}
-    differs = ours and set(ours[0].courses) != set(course_ids)
+    differs = ours.bundles and set(ours.bundles[0].courses) != set(course_ids)
     text = lines(
         _("As things stand, {courses} won't work in {term}.", **values)
         if own.problems
         else _("You can take {courses} in {term}.", **values),
         *dict.fromkeys(f"⚠ {problem_in_words(turn, problem)}" for problem in own.problems),
-        change_in_words(own.bundle.change)
+        change_in_words(own.bundle.change, gain_of(own.bundle, own.electives))
         if own.bundle.change
         else _("I can't predict a change in rank: that takes a rank now and core courses ahead."),
         *await _described(turn, student, own.electives),
         "",
-        *([_("My own pick, to compare:"), _alternative(turn, ours[0])] if differs else []),
+        *(
+            [_("My own pick, to compare:"), _alternative(turn, ours.bundles[0], ours)]
+            if differs
+            else []
+        ),
     )
     return Reply(text, buttons=(button(_("Pick electives"), "/electives"),))
 
@@ -168,11 +180,11 @@ def _adjustments(wishes: PlanRequest, plan: Request) -> list[Button]:
     return buttons
 
 
-def _alternative(turn: Turn, bundle: Bundle) -> str:
+def _alternative(turn: Turn, bundle: Bundle, advice: Advice) -> str:
     titles = " + ".join(map(turn.terms.title, bundle.courses))
-    if bundle.change is None:
+    if (gain := gain_of(bundle, advice.electives)) is None:
         return f"• {titles}"
-    return "• " + _("{courses}: {points} PR", courses=titles, points=signed(bundle.change.points))
+    return "• " + _("{courses}: {points} PR", courses=titles, points=signed(gain, 1))
 
 
 def _basis(advice: Advice) -> str:

@@ -68,7 +68,9 @@ async def _overview(turn: Turn, student: StudentFile, found: list[Forecast]) -> 
         *(forecast_line(turn, each) for each in found),
         thin_note(found),
         "",
-        _("Behind {course}:", course=turn.terms.title(first.course_id)) if reasons else None,
+        _("What shapes the forecast for {course}:", course=turn.terms.title(first.course_id))
+        if reasons
+        else None,
         *reasons,
         await _next_step(turn, student, first),
     )

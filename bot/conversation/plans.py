@@ -1,10 +1,12 @@
 """How a plan of electives, and what stands in its way, is put into words."""
 
+from collections.abc import Iterable
+
 from bot.conversation.phrases import number, risk, sentences, signed
 from bot.conversation.turn import Turn
 from bot.conversation.wording import N_, _
 from engine.forecast.results import Forecast
-from engine.rank.results import Problem, RankChange, ScoredElective
+from engine.rank.results import Bundle, Problem, RankChange, ScoredElective
 
 WHY = {
     "helps": N_("Students did better in their core courses after taking it."),
@@ -53,27 +55,41 @@ def coming_term(turn: Turn) -> str:
     return turn.reader.catalogue.coming_term or _("the coming term")
 
 
-def change_in_words(change: RankChange) -> str:
-    return _(
-        "Expected rank a year on: {points} PR (likely {low} to {high}).",
-        points=signed(change.points),
-        low=signed(change.low),
-        high=signed(change.high),
+def gain_of(bundle: Bundle, electives: Iterable[ScoredElective]) -> float | None:
+    """The electives' own share of the change in rank; the rest would come anyway."""
+    gains = [each.pr_gain for each in electives if each.course_id in bundle.courses]
+    known = [gain for gain in gains if gain is not None]
+    return sum(known) if known else None
+
+
+def change_in_words(change: RankChange, gain: float | None) -> str:
+    return sentences(
+        _(
+            "Your rank a year on: about {points} PR (likely {low} to {high}).",
+            points=signed(change.points),
+            low=signed(change.low),
+            high=signed(change.high),
+        ),
+        None
+        if gain is None
+        else _("These electives account for {points}.", points=signed(gain, 1)),
     )
 
 
 def elective_lines(turn: Turn, elective: ScoredElective, forecast: Forecast | None) -> list[str]:
-    facts = [_("fit {score}/10", score=round(10 * elective.fit))]
-    if elective.pr_gain is not None:
-        facts.insert(0, _("{points} PR", points=signed(elective.pr_gain, 1)))
+    facts = (
+        [] if elective.pr_gain is None else [_("{points} PR", points=signed(elective.pr_gain, 1))]
+    )
+    if elective.verdict != "helps" or not facts:
+        facts.append(_("fit {score}/10", score=round(10 * elective.fit)))
     if turn.reader.catalogue.has_credits:
         facts.append(_("{credits} cr.", credits=number(elective.credits)))
     if elective.rating is not None:
         facts.append(_("rated {rating}", rating=f"{elective.rating:.1f}"))
     return [
         f"• {turn.terms.course(elective.course_id)}",
-        " · ".join(facts),
-        sentences(_why(turn, elective), forecast and _expectation(turn, forecast)),
+        "   " + " · ".join(facts),
+        "   " + sentences(_why(turn, elective), forecast and _expectation(turn, forecast)),
     ]
 
 

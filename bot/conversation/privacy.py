@@ -50,7 +50,7 @@ async def privacy(turn: Turn) -> Reply:
         *looks,
         page.position,
         "",
-        _("Teachers see only their own course; your advisor sees all that you see."),
+        _("Teachers see only their own course; your advisor sees all your grades and forecasts."),
         policy(turn.chat.channel),
     )
     switch = (
