@@ -84,7 +84,7 @@ def _courses_by_term(
     heights = {}
     for term, members in groupby(listed, terms.get):
         sheet.box(0, sheet.y + 2, RIGHT + LEFT, sheet.y + 19, style.BAND)
-        label = _("Other courses") if term is None else _("Term {number}", number=term)
+        label = _("Other courses") if term is None else _("Term {number}", number=term + 1)
         sheet.text(LEFT, sheet.y + 10.5, label, 12, style.MUTED)
         sheet.y += 21
         for course in members:
@@ -118,7 +118,7 @@ def course_links(
     associations: Associations, course_id: str, titles: Mapping[str, str], font: str = ""
 ) -> bytes:
     """What leads into one course and what follows it, each link beside the raw correlation."""
-    links = _by_strength(associations)
+    links = sorted(_by_strength(associations), key=lambda link: link.verdict != "linked")
     before = [(k.earlier, k) for k in links if k.later == course_id][:MOST_EACH_WAY]
     after = [(k.later, k) for k in links if k.earlier == course_id][:MOST_EACH_WAY]
     values = [value for _c, k in before + after for value in (k.correlation, k.adjusted or 0)]

@@ -20,7 +20,7 @@ def programme(size=60, words=ENGLISH):
     chance = random.Random(0)
     ids = sorted((f"C{n:03}" for n in range(size)), key=lambda c: int(c[1:]) % 6)
     subject = {c: int(c[1:]) % 6 for c in ids}
-    terms = {c: 1 + int(c[1:]) * 8 // size for c in ids}
+    terms = {c: int(c[1:]) * 8 // size for c in ids}
     titles = {c: patterns[int(c[1:]) // 6 % 5].format(subjects[subject[c]]) for c in ids}
     cells, links = {}, []
     for a in ids:

@@ -41,7 +41,7 @@ def words(finished):
 
 def with_links(*links):
     ids = sorted({course for link in links for course in (link.earlier, link.later)})
-    return replace(NOTHING, links=links, usual_terms={c: n + 1 for n, c in enumerate(ids)})
+    return replace(NOTHING, links=links, usual_terms={c: n for n, c in enumerate(ids)})
 
 
 def link(earlier, later, students=50, adjusted=0.4, official=True):
@@ -183,3 +183,14 @@ def test_an_unofficial_link_differs_by_more_than_colour(drawn):
     courses.link_graph(with_links(link("A", "B"), link("A", "C", adjusted=0.3, official=False)), {})
     arcs = [patch for patch in drawn[0].axes.patches if not patch.get_fill()]
     assert [arc.get_linestyle() == "-" for arc in arcs] == [True, False]
+
+
+def test_the_graph_lists_courses_by_term_counting_from_one(drawn):
+    courses.link_graph(with_links(link("B", "C", adjusted=0.5), link("A", "B")), {})
+    assert words(drawn[0])[2:8] == ["Term 1", "A", "Term 2", "B", "Term 3", "C"]
+
+
+def test_larger_but_unclear_links_do_not_crowd_out_a_clear_one(drawn):
+    unclear = [replace(link("A", f"B{n}", adjusted=0.5), verdict="no_evidence") for n in range(8)]
+    courses.course_links(with_links(*unclear, link("A", "C", adjusted=0.3)), "A", {})
+    assert "C" in words(drawn[0])
