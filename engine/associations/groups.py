@@ -34,27 +34,18 @@ def map_courses(marks: Marks, ability: Ability, catalogue: pd.DataFrame, seed: i
     if not len(courses):
         return CourseMap((), (), ())
     vectors = _vectors(marks, ability, courses)
-    members, ids, titles = [], [], []
-    for rows in _members(vectors, som_clusters(vectors, seed)):
-        members.append(courses[rows])
-        ids.append(tuple(marks.course_ids[course] for course in courses[rows]))
-        typical = np.maximum(vectors[rows] @ vectors[rows].mean(axis=0), 1e-3)
-        titles.append(_titles(catalogue.loc[list(ids[-1])], typical * marks.takers[courses[rows]]))
-    raw, both = pairwise(marks, marks.grade, np.concatenate(members))
+    listed = catalogue.loc[[marks.course_ids[course] for course in courses]]
+    credits = listed["credits"].fillna(listed["credits"].mean()).fillna(1).to_numpy(np.float64)
+    members = _members(vectors, som_clusters(vectors, seed), credits * marks.takers[courses])
+    ids = [tuple(listed.index[rows]) for rows in members]
+    titles = [[listed.at[course, "title"] or course for course in each] for each in ids]
+    raw, both = pairwise(marks, marks.grade, courses[np.concatenate(members)])
     raw[both < SMALLEST_GROUP] = np.nan
     return CourseMap(
         tuple(map(CourseGroup, name_groups(titles), ids)),
         tuple(course for each in ids for course in each),
         tuple(tuple(None if np.isnan(r) else round(r, 3) for r in row) for row in raw.tolist()),
     )
-
-
-def _titles(courses: pd.DataFrame, weights: Floats) -> list[str]:
-    """Those that best stand for a group first: a large course before a one-credit induction."""
-    credits = courses["credits"]
-    weights = weights * credits.fillna(credits.mean()).fillna(1).to_numpy(np.float64)
-    titles = courses["title"].where(courses["title"] != "", courses.index)
-    return list(titles.iloc[np.argsort(-weights, kind="stable")])
 
 
 def _vectors(marks: Marks, ability: Ability, courses: Ints) -> Floats:
@@ -92,11 +83,11 @@ def _beyond_timing(beyond: Floats, trust: Floats, apart: Ints) -> Floats:
     return np.asarray(beyond - TIMING * timing @ usual)
 
 
-def _members(vectors: Floats, labels: Ints) -> list[Ints]:
-    """The largest cluster first, each from its centre outwards."""
+def _members(vectors: Floats, labels: Ints, size: Floats) -> list[Ints]:
+    """The largest cluster first. In each, large central courses come before a brief induction."""
     clusters = []
     for label in np.unique(labels):
         rows = np.flatnonzero(labels == label)
-        distance = np.linalg.norm(vectors[rows] - vectors[rows].mean(axis=0), axis=1)
-        clusters.append(rows[np.argsort(distance.round(9), kind="stable")])
+        central = np.maximum(vectors[rows] @ vectors[rows].mean(axis=0), 1e-3).round(9)
+        clusters.append(rows[np.argsort(-central * size[rows], kind="stable")])
     return sorted(clusters, key=lambda rows: (-len(rows), rows.min()))

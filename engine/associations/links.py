@@ -10,7 +10,7 @@ from engine.associations.correlations import adjusted, pearson
 from engine.associations.direct import carry_matrix, direct_sources
 from engine.associations.marks import SMALLEST_GROUP, Flags, Marks
 from engine.associations.results import Link
-from engine.associations.significance import chance_of_reaching, discoveries
+from engine.associations.significance import discoveries, shrink
 
 ROUNDS = 3
 FEWEST_STUDENTS = 3  # two points always correlate perfectly
@@ -42,7 +42,9 @@ def find_links(
     if not tables:
         return ()
     table = pd.concat(tables, ignore_index=True)
-    holds = _holds(table, min_adjusted)
+    size = table["adjusted"].to_numpy()
+    table["shrunk"], chance = shrink(size, table["error"].to_numpy(), min_adjusted)
+    holds = _significant(table) & (size >= min_adjusted) & (chance >= 0.5)
     table["linked"] = holds & table["direct"]
     table["through"] = table["through"].where(holds, -1)
     table = table.sort_values(["linked", "students"], ascending=False, kind="stable")
@@ -56,24 +58,25 @@ def find_links(
             later=ids[row.later],
             students=row.students,
             correlation=round(row.correlation, 6),
-            adjusted=None if np.isnan(row.adjusted) else round(row.adjusted, 6),
+            adjusted=_rounded(row.adjusted),
             verdict="linked" if row.linked else "no_evidence",
             official=official(ids[row.earlier], ids[row.later]),
             through=ids[row.through] if row.through >= 0 else None,
+            shrunk=_rounded(row.shrunk),
         )
         for row in table.itertuples()
     )
 
 
-def _holds(table: pd.DataFrame, min_adjusted: float) -> Flags:
-    """Significant, measured large enough, and more likely than not to be truly so."""
-    correlation, p_value = table["adjusted"].to_numpy(), table["p_value"].to_numpy()
-    # Weighted, so that thousands of pairs too small to show anything do not drown the rest.
-    weight = np.minimum(table["students"].to_numpy(), FULL_WEIGHT) * ~np.isnan(p_value)
-    weight = np.maximum(weight, 1) * np.count_nonzero(weight) / max(weight.sum(), 1)
-    likely = chance_of_reaching(correlation, table["error"].to_numpy(), min_adjusted) >= 0.5
-    holds: Flags = discoveries(p_value / weight) & (correlation >= min_adjusted) & likely
-    return holds
+def _significant(table: pd.DataFrame) -> Flags:
+    """Weighted, so that thousands of pairs too small to show anything do not drown the rest."""
+    p_value = table["p_value"].to_numpy()
+    weight = np.minimum(table["students"], FULL_WEIGHT).where(~np.isnan(p_value))
+    return discoveries(p_value / (weight / weight.mean()).to_numpy())
+
+
+def _rounded(value: float) -> float | None:
+    return None if np.isnan(value) else round(value, 6)
 
 
 def _into(marks: Marks, ability: Ability, course: int, least: float) -> pd.DataFrame:

@@ -14,6 +14,7 @@ class Link:
     verdict: Literal["linked", "no_evidence"]
     official: bool  # the earlier course is a listed prerequisite, directly or through others
     through: str | None = None  # a third course that accounts for what would have been a link
+    shrunk: float | None = None  # `adjusted`, discounted for luck: what to rank unlinked pairs by
 
 
 @dataclass(frozen=True)

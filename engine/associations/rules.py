@@ -5,8 +5,10 @@ of that student's earlier terms, so an antecedent always comes first and a rule'
 its lift is the band's share among all takers.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress, groupby
 
 import numpy as np
 from scipy import stats
@@ -49,23 +51,29 @@ def mine_rules(
 ) -> tuple[Rule, ...]:
     """Per course: rules about failing first, and within a band those from linked courses."""
     position = {course_id: course for course, course_id in enumerate(marks.course_ids)}
-    is_linked = np.zeros((len(position), len(position)), dtype=bool)
+    sources = defaultdict(list)
     for earlier, later in linked:
-        is_linked[position[later], position[earlier]] = True
+        sources[position[later]].append(position[earlier])
     candidates: list[_Candidate] = []
-    ledgers: dict[int, Ledger] = {}
     tests = 0
     for course in marks.taken_by(least):
-        miner = _Miner(marks, bands, course, least, is_linked[course])
+        miner = _Miner(marks, bands, course, least, sources[course])
         candidates += miner.candidates()
-        ledgers[course] = Ledger(miner.counts.reshape(-1, KINDS, KINDS), miner.totals)
         tests += miner.tests
     holds = discoveries(np.array([each.p_value for each in candidates]), tests)
-    return tuple(
-        _rule(marks, each, ledgers[each.course])
-        for each, found in zip(candidates, holds, strict=True)
-        if found
-    )
+    rules = []
+    for course, found in groupby(compress(candidates, holds), lambda each: each.course):
+        ledger = Ledger(*_count(marks, bands, marks.before(course)))
+        rules += [_rule(marks, each, ledger) for each in found]
+    return tuple(rules)
+
+
+def _count(marks: Marks, bands: Ints, pairs: Pairs) -> tuple[Ints, Ints]:
+    """A course's takers by earlier course, band there and band here; and by band here alone."""
+    outcome = bands[pairs.takers]
+    cell = (pairs.course * KINDS + bands[pairs.other]) * KINDS + outcome[pairs.taker]
+    counts = np.bincount(cell, minlength=len(marks.takers) * KINDS**2)
+    return counts.reshape(-1, KINDS, KINDS), np.bincount(outcome, minlength=KINDS)
 
 
 def _rule(marks: Marks, found: _Candidate, ledger: Ledger) -> Rule:
@@ -88,18 +96,16 @@ def _rule(marks: Marks, found: _Candidate, ledger: Ledger) -> Rule:
 class _Miner:
     """The rules that end in one course."""
 
-    def __init__(self, marks: Marks, bands: Ints, course: int, least: int, linked: Flags) -> None:
-        self._course, self._least = course, least
-        self._linked = np.repeat(linked, KINDS)
-        self._bands = bands
-        self._pairs: Pairs = marks.before(course)
+    def __init__(
+        self, marks: Marks, bands: Ints, course: int, least: int, linked: list[int]
+    ) -> None:
+        self._course, self._least, self._linked, self._bands = course, least, linked, bands
+        self._pairs = marks.before(course)
         self._outcome = bands[self._pairs.takers]
-        item = self._pairs.course * KINDS + bands[self._pairs.other]
-        cell = item * KINDS + self._outcome[self._pairs.taker]
-        self.counts = np.bincount(cell, minlength=len(linked) * KINDS**2).reshape(-1, KINDS)
-        self.totals = np.bincount(self._outcome, minlength=KINDS)
-        self._students = self.counts.sum(axis=1)
-        self.tests = int((self._students >= least).sum() * (self.totals >= least).sum())
+        counts, self._totals = _count(marks, bands, self._pairs)
+        self._counts = counts.reshape(-1, KINDS)  # by item and band here
+        self._students = self._counts.sum(axis=1)
+        self.tests = int((self._students >= least).sum() * (self._totals >= least).sum())
 
     def candidates(self) -> Iterator[_Candidate]:
         for band in (FAIL, *range(FAIL)):
@@ -108,7 +114,7 @@ class _Miner:
                 yield from self._mine(band, items)
 
     def _share(self, band: int) -> float:
-        return float(self.totals[band] / len(self._outcome))
+        return float(self._totals[band] / len(self._outcome))
 
     def _needed(self, band: int) -> float:
         if band == FAIL:
@@ -117,7 +123,7 @@ class _Miner:
 
     def _promising(self, band: int) -> Ints:
         """The items most worth combining; all of them would be thousands of pairs a course."""
-        hits, students = self.counts[:, band], np.maximum(self._students, 1)
+        hits, students = self._counts[:, band], np.maximum(self._students, 1)
         excess = (hits - students * self._share(band)) / np.sqrt(students)
         items = np.flatnonzero(
             (hits >= self._least)
@@ -125,7 +131,8 @@ class _Miner:
             & (hits / students >= min(self._needed(band), PROMISING_CONFIDENCE))
             & (np.arange(len(hits)) % KINDS != UNMARKED_PASS)
         )
-        return items[np.lexsort((-excess[items], ~self._linked[items]))[:MOST_ITEMS]]
+        linked = np.isin(items // KINDS, self._linked)
+        return items[np.lexsort((-excess[items], ~linked))[:MOST_ITEMS]]
 
     def _mine(self, band: int, items: Ints) -> Iterator[_Candidate]:
         courses, column = np.unique(items // KINDS, return_inverse=True)
@@ -141,7 +148,7 @@ class _Miner:
 
         # One condition must beat all takers. Two must beat each alone, or they are redundant.
         wider = np.where(single, len(self._outcome), self._students[items][ends])
-        wider_hits = np.where(single, self.totals[band], self.counts[items, band][ends])
+        wider_hits = np.where(single, self._totals[band], self._counts[items, band][ends])
         gain = (hits / students - wider_hits / wider).min(axis=0)
         doubles = np.flatnonzero(confident & ~single & (gain > 0))
         self.tests += int((~single).sum())

@@ -1,4 +1,4 @@
-"""False-discovery control, shared by links, rules and order effects."""
+"""Guards against luck, when thousands of pairs or rules are looked at together."""
 
 import numpy as np
 from statsmodels.stats.multitest import fdrcorrection
@@ -7,7 +7,6 @@ from engine.associations.marks import Flags, Floats
 
 FALSE_DISCOVERY_RATE = 0.05
 GRID_STEP = 0.025
-LARGEST = 0.9
 PRIOR_STEPS = 100
 
 
@@ -21,26 +20,26 @@ def discoveries(p_values: Floats, tests: int = 0) -> Flags:
     return found
 
 
-def chance_of_reaching(correlations: Floats, errors: Floats, least: float) -> Floats:
-    """The chance that each true correlation is `least` or more, by empirical Bayes.
+def shrink(correlations: Floats, errors: Floats, least: float) -> tuple[Floats, Floats]:
+    """Empirical Bayes: each true correlation's expected size, and its chance of reaching `least`.
 
     Among hundreds of faint correlations, some measure large by luck and are significant too,
     being truly above zero. How true values are spread is learnt from all the pairs together.
     """
-    chance = np.zeros(len(correlations))
+    expected, chance = np.full((2, len(correlations)), np.nan)
     known = ~np.isnan(correlations)
     if not known.any():
-        return chance
-    # The threshold lies midway between two points of the grid. Fisher's z makes errors even.
-    edge = np.arctanh(np.clip(least, -LARGEST, LARGEST))
-    grid = np.arange(-1, np.arctanh(LARGEST) + 2 * GRID_STEP, GRID_STEP) + GRID_STEP / 2
-    grid += edge % GRID_STEP
-    seen = np.arctanh(np.clip(correlations[known], -0.75, LARGEST))
-    distance = (seen[:, None] - grid) / np.maximum(errors[known, None], GRID_STEP / 2)
-    likelihood = np.exp(-(distance**2) / 2)
+        return expected, chance
+    # `least` lies midway between two points of the grid.
+    grid = np.arange(-1, 1, GRID_STEP) + (least + GRID_STEP / 2) % GRID_STEP
+    # Pairs that measure alike share a row, which bounds the work however many there are.
+    alike = correlations[known].round(2) + 1j * np.maximum(errors[known], GRID_STEP / 2).round(3)
+    rows, row, pairs = np.unique(alike, return_inverse=True, return_counts=True)
+    likelihood = np.exp(-(((rows.real[:, None] - grid) / rows.imag[:, None]) ** 2) / 2)
     prior = np.ones(len(grid))
     for _ in range(PRIOR_STEPS):
         # One imagined pair, spread evenly, keeps every value possible.
-        prior = prior * (likelihood.T @ (1 / (likelihood @ prior))) + 1 / len(grid)
-    chance[known] = likelihood @ (prior * (grid > edge)) / (likelihood @ prior)
-    return chance
+        prior = prior * (likelihood.T @ (pairs / (likelihood @ prior))) + 1 / len(grid)
+    posterior = likelihood * prior / (likelihood @ prior)[:, None]
+    expected[known], chance[known] = (posterior @ grid)[row], (posterior @ (grid > least))[row]
+    return expected, chance

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from engine.associations import links
-from engine.associations.significance import chance_of_reaching, discoveries
+from engine.associations.significance import discoveries, shrink
 from tests.engine.associations.samples import Cohort, grades_of, link, linked, trained
 
 
@@ -91,10 +91,11 @@ def test_false_discovery_control_follows_benjamini_and_hochberg():
 def test_the_luckiest_of_many_faint_correlations_is_not_taken_as_large():
     errors = np.full(301, 0.06)
     faint = np.random.default_rng(0).normal(0.1, 0.06, 300)
-    chance = chance_of_reaching(np.append(faint, 0.45), errors, 0.2)
+    expected, chance = shrink(np.append(faint, 0.45), errors, 0.2)
     assert (faint >= 0.2).sum() >= 10
     assert (chance[:-1] >= 0.5).sum() <= 1
     assert chance[-1] > 0.95
+    assert expected[:-1].max() < 0.2 < 0.4 < expected[-1]
 
 
 def test_official_follows_prerequisites_through_others_and_survives_a_loop():

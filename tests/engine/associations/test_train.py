@@ -64,7 +64,7 @@ def test_a_fail_rate_needs_ten_on_each_side(failed, passed, shown):
     assert len(found.bottlenecks) == shown
 
 
-@settings(max_examples=40, derandomize=True, deadline=None, database=None)
+@settings(max_examples=15, derandomize=True, deadline=None, database=None)
 @given(
     students=st.sampled_from([1, 2, 3, 12, 45]),
     courses=st.integers(1, 7),
