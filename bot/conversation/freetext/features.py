@@ -17,7 +17,7 @@ GRAMMAR = frozenset(
 )
 # Each kind of feature is scaled to this length, so that a long message's many pairs of concepts
 # do not drown its words.
-WEIGHTS = {"word": 1.0, "words": 0.7, "concept": 1.5, "next": 0.6, "with": 0.9, "shape": 0.5}
+WEIGHTS = {"word": 1.1, "words": 0.6, "concept": 1.0, "next": 0.8, "with": 0.7, "shape": 0.7}
 
 
 def features(tokens: Sequence[str]) -> dict[str, float]:

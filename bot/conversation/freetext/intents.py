@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from bot.conversation.freetext.features import features
-from bot.conversation.freetext.vocabulary import Tokens, phrases
+from bot.conversation.freetext.vocabulary import Tokens, phrases, phrases_amid_chatter
 
 _training = threading.Lock()
 
@@ -41,4 +41,4 @@ def classifier() -> Classifier:
 
 @cache
 def _trained() -> Classifier:
-    return Classifier(phrases())
+    return Classifier([*phrases(), *phrases_amid_chatter()])

@@ -10,13 +10,16 @@ from bot.conversation.freetext.words import Words, glued, is_number, pause_befor
 
 LONGEST_PART = 8
 # Concepts that a course's name follows, and ones that follow it.
-LEADS_IN = frozenset({"fail", "pass", "take", "preposition", "and", "before", "hard", "not"})
+LEADS_IN = frozenset({"fail", "pass", "take", "preposition", "and", "before", "hard", "not", "is"})
 LEADS_OUT = frozenset({"course", "exam", "fail", "pass", "grade", "hard", "prerequisite"})
+# Concepts with words such as networks, history and English, which are in titles as often.
+ALSO_SUBJECTS = frozenset({"map", "model", "trend", "privacy", "elsewhere", "tongue", "english"})
 COUNTED = frozenset({"credit", "measure", "elective"})
 AFTER_THE_PRONOUN = frozenset(
-    "am m was will would can could should might may must have had need want think feel got get do"
-    " did dont didnt cant wont mean guess hope wonder really just still also fail failed pass"
-    " passed take took".split()
+    {"am", "was", "will", "would", "can", "could", "should", "might", "may", "must", "have", "had"}
+    | {"need", "want", "think", "feel", "got", "get", "do", "did", "dont", "didnt", "cant", "wont"}
+    | {"mean", "guess", "hope", "wonder", "really", "just", "still", "also", "fail", "failed"}
+    | {"pass", "passed", "take", "took"}
 )
 
 
@@ -55,7 +58,9 @@ class Sentence:
         size, longest = len(self.words), max(self.index.longest + 1, LONGEST_PART)
         ends = [not glued(self.words, i + 1) and self._may_end_name(i) for i in range(size)]
         for start in range(size):
-            if not glued(self.words, start):
+            before = text_at(self.words, start - 1)
+            in_an_id = self.words[start].gap == "-" and len(before) == 4 and is_number(before)
+            if not (in_an_id or glued(self.words, start)):
                 last = min(start + longest, size)
                 yield from ((start, i + 1) for i in range(start, last) if ends[i])
 
@@ -69,8 +74,8 @@ class Sentence:
         if word.text == "a":
             return word.typed == "A" or "and" in self.concepts[position + 1]
         if word.text in LEVELS or (is_number(word.text) and len(word.text) < 3):
-            in_a_phrase = word.han and self.concepts[position] - {"filler"}
-            in_a_phrase = in_a_phrase or word.text + following in ("一下", "一定", "一般", "一直")
+            in_a_phrase = word.han and bool(self.concepts[position] - {"filler"})
+            in_a_phrase |= word.text + following in ("一下", "一定", "一般", "一直")
             return not (in_a_phrase or self.concepts[position + 1] & COUNTED)
         return True
 
@@ -81,14 +86,21 @@ class Sentence:
             return None
         if len("".join(tokens)) > 2 and any(is_number(t) and len(t) > 2 for t in tokens):
             return Mention(start, end, ids, exact=True)
-        if not is_everyday(tokens) or len(tokens) > 3 or glued(self.words, start + 1):
+        long = len(tokens) > 3 or (len(tokens) > 1 and len("".join(tokens)) > 10)
+        if long or not is_everyday(tokens) or glued(self.words, start + 1):
             return Mention(start, end, ids, exact=True)
-        stands_out = self._is_clause(start, end) or self._is_cued(start, end)
-        if is_number(tokens[-1]) and not stands_out:
-            return None
-        stands_out |= len(tokens) > 1 or (start > 0 and self.words[start].typed.istitle())
-        stands_out |= len(tokens[0]) > 7 and not self.concepts[start]
-        return Mention(start, end, ids, exact=False) if stands_out else None
+        return Mention(start, end, ids, exact=False) if self._stands_out(start, end) else None
+
+    def _stands_out(self, start: int, end: int) -> bool:
+        """Whether a title that is also everyday speech, such as Risk, is meant as the title."""
+        first = self.words[start]
+        if self._is_clause(start, end) or (first.typed.istitle() and start > 0):
+            return True
+        if all(self._is_chat(i) or is_number(self.tokens[i]) for i in range(start, end)):
+            capitals = first.typed.isupper() and not self.shouted and len(first.text) > 1
+            failing = start > 0 and self.concepts[start - 1] & {"fail", "pass"}
+            return capitals or bool(failing and pause_before(self.words, end))
+        return end - start > 1 or len(first.text) > 7 or self._is_cued(start, end)
 
     def _may_be_part(self, start: int, end: int, exact: list[Mention]) -> bool:
         tokens = self.tokens[start:end]
@@ -104,14 +116,10 @@ class Sentence:
     def _rough(self, start: int, end: int) -> Mention | None:
         tokens, first = self.tokens[start:end], self.words[start]
         capitals = first.typed.isupper() and len(first.text) > 1 and not self.shouted
-        if first.han and len(tokens) > 2 and (ids := self.index.by_subject(tokens)):
-            return Mention(start, end, ids, exact=False)
-        if all(self.concepts[i] or self.tokens[i] in LEVELS for i in range(start, end)):
-            if not (capitals and self.concepts[start] <= {"filler", "is", "preposition", "me"}):
-                return None
-        elif is_everyday(tokens) and not (capitals or self._is_cued(start, end)):
-            return None
         ids = self.index.by_subject(tokens)
+        unmistakable = ids is not None and len("".join(tokens)) > (2 if first.han else 8)
+        if not unmistakable and self._is_plain_speech(start, end, capitals):
+            return None
         if ids is not None:
             nickname = subject_names().get(tokens, [()])[0] != tokens
             if not (nickname or len(tokens) > 2 or self._stands_alone(start, end)):
@@ -125,6 +133,14 @@ class Sentence:
         if not ids and self._says_enough(start, end, pointed_at):
             ids = self.index.roughly(tokens)
         return Mention(start, end, ids, exact=False) if ids else None
+
+    def _is_plain_speech(self, start: int, end: int, capitals: bool) -> bool:
+        if all(self._is_chat(i) or self.tokens[i] in LEVELS for i in range(start, end)):
+            return not (capitals and self.concepts[start] <= {"filler", "is", "preposition", "me"})
+        return is_everyday(self.tokens[start:end]) and not (capitals or self._is_cued(start, end))
+
+    def _is_chat(self, position: int) -> bool:
+        return bool(self.concepts[position] - ALSO_SUBJECTS)
 
     def _says_enough(self, start: int, end: int, pointed_at: bool) -> bool:
         first = self.words[start]
@@ -160,7 +176,7 @@ class Sentence:
         if self._is_clause(start, end):
             return len(self.words) > end - start
         if not pause_before(self.words, end) and self.concepts[end] & LEADS_OUT:
-            return not self.concepts[start]
+            return not self._is_chat(start)
         closes = pause_before(self.words, end) or bool(self.concepts[end])
         before = start - 1 - (text_at(self.words, start - 1) == "my")
         return closes and before >= 0 and bool(self.concepts[before] & LEADS_IN)

@@ -69,9 +69,12 @@ def _names(words: Words, concepts: list[frozenset[str]]) -> Iterator[Person]:
 
 
 def _chinese_names(words: Words, concepts: list[frozenset[str]]) -> Iterator[Person]:
-    for start, end in _runs(
-        [w.han and not names for w, names in zip(words, concepts, strict=True)]
-    ):
+    def strange(i: int) -> bool:
+        # A character that is a word by itself, such as 张, may still be in a name.
+        alone = concepts[i] not in (*concepts[max(i - 1, 0) : i], *concepts[i + 1 : i + 2])
+        return words[i].han and (not concepts[i] or (alone and words[i].text in SURNAMES))
+
+    for start, end in _runs([strange(i) for i in range(len(words))]):
         tokens = texts(words[start:end])
         if 2 <= len(tokens) <= 5 and not is_everyday(tokens[:2]):
             labelled = any(

@@ -14,7 +14,9 @@ ENGLISH = {word: n for n, word in enumerate(_UNITS.split(), 1)} | _TENS
 ENGLISH |= {"single": 1, "couple": 2, "pair": 2}
 CHINESE = {digit: n for n, digit in enumerate("一二三四五六七八九十", 1)}
 CHINESE |= {"两": 2, "俩": 2, "仨": 3, "廿": 20}
+CHINESE_UNITS = ("门", "个", "堂", "科", "学分", "分")
 MOST_ELECTIVES = 10
+NO_AMOUNT_AFTER = frozenset({"year", "term", "semester", "which", "the", "that", "大", NUMBER})
 NOT_ELECTIVES = frozenset({"term", "time", "others", "grade", "rank", "percent"})
 
 
@@ -33,14 +35,18 @@ def count_and_credits(tokens: Sequence[str]) -> tuple[int | None, float | None]:
     masked, numbers = mask_numbers(tokens)
     concepts = concepts_by_token(masked)
     places = [i for i, token in enumerate(masked) if token == NUMBER]
-    counted, bare, credits = [], [], []
+    counted: list[float] = []
+    bare: list[float] = []
+    credits: list[float] = []
     for place, value in zip(places, numbers, strict=True):
         unit = _unit(masked[place + 1 : place + 4], concepts[place + 1 : place + 4])
         if unit == "credit":
-            credits.append(value)
+            # "3 credit courses" says nothing of the term's total.
+            of_each = {"course", "elective"} & set().union(*concepts[place + 2 : place + 5])
+            credits += [] if of_each and value < 6 else [value]
         elif unit == "course":
             counted.append(value)
-        elif unit is None and masked[place - 1 : place] not in (["year"], ["term"], ["which"]):
+        elif unit is None and not NO_AMOUNT_AFTER & set(masked[place - 1 : place]):
             after_credits = any("credit" in names for names in concepts[max(place - 6, 0) : place])
             is_credits = not credits and (after_credits or MOST_ELECTIVES < value <= 60)
             (credits if is_credits else bare).append(value)
@@ -77,7 +83,7 @@ def _number_at(tokens: Sequence[str], start: int) -> tuple[float | None, int]:
     while end < len(tokens) and tokens[end] in CHINESE:
         end += 1
     # 一 is part of many words, such as 一下; a number has its unit after it.
-    if not "".join(tokens[end : end + 2]).startswith(("门", "个", "堂", "科", "学分", "分")):
+    if token not in "俩仨" and not "".join(tokens[end : end + 2]).startswith(CHINESE_UNITS):
         return None, start + 1
     value = 0
     for digit in (CHINESE[token] for token in tokens[start:end]):

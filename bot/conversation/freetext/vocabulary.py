@@ -46,6 +46,18 @@ def phrases() -> list[tuple[str, Tokens]]:
     ]
 
 
+def phrases_amid_chatter() -> Iterator[tuple[str, Tokens]]:
+    """Every third request again, between words that are beside the point."""
+    frames = defaultdict(list)
+    for script, line in sections("chatter.txt"):
+        frames[script].append([texts(split(part)) for part in line.split("*")])
+    requests = [pair for pair in phrases() if pair[0] not in ("start", "thanks", "again", "more")]
+    for number, (intent, tokens) in enumerate(requests[::3]):
+        some = frames["han" if any(map(is_han, tokens)) else "latin"]
+        before, after = some[number % len(some)]
+        yield intent, before + tokens + after
+
+
 def concepts(tokens: Sequence[str]) -> list[tuple[int, int, frozenset[str]]]:
     """Cuts the tokens into the longest lexicon entries: start, end and concepts, if any."""
     lexicon, stems = _lexicon(), tuple(map(stem, tokens))
@@ -120,6 +132,7 @@ def _lexicon() -> dict[Tokens, frozenset[str]]:
 @cache
 def _everyday() -> list[Tokens]:
     others = [texts(split(word)) for line in lines("everyday.txt") for word in line.split()]
+    others += [texts(split(line)) for _, line in sections("chatter.txt")]
     return [tokens for _, tokens in phrases() + _entries()] + others
 
 
