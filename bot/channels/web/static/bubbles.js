@@ -33,11 +33,17 @@ export function replyBubble(reply, press, isNotice = false) {
 function lineOf(text) {
   const marker = text.match(LIST_ITEM)?.[0];
   if (marker) {
-    const parts = [marker, text.slice(marker.length)].map((part) => element("span", {}, part));
-    return element("p", { className: "item" }, ...parts);
+    const rest = element("span", {}, ...keptWhole(text.slice(marker.length)));
+    return element("p", { className: "item" }, element("span", {}, marker), rest);
   }
   const kind = !text.trim() ? "gap" : text.startsWith(" ") ? "detail" : "";
-  return element("p", { className: kind }, text.trim());
+  return element("p", { className: kind }, ...keptWhole(text.trim()));
+}
+
+// A line must not break inside a term like 2026-1 or a range like 56–76.
+function keptWhole(text) {
+  const parts = text.split(/([\d.]{1,5}[-–][\d.]{1,5})/);
+  return parts.map((part, at) => (at % 2 ? element("span", { className: "whole" }, part) : part));
 }
 
 function attachment(file, caption) {

@@ -84,6 +84,7 @@ async function exchange(message) {
   const answer = await call("message", { ...message, language: preferred() });
   if (!answer.linked) return showEntrance(answer.reply.text);
   if (answer.reply.language !== language) await loadPage(answer.reply.language);
+  if (answer.reply.menu) setTimeout(poll); // a welcome: notices may have been waiting
   return answer.reply;
 }
 
@@ -180,7 +181,6 @@ try {
   } else {
     showEntrance();
   }
-  await poll();
 } catch {
   $("unavailable").hidden = false;
 }

@@ -75,10 +75,8 @@ async def test_markup_stays_text_and_fits_the_phone(page, site, url):
 
 
 async def test_a_teacher_is_alerted_enlarges_a_chart_and_downloads_a_list(page, site, url):
-    await page.clock.install()
-    await log_in(page, site, url, "teacher")
     async with page.expect_response("**/api/seen") as seen:
-        await page.clock.fast_forward(15_000)
+        await log_in(page, site, url, "teacher")
     assert (await seen.value).ok
     await expect(page.locator(".reply", has_text="Notification")).to_contain_text("<b>Lark</b>")
     await ask(page, "/atrisk")
