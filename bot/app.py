@@ -5,6 +5,7 @@ import errno
 import gc
 import logging
 import signal
+import sys
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -30,6 +31,8 @@ from storage.sealed import cipher_for
 log = logging.getLogger(__name__)
 
 WEB_GRACE_SECONDS = 5
+# While a thread draws a chart, every query or send on the event loop waits this long for its turn.
+SWITCH_SECONDS = 0.0005
 
 
 @dataclass(frozen=True)
@@ -42,16 +45,22 @@ class Service:
 async def serve(settings: Settings, personas: Sequence[Persona] = ()) -> None:
     """Serves until SIGINT or SIGTERM."""
     set_up_logs(settings.operations.log_level, [_plain(s) for _, s in Secrets()])
+    sys.setswitchinterval(SWITCH_SECONDS)
     crew = Crew()
     for number in (signal.SIGINT, signal.SIGTERM):
         with suppress(NotImplementedError):  # on Windows, Ctrl+C cancels this task instead
             asyncio.get_running_loop().add_signal_handler(number, crew.stop.set)
     async with running(settings, personas, crew) as service:
         log.info("Serving the web chat at %s", service.url)
-        await asyncio.to_thread(warm_up)
-        gc.freeze()  # or every full collection walks all loaded modules while people wait
+        warming = crew.start(_warm_up())
         await crew.stop.wait()
+        await dismiss([warming])
     log.info("Stopped.")
+
+
+async def _warm_up() -> None:
+    await asyncio.to_thread(warm_up)
+    gc.freeze()  # or every full collection walks all loaded modules while people wait
 
 
 @asynccontextmanager

@@ -32,7 +32,7 @@ def write_grades(folder, name="grades.csv", *, students=12):
     rows = ["student_id,name,term,course_id,grade,teacher_id"]
     for n in range(students):
         for term, course in enumerate(("ALG", "BIO", "CHE", "DAT")):
-            mark = (62 + 3 * n if n else 31) - (7 * n + 3 * term) % 5
+            mark = (min(62 + 3 * n, 99) if n else 31) - (7 * n + 3 * term) % 5
             rows.append(f"S{n},Name{n},2025-{term // 2 + 1},{course},{mark},T1")
         rows.append(f"S{n},Name{n},2026-1,ECO,,T1")
     (folder / name).write_text("\n".join(rows))

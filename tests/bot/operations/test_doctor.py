@@ -3,9 +3,12 @@ import asyncio
 import pytest
 from typer.testing import CliRunner
 
+from bot.access import Gate
 from bot.cli import cli
+from bot.conversation.service import Conversation
 from bot.jobs.sync import sync
 from bot.operations.doctor import examine
+from bot.reply import Incoming
 from storage import accounts
 from storage.cipher import Cipher
 from storage.database import open_store
@@ -41,7 +44,7 @@ async def test_a_sound_installation_passes_and_each_fault_in_its_token_is_named(
 
 
 async def test_a_misspelt_setting_is_named(tmp_path):
-    configure(tmp_path, web={"prot": 1})
+    (tmp_path / "config.toml").write_text("[web]\nprot = 1")
     assert "web.prot" in (await failures(tmp_path))["config"]
 
 
@@ -58,10 +61,10 @@ async def test_a_store_that_others_can_read_fails(tmp_path, sqlite_url):
 
 def test_lost_key_unlinks_everybody_but_only_when_the_key_is_lost(tmp_path, sqlite_url):
     async def link():
-        chat = accounts.ChatKey("chat", "web", Cipher.from_file(key).encrypt("address"))
         async with open_store(sqlite_url) as store:
             codes = await accounts.issue_codes(store, "student", ["S1"], 1)
-            await accounts.redeem(store, chat, codes["S1"], "guesser")
+            conversation = Conversation(Gate(store, Cipher.from_file(key), configure(tmp_path)))
+            await conversation.respond(Incoming("telegram", "1", f"/start {codes['S1']}"))
 
     def run(*words):
         return CliRunner().invoke(cli, ["--config", str(tmp_path / "config.toml"), *words])
