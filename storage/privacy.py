@@ -57,6 +57,13 @@ async def looks_at(store: Store, student_id: str) -> list[Look]:
         return [Look(*row) for row in await connection.execute(query)]
 
 
+async def empty_log(store: Store) -> None:
+    """SQLite overwrites what is deleted, but earlier copies linger in its write-ahead log."""
+    if store.file:
+        async with store.read() as connection:
+            await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
 async def forget_student(store: Store, student_id: str) -> None:
     """Everything about an erased student that is not a record or derived from one."""
     await revoke(store, "student", student_id)

@@ -90,6 +90,7 @@ async def _erase(settings: Settings, student_id: str) -> None:
         held = await erasure.erase(store, student_id)
         await privacy.forget_student(store, student_id)
         await republish(store, settings)
+        await privacy.empty_log(store)
     done = f"{student_id} is erased" if held else f"No records of {student_id} were held"
     messages.print(f"{done}, and later syncs will leave that id out.")
 

@@ -60,14 +60,15 @@ def _evidence(links: list[Link]) -> int:
 def _one(turn: Turn, found: Associations, links: list[Link]) -> str:
     course_id = turn.request.ids("course")[0]
     course = turn.terms.course(course_id)
-    links = sorted(links, key=lambda link: -(link.adjusted or 0))
     linked = [link for link in links if link.verdict == "linked"]
+    linked.sort(key=lambda link: -(link.adjusted or 0))
+    nearest = sorted(links, key=lambda link: -(link.shrunk or 0))[:3]
 
     def other(link: Link) -> str:
         return link.later if link.earlier == course_id else link.earlier
 
     sections: dict[str, list[str]] = defaultdict(list)
-    for link in linked or links[:3]:
+    for link in linked or nearest:
         heading = _("Leads into it:") if link.later == course_id else _("Follows from it:")
         entry = _("{name}: {details}", name=turn.terms.title(other(link)), details=_strength(link))
         sections[heading if linked else _("The nearest, none of them certain:")].append(
@@ -77,9 +78,7 @@ def _one(turn: Turn, found: Associations, links: list[Link]) -> str:
         closest = turn.terms.title(other(linked[0]))
         headline = _("{course} is most closely tied to {other}.", course=course, other=closest)
     else:
-        headline = _(
-            "No course is tied to {course} beyond students' general ability.", course=course
-        )
+        headline = _("No course is clearly tied to {course} beyond general ability.", course=course)
     about = [r for r in found.rules if course_id in (r.course_id, *dict(r.antecedent))]
     return lines(
         headline,
@@ -96,7 +95,7 @@ def _pair(turn: Turn, found: Associations, links: list[Link]) -> str:
         via = turn.terms.title(link.through)
         headline = _("{earlier} and {later} are related, but through {via}.", via=via, **names)
     elif link.verdict != "linked":
-        headline = _("{earlier} and {later} show no link beyond general ability.", **names)
+        headline = _("{earlier} and {later} show no clear link beyond general ability.", **names)
     elif link.official:
         headline = _("{earlier} bears on {later}, and is one of its prerequisites.", **names)
     else:
@@ -127,7 +126,8 @@ def _order(turn: Turn, effect: OrderEffect | None) -> str:
         return _("The order in which students took them made no clear difference.")
     gain = -effect.gain if turn.reader.catalogue.low_is_good else effect.gain
     return _(
-        "Order mattered: taking {first} first went with {gain} points in {second}.",
+        "Order mattered: taking {first} first went with {gain} points in {second}, "
+        "which is a pattern and no proof of cause.",
         first=turn.terms.title(effect.first),
         second=turn.terms.title(effect.second),
         gain=signed(gain, 1),

@@ -1,0 +1,79 @@
+import re
+
+import pytest
+
+from bot.conversation.commands import COMMANDS
+from tests.campus import FIRST_YEAR, GRADES, STRONG, WEAK
+
+PEOPLE = {"student": f"student:{WEAK}", "teacher": "teacher:T1", "advisor": "advisor:A1"}
+ALLOWED = {
+    "/me": {"student"},
+    "/forecast": {"student"},
+    "/electives": {"student"},
+    "/whatif EL1, EL3": {"student"},
+    "/atrisk": {"teacher", "advisor"},
+    "/alerts": {"teacher", "advisor"},
+    "/assoc Statistics": {"advisor"},
+    "/clusters view=all": {"advisor"},
+    f"/student {WEAK}": {"advisor"},
+    "/course Statistics": set(PEOPLE),
+    "/accuracy": set(PEOPLE),
+    "/data": set(PEOPLE),
+    "/privacy": set(PEOPLE),
+}
+
+
+def test_every_command_has_its_roles_checked_here():
+    assert {message.split()[0][1:] for message in ALLOWED} == set(COMMANDS)
+
+
+@pytest.mark.parametrize("role", PEOPLE)
+async def test_each_role_gets_its_own_commands_and_no_others(campus, role):
+    statuses = {text: (await campus.ask(PEOPLE[role], text)).status for text in ALLOWED}
+    assert statuses == {text: "ok" if role in who else "denied" for text, who in ALLOWED.items()}
+
+
+@pytest.mark.parametrize("who", ["student:nobody", "teacher:nobody", f"advisor:{WEAK}"])
+async def test_someone_not_in_the_records_gets_nothing(campus, who):
+    assert {(await campus.ask(who, text)).status for text in ALLOWED} == {"denied"}
+
+
+async def test_someone_out_of_reach_looks_like_someone_who_does_not_exist(campus):
+    stranger = await campus.ask("advisor:A1", f"/student {FIRST_YEAR}")
+    assert stranger.status == "denied"
+    assert stranger == await campus.ask("advisor:A1", "/student S9999")
+    assert stranger == await campus.ask("advisor:A1", f"/student id={FIRST_YEAR}")
+
+
+async def test_a_typed_id_never_identifies_a_student(campus):
+    own = await campus.ask(f"student:{WEAK}", "/me")
+    assert await campus.ask(f"student:{WEAK}", f"/me {STRONG} id={STRONG}") == own
+
+
+async def test_a_teacher_sees_their_own_course_only_and_no_other_mark(campus):
+    reply = await campus.ask("teacher:T1", "/atrisk")
+    assert f"Sample Wren ({WEAK}): Statistics" in reply.text
+    assert not re.search("Calculus|Algorithms|Programming", reply.text)
+    reasons = [line for line in reply.text.splitlines() if line.startswith("   ")]
+    assert reasons and not any(character.isdigit() for character in "".join(reasons))
+    assert (await campus.ask("teacher:T1", "/atrisk Algorithms")).status == "denied"
+
+
+async def test_another_teachers_alert_cannot_be_opened_or_changed(campus):
+    opener = (await campus.ask("teacher:T1", "/alerts")).buttons[0].send
+    for forged in (opener, f"{opener} dismissed", f"{opener} note hello"):
+        assert (await campus.ask("teacher:T2", forged)).status == "denied"
+        assert (await campus.ask("advisor:A2", forged)).status == "denied"
+    assert "Status: new" in (await campus.ask("teacher:T1", opener)).text
+
+
+async def test_an_old_button_is_checked_against_todays_reach(campus):
+    opener = (await campus.ask("teacher:T1", "/alerts")).buttons[0].send
+    handed_over = [[*row[:4], row[4].replace("T1", "T2")] for row in campus.rows("2026-1")]
+    await campus.sync(handed_over, GRADES, full=True, train=False)
+    assert (await campus.ask("teacher:T1", opener, kind="button")).status == "denied"
+
+
+async def test_course_results_are_for_staff_only(campus):
+    assert "average" in (await campus.ask("teacher:T1", "/course Statistics")).text
+    assert "average" not in (await campus.ask(f"student:{WEAK}", "/course Statistics")).text

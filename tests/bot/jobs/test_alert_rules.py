@@ -1,0 +1,55 @@
+from dataclasses import replace
+
+import pytest
+
+from bot.config import Alerting
+from bot.jobs.alert_rules import Enrolment, at_risk_in_several, most_urgent, revised
+from storage.alerts import Alert
+from storage.outbox import Preferences
+
+POLICY = Alerting(threshold=0.4, class_share=0.2, rise=0.15)
+ALERT = Alert(1, "T", "S", "C", "2026-1", 0.5, 0.5, "new", None, 0)
+DISMISSED = replace(ALERT, state="dismissed", ending="closed")
+EASED = replace(ALERT, state="resolved", ending="eased")
+
+
+@pytest.mark.parametrize(("size", "alerted"), [(3, 3), (12, 5), (100, 20)])
+def test_a_class_full_of_risk_alerts_only_its_most_urgent(size, alerted):
+    risks = {Enrolment(f"S{n:03}", "C", "2026-1"): 0.9 - n / 1000 for n in range(size)}
+    assert most_urgent(risks, risks, POLICY) == set(list(risks)[:alerted])
+
+
+def test_an_advisor_hears_of_students_at_risk_in_two_courses():
+    risks = {("S1", "A"): 0.5, ("S1", "B"): 0.4, ("S1", "C"): 0.1, ("S2", "A"): 0.9}
+    found = at_risk_in_several({Enrolment(*key, "t"): r for key, r in risks.items()}, POLICY)
+    assert {each[:2] for each in found} == {("S1", "A"), ("S1", "B")}
+
+
+@pytest.mark.parametrize(
+    ("before", "outcome", "risk", "state", "event"),
+    [
+        (ALERT, "in_progress", 0.6, "new", None),
+        (ALERT, "in_progress", 0.7, "new", "risen"),
+        (ALERT, "in_progress", 0.1, "resolved", None),
+        (replace(ALERT, state="referred"), "in_progress", 0.1, "referred", None),
+        (DISMISSED, "in_progress", 0.6, "dismissed", None),
+        (DISMISSED, "in_progress", 0.7, "new", "risen"),
+        (EASED, "in_progress", 0.5, "new", None),
+        (ALERT, "failed", None, "resolved", "graded"),
+        (replace(ALERT, state="resolved", ending="failed"), "passed", None, "resolved", None),
+        (ALERT, None, 0.5, "resolved", None),
+    ],
+)
+def test_an_alerts_life(before, outcome, risk, state, event):
+    after, heard = revised(before, outcome, risk, (risk or 0) >= POLICY.threshold, POLICY)
+    assert (after.state, heard) == (state, event)
+
+
+def test_quiet_hours_run_across_midnight():
+    night = Preferences(quiet_from=22, quiet_until=8)
+    assert [hour for hour in range(24) if night.allow(0, hour)] == list(range(8, 22))
+
+
+def test_a_daily_digest_waits_a_day_after_the_last():
+    daily = Preferences("daily", last_sent_at=1000)
+    assert (daily.allow(80_000, 12), daily.allow(90_000, 12)) == (False, True)

@@ -1,0 +1,86 @@
+"""One person's side of each channel, behind the same two verbs."""
+
+import asyncio
+import json
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from bot.app import running
+from tests.bot_api import BotApi
+from tests.serving import COURSEWISE, configure
+from tests.web_client import web_client
+
+
+@dataclass
+class Heard:
+    text: str
+    buttons: dict
+    files: int
+
+
+class Speaker:
+    def __init__(self, say, press):
+        self._say, self._press, self.heard = say, press, None
+
+    async def say(self, text):
+        self.heard = await self._say(text)
+
+    async def press(self, label):
+        assert label in self.heard.buttons, list(self.heard.buttons)
+        self.heard = await self._press(label, self.heard.buttons[label])
+
+
+@asynccontextmanager
+async def through_ask(campus, who, language, monkeypatch):
+    words = ("ask", "--as", who, "--json", "--language", language, "--files", campus.folder, "-")
+    pipes = {"stdin": asyncio.subprocess.PIPE, "stdout": asyncio.subprocess.PIPE}
+    process = await asyncio.create_subprocess_exec(
+        *COURSEWISE, "--config", campus.settings.file, *words, **pipes
+    )
+
+    async def say(text):
+        process.stdin.write(f"{text}\n".encode())
+        reply = json.loads(await process.stdout.readline())
+        assert list(reply) == ["command", "status", "text", "buttons", "files"]
+        buttons = {button["label"]: button["send"] for button in reply["buttons"]}
+        return Heard(reply["text"], buttons, len(reply["files"]))
+
+    try:
+        yield Speaker(say, lambda label, send: say(send))
+    finally:
+        process.stdin.close()
+        await process.wait()
+
+
+@asynccontextmanager
+async def through_telegram(campus, who, language, monkeypatch):
+    async def heard(sending):
+        message = await sending
+        return Heard(message.text, message.buttons, len(message.files))
+
+    async with BotApi() as api:
+        monkeypatch.setenv("COURSEWISE_TELEGRAM_TOKEN", api.token)
+        telegram = {"api_url": api.url, "flood_control": False}
+        await campus.ask(who, "/alerts mute")  # a digest would land in the middle of the dialogue
+        async with running(configure(campus.folder, telegram=telegram)):
+            user = api.user(1001, language)
+            await user.say(f"/start {await campus.code(who)}")
+            await user.say("/consent")
+            yield Speaker(
+                lambda text: heard(user.say(text)), lambda label, _: heard(user.press(label))
+            )
+
+
+@asynccontextmanager
+async def through_web(campus, who, language, monkeypatch):
+    async def heard(sending):
+        reply = await sending
+        return Heard(reply.text, {each.label: each for each in reply.buttons}, len(reply.files))
+
+    monkeypatch.delenv("COURSEWISE_TELEGRAM_TOKEN", raising=False)
+    async with (
+        running(configure(campus.folder)) as service,
+        web_client(service.url, language) as web,
+    ):
+        await web.log_in(await campus.code(who))
+        yield Speaker(lambda text: heard(web.say(text)), lambda _, button: heard(web.press(button)))
