@@ -13,7 +13,7 @@ import typer
 
 from bot.commands.context import messages
 from bot.commands.sync import progress_bar
-from bot.config import Settings, Storage, load_settings
+from bot.config import Settings, load_settings
 from bot.jobs.progress import part
 from storage.errors import Refusal
 
@@ -93,7 +93,7 @@ def _refuse_busy_port(port: int) -> None:
 def _refuse_real_store(folder: Path) -> None:
     settings = load_settings(folder / "config.toml")
     if settings.file.exists():
-        if not settings.university.synthetic or settings.storage != Storage():
+        if not settings.university.synthetic or settings.storage != Settings().storage:
             raise _not_ours(settings.file)
     elif store := next(folder.glob("coursewise.db*"), None):
         raise _not_ours(store)
