@@ -4,9 +4,10 @@ import csv
 import io
 import itertools
 import re
+from contextlib import suppress
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 import lxml.etree
 import lxml.html
 import pandas as pd
@@ -18,7 +19,7 @@ from storage.exports.grid import MAX_COLUMNS, Grid, check_shape, grid_of, grid_o
 from storage.exports.headers import HEADER_ROWS, Headers
 from storage.exports.options import Importing
 
-ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "gb18030", "cp950", "cp1252"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gb18030", "big5", "cp1252"]
 DELIMITERS = ",;\t|"
 HEADINGS = ("h1", "h2", "h3", "h4", "caption", "p")
 
@@ -38,15 +39,15 @@ def read_text(path: Path, importing: Importing) -> Grid:
 
 def _as_utf8(path: Path, importing: Importing) -> bytes:
     data = path.read_bytes()
-    try:
-        if importing.encoding:
-            return data.decode(importing.encoding).encode()
-        if best := charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1).best():
-            return str(best).encode()
-    except UnicodeError:
-        pass
+    encoding = (
+        importing.encoding
+        or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"]
+    )
+    with suppress(UnicodeError):
+        if encoding:
+            return data.decode(encoding).encode()
     raise Refusal(
-        f"{path.name} is neither a workbook nor text in {importing.encoding or 'a known encoding'}. "
+        f"{path.name} is neither a workbook nor complete text in {encoding or 'a known encoding'}. "
         'Export it as CSV or xlsx, or name its encoding, like `encoding = "gbk"` under [exports].'
     )
 
