@@ -5,6 +5,7 @@ Course ids are the ones that `same_as` chains end in.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from engine.forecast.results import Accuracy, Forecast
 from engine.scale import Scale
@@ -47,8 +48,8 @@ class Catalogue:
         return self.scale.low + self.scale.high - grade if self.low_is_good else grade
 
 
-@dataclass(frozen=True)
-class TermStanding:
+# Named tuples are stored without their field names, which counts where there are a million.
+class TermStanding(NamedTuple):
     term: str
     program: str
     average: float | None
@@ -59,8 +60,7 @@ class TermStanding:
     ranked_in: str  # class or cohort; "" where withheld
 
 
-@dataclass(frozen=True)
-class Attempt:
+class Attempt(NamedTuple):
     term: str
     course_id: str
     grade: float | None
@@ -89,8 +89,7 @@ class StudentRecord:
         )
 
 
-@dataclass(frozen=True)
-class Seat:
+class Seat(NamedTuple):
     """A first sitting in one of a teacher's sections, in an open term or the last closed one."""
 
     term: str

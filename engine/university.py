@@ -14,7 +14,7 @@ class University:
 
     Every course id is the one that its `same_as` chain ends in.
 
-    attempts: a row per attempt, oldest first.
+    attempts: a row per attempt, oldest first, then by student and course.
         student_id, course_id, term, attempt
         code: the course id as the registrar wrote it
         order: the position in `terms` of the term in which the attempt began

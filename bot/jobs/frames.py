@@ -11,10 +11,11 @@ from engine.university import University
 
 def values_of(column: pd.Series) -> list[Any]:
     """Python's own types, with None for an unknown number."""
-    if pd.api.types.is_float_dtype(column):
-        numbers = column.to_numpy()
-        return list(np.where(np.isnan(numbers), None, numbers))  # type: ignore[call-overload]
-    return list(np.asarray(column).tolist())
+    values = np.asarray(column)
+    if values.dtype.kind == "f":
+        values = np.where(np.isnan(values), np.array(None), values)
+    plain: list[Any] = values.tolist()
+    return plain
 
 
 def rows_of(frame: pd.DataFrame, *columns: str) -> Iterator[Any]:

@@ -119,7 +119,8 @@ def _seats(
     records: Records, university: University, terms: list[str | None]
 ) -> dict[tuple[str, str, str], Seat]:
     """First sittings, by term, course and student."""
-    attempts = university.attempts[university.attempts.term.isin(terms)]
+    orders = university.terms.index[university.terms.term.isin(terms)]
+    attempts = university.attempts[university.attempts.order.isin(orders)]
     firsts = attempts[attempts.outcome != "void"].drop_duplicates(SEAT)
     firsts = firsts.sort_values(["order", "course_id"], kind="stable")
     names = dict(rows_of(records.students, "student_id", "name"))

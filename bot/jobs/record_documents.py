@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import TypeVar
 
 import numpy as np
@@ -79,11 +80,11 @@ def _runs(university: University) -> dict[str, list[str]]:
 
 def students(records: Records, university: University) -> Iterator[StudentRecord]:
     ids = university.students.index
-    attempts = _by_student(ids, university.attempts, Attempt, "term course_id grade outcome")
+    attempts = _by_student(ids, university.attempts, Attempt._make, "term course_id grade outcome")
     standing = _by_student(
         ids,
         _with_safe_ranks(university.standing),
-        TermStanding,
+        TermStanding._make,
         "term program average term_average core_average credits_earned percentile ranked_in",
     )
     people = records.students.set_index("student_id")[["name", "advisor_id"]]
@@ -115,7 +116,7 @@ def _by_student(
     names = columns.split()
     rows = rows_of(frame[names].iloc[np.argsort(student, kind="stable")], *names)
     for count in np.bincount(student, minlength=len(ids)):
-        yield tuple(build(*next(rows)) for _ in range(count))
+        yield tuple(map(build, islice(rows, count)))
 
 
 def enrolments(university: University) -> Enrolments:

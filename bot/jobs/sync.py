@@ -1,6 +1,8 @@
 """A sync: import, derive, train, publish, alert."""
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -106,9 +108,9 @@ async def _publish(
     university = university_of(stored, settings)
     stamp = fingerprint(stored.revision, settings)
     progress("Writing each person's record", 0.05 if train else 0.5)
-    versions = {
-        "records": await published.stage(store, layers.records_layer(stored, university, settings))
-    }
+    with _collector_paused():
+        documents = layers.records_layer(stored, university, settings)
+        versions = {"records": await published.stage(store, documents)}
     del stored  # training needs the memory
     if train:
         earlier = await layers.earlier_results(before, settings) if before else None
@@ -116,6 +118,16 @@ async def _publish(
         versions["models"] = await published.stage(store, models)
     progress("Publishing", 0.95)
     await published.publish(store, versions, stamp)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Millions of small objects without cycles would have it search them all again and again."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 async def _conclude(store: Store, settings: Settings, did_publish: bool) -> Outcome:

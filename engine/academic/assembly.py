@@ -30,9 +30,7 @@ def assemble(transcripts: Transcripts, rules: Rules) -> University:
     students = transcripts.students.set_index("student_id").sort_index()
 
     attempts = _in_order(transcripts, calendar, students, courses, final)
-    for column in ("program", "class"):
-        attempts[column] = enrolment.as_of_term(attempts, students, column)
-    students = enrolment.completed(students, attempts, terms)
+    students["cohort"] = enrolment.cohorts(students, attempts, terms)
     attempts = attempts.join(enrolment.progress(attempts, students, terms))
     attempts, courses = _with_credits(attempts, courses)
     attempts["counted"] = counted(attempts, rules.retake)

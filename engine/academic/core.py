@@ -15,13 +15,13 @@ COMMON_SHARE = 0.35
 def uptake(sittings: pd.DataFrame) -> pd.DataFrame:
     """By course: takers, usual_term, and `share` of those who could have taken it.
 
-    `sittings` is one programme's: student (a number), course_id, study_term and `began`, the
-    regular term in which the student's studies began.
+    `sittings` is one programme's: student and cell (a course) as numbers, study_term and
+    `began`, the regular term in which the student's studies began.
     """
-    firsts = sittings.drop_duplicates(["student", "course_id"])
-    by_course = firsts.assign(when=firsts.began + firsts.study_term).groupby("course_id")
+    firsts = sittings.drop_duplicates(["student", "cell"])
+    by_course = firsts.assign(when=firsts.began + firsts.study_term).groupby("cell")
     courses = by_course.when.agg(takers="size", opened="min", ended="max")
-    courses["usual_term"] = by_course.study_term.quantile(0.5, interpolation="lower")
+    courses["usual_term"] = by_course.study_term.median().astype(int)
 
     spans = sittings.groupby("student").agg(
         began=("began", "first"), joined=("study_term", "min"), reached=("study_term", "max")
@@ -35,7 +35,7 @@ def uptake(sittings: pd.DataFrame) -> pd.DataFrame:
     could = (paths.joined.to_numpy() <= usual) & (usual <= paths.reached.to_numpy())
     could &= (opened <= due) & (due <= ended)
 
-    course = courses.index.get_indexer(firsts.course_id)
+    course = courses.index.get_indexer(firsts.cell)
     did = np.bincount(course, could[course, kinds[firsts.student]], len(courses))
     witnesses = np.maximum(could @ np.bincount(kinds), min(FEWEST_WITNESSES, len(spans)))
     return courses[["takers", "usual_term"]].assign(share=did / witnesses)

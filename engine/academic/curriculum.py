@@ -3,11 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from engine.academic.core import REQUIRED_SHARE, inferred_core, uptake
 
 KEY = ["program", "course_id"]
+SITTING = ["student", "study_term", "began"]
 
 
 @dataclass(frozen=True)
@@ -25,10 +28,16 @@ def read_curriculum(
 ) -> Curriculum:
     """`listed` is the course list (course_id, program, category); `chosen_core` overrules all."""
     owned, unowned = _ownership(listed, programs)
-    table = _taken(attempts)
+    # Grouping a million rows by text is slow, so each programme and course gets a number.
+    program = pd.factorize(attempts.program)[0]
+    cell, _ = pd.factorize(program * (attempts.course.max() + 1) + attempts.course)
+    cells = pd.MultiIndex.from_frame(attempts.loc[~pd.Series(cell).duplicated(), KEY])
+    table = _taken(attempts[SITTING].assign(cell=cell), program, cells)
     table = table.reindex(table.index.union(_untaken(table, owned, unowned, programs, chosen_core)))
+    table = table.sort_index()
     table = table.fillna({"takers": 0, "share": 0}).assign(
-        by_owner=owned.category.mask(owned.category == ""), by_rows=_stated_in_rows(attempts)
+        by_owner=owned.category.mask(owned.category == ""),
+        by_rows=_stated_in_rows(attempts.assign(cell=cell), cells),
     )
     table = table.assign(owned=table.index.isin(owned.index)).reset_index()
     given = table.by_owner.astype(object).fillna(table.by_rows)
@@ -36,16 +45,16 @@ def read_curriculum(
 
     basis = {}
     table["inferred"] = table.category.isna()
-    for program, rows in table.groupby("program"):
-        category, basis[program] = _with_core(rows, chosen_core.get(program))
+    for name, rows in table.groupby("program"):
+        category, basis[name] = _with_core(rows, chosen_core.get(name))
         table.loc[rows.index, "category"] = category
     others = table.course_id.isin(table.course_id[table.owned | (table.category == "core")])
     table.loc[table.category.isna() & others & ~table.owned, "category"] = "free"
     table["category"] = table.category.fillna("elective").astype("str")
     return Curriculum(
         table[[*KEY, "category", "inferred", "usual_term"]],
-        {program: basis.get(program, "all") for program in programs},
-        _of_attempts(attempts, table),
+        {name: basis.get(name, "all") for name in programs},
+        _of_attempts(attempts.category, table.set_index(KEY).reindex(cells), cell),
     )
 
 
@@ -60,13 +69,11 @@ def _ownership(listed: pd.DataFrame, programs: list[str]) -> tuple[pd.DataFrame,
     return owned, rest
 
 
-def _taken(attempts: pd.DataFrame) -> pd.DataFrame:
-    sittings = attempts[["program", "student", "course_id", "study_term", "began"]]
-    found = {program: uptake(rows) for program, rows in sittings.groupby("program")}
-    if found:
-        return pd.concat(found, names=KEY)
-    nothing = pd.MultiIndex.from_frame(attempts[KEY])
-    return pd.DataFrame(index=nothing, columns=["takers", "usual_term", "share"], dtype=float)
+def _taken(sittings: pd.DataFrame, program: NDArray[np.intp], cells: pd.MultiIndex) -> pd.DataFrame:
+    if sittings.empty:
+        return pd.DataFrame(index=cells, columns=["takers", "usual_term", "share"], dtype=float)
+    found = pd.concat(uptake(rows) for _, rows in sittings.groupby(program))
+    return found.sort_index().set_axis(cells)
 
 
 def _untaken(
@@ -86,12 +93,12 @@ def _untaken(
     return pd.MultiIndex.from_frame(pd.DataFrame(sorted(set(pairs)), columns=KEY, dtype="str"))
 
 
-def _stated_in_rows(attempts: pd.DataFrame) -> pd.Series:
+def _stated_in_rows(attempts: pd.DataFrame, cells: pd.MultiIndex) -> pd.Series:
     """What most rows said in the latest term in which any said something."""
-    stated = attempts.loc[attempts.category != "", [*KEY, "order", "category"]]
-    votes = stated.groupby([*KEY, "order", "category"]).size().reset_index(name="votes")
-    votes = votes.sort_values(["order", "votes"], kind="stable")
-    return votes.drop_duplicates(KEY, keep="last").set_index(KEY).category
+    votes = attempts.groupby(["cell", "order", "category"]).size().reset_index(name="votes")
+    votes = votes[votes.category != ""].sort_values(["order", "votes"], kind="stable")
+    latest = votes.drop_duplicates("cell", keep="last")
+    return latest.category.set_axis(cells[latest.cell])
 
 
 def _from_list(table: pd.DataFrame, owned: pd.DataFrame, unowned: pd.Series) -> pd.Series:
@@ -117,11 +124,7 @@ def _with_core(rows: pd.DataFrame, chosen: tuple[str, ...] | None) -> tuple[pd.S
     return category.mask(rows.index.isin(core), "core"), basis
 
 
-def _of_attempts(attempts: pd.DataFrame, table: pd.DataFrame) -> pd.Series:
+def _of_attempts(stated: pd.Series, cells: pd.DataFrame, cell: NDArray[np.intp]) -> pd.Series:
     """A row's own category stands, since curricula change, unless the programme's overrules it."""
-    place = pd.MultiIndex.from_frame(table[KEY]).get_indexer(
-        pd.MultiIndex.from_frame(attempts[KEY])
-    )
-    rows_decide = (table.by_owner.isna() & (table.category == table.by_rows)).to_numpy()[place]
-    usual = table.category.array.take(place)
-    return attempts.category.where(rows_decide & (attempts.category != ""), usual)
+    rows_decide = (cells.by_owner.isna() & (cells.category == cells.by_rows)).to_numpy()[cell]
+    return stated.where(rows_decide & (stated != ""), cells.category.array.take(cell))

@@ -1,4 +1,4 @@
-"""Where each student belongs, how far along they are, and whether they still study."""
+"""Each student's cohort, how far along they are, and whether they still study."""
 
 import numpy as np
 import pandas as pd
@@ -7,36 +7,11 @@ import pandas as pd
 COMPLETE_LIST = 0.5
 
 
-def as_of_term(attempts: pd.DataFrame, students: pd.DataFrame, column: str) -> pd.Series:
-    """One programme or class per student and term. After the last one stated, today's holds."""
-    codes, names = pd.factorize(pd.concat([attempts[column], students[column]]))
-    stated = np.where(np.asarray(names == "")[codes], np.nan, codes)
-    in_rows = pd.Series(stated[: len(attempts)], attempts.index)
-    today = pd.Series(stated[len(attempts) :][attempts.student], attempts.index)
-    in_term = in_rows.groupby([attempts.student, attempts.order]).transform("last")
-    earlier, later = (getattr(in_term.groupby(attempts.student), f)() for f in ("ffill", "bfill"))
-    found = earlier.where(later.notna()).fillna(later).fillna(today).fillna(earlier)
-    values = names.array.take(found.fillna(-1).to_numpy(int), allow_fill=True, fill_value="")
-    return pd.Series(values, attempts.index)
-
-
-def completed(students: pd.DataFrame, attempts: pd.DataFrame, terms: pd.DataFrame) -> pd.DataFrame:
-    """Fills a blank programme or class from the latest term, and a cohort from the first."""
-    first = attempts.drop_duplicates("student").set_index("student_id")
-    last = attempts.drop_duplicates("student", keep="last").set_index("student_id")
-    known = {
-        "program": last.program,
-        "class": last["class"],
-        "cohort": first.order.map(terms.year).astype("str"),
-    }
-    return students.assign(
-        **{
-            name: students[name].mask(
-                students[name] == "", found.reindex(students.index).fillna("")
-            )
-            for name, found in known.items()
-        }
-    )
+def cohorts(students: pd.DataFrame, attempts: pd.DataFrame, terms: pd.DataFrame) -> pd.Series:
+    """Where none is given, the academic year of the student's first term."""
+    years = attempts.order.groupby(attempts.student).min().map(terms.year).astype("str")
+    years = years.set_axis(students.index[years.index]).reindex(students.index, fill_value="")
+    return students.cohort.mask(students.cohort == "", years)
 
 
 def progress(attempts: pd.DataFrame, students: pd.DataFrame, terms: pd.DataFrame) -> pd.DataFrame:
@@ -57,9 +32,10 @@ def still_studying(
     students: pd.DataFrame, attempts: pd.DataFrame, terms: pd.DataFrame, curriculum: pd.DataFrame
 ) -> pd.Series:
     """By their status; else whoever enrolled lately and does not seem to have finished."""
-    past = attempts.loc[attempts.closed, ["student_id", "order", "study_term"]]
-    latest = past.groupby("student_id").last().astype(float).reindex(students.index)
-    used = terms[terms.closed & terms.regular & terms.index.isin(attempts.order)]
+    past = attempts.loc[attempts.closed, ["student", "order", "study_term"]]
+    latest = past.groupby("student").last().astype(float).reindex(range(len(students)))
+    latest = latest.set_axis(students.index)
+    used = terms[terms.closed & terms.regular & terms.index.isin(attempts.order.unique())]
     recent = latest.order >= used.index.to_numpy().max(initial=0)
     enrolled = students.index.isin(attempts.student_id[~attempts.closed])
 

@@ -16,8 +16,7 @@ DIGITS = 9
 
 def closed_standing(university: University) -> pd.DataFrame:
     """What `University.standing` holds."""
-    attempts = university.attempts
-    rows = _averages(university, attempts[attempts.closed])
+    rows = _averages(university, closed_only=True)
     rows = rows.join(percentiles(rows, university.students, university.terms))
     return _with_results(rows, university.terms)
 
@@ -27,7 +26,7 @@ def standing_to_date(university: University) -> pd.DataFrame:
     attempts = university.attempts
     if not attempts.outcome[~attempts.closed].isin(RESULTS).any():
         return university.standing
-    rows = _with_results(_averages(university, attempts), university.terms)
+    rows = _with_results(_averages(university, closed_only=False), university.terms)
     ranks = university.standing[["student_id", "order", "percentile"]]
     return rows.merge(ranks, how="left", on=["student_id", "order"])
 
@@ -38,16 +37,15 @@ def _with_results(rows: pd.DataFrame, terms: pd.DataFrame) -> pd.DataFrame:
     return rows
 
 
-def _averages(university: University, attempts: pd.DataFrame) -> pd.DataFrame:
+def _averages(university: University, closed_only: bool) -> pd.DataFrame:
     """A row for each student and term of enrolment, oldest first."""
-    attempts = attempts[attempts.outcome != "void"]
+    attempts = university.attempts.drop(columns=["code", "term"])
+    attempts = attempts[~attempts.outcome.isin(["void"]) & (attempts.closed | (not closed_only))]
     student = university.students.index.get_indexer(attempts.student_id)
     course = university.courses.index.get_indexer(attempts.course_id)
-    _, first, slot = np.unique(
-        attempts.order.to_numpy() * len(university.students) + student,
-        return_index=True,
-        return_inverse=True,
-    )
+    # University.attempts lists each student's term in one run.
+    begins = np.diff(attempts.order.to_numpy() * len(university.students) + student, prepend=-1) > 0
+    first, slot = np.flatnonzero(begins), np.cumsum(begins) - 1
     attempts = attempts.assign(
         slot=slot,
         student=student,

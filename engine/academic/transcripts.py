@@ -17,7 +17,8 @@ class Transcripts:
 
     terms: in time order. term, year (academic), season, summer
     attempts: student_id, term, course_id, attempt, end_term, grade (high is good), outcome
-        (`pending` for a blank), credits, earns_credit, averaged, category, program, class
+        (`pending` for a blank), credits, earns_credit, averaged, category, and the student's
+        program and class in that term
     students: student_id, program, cohort, class, status (active, left or "")
     courses: course_id, course_title, credits, program, category, prerequisites, same_as,
         repeatable; a course may have a row for each of several programmes

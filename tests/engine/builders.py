@@ -44,11 +44,16 @@ def university_from(
     activity = activity.astype({"student_id": "str", "term": "str"})
     labels = pd.concat([attempts.term, attempts.end_term, offerings.term, activity.term])
     named = pd.concat([grades.filter(["course_id", "course_title"]), offerings[["course_id"]]])
+    people = grades.filter(["student_id", "program", "cohort", "class"])
+    students = _listed(students, people.iloc[np.argsort(attempts.term, kind="stable")], STUDENT)
+    for name in ("program", "class"):
+        today = attempts.student_id.map(students.set_index("student_id")[name])
+        attempts[name] = attempts[name].mask(attempts[name] == "", today)
     transcripts = Transcripts(
         scale,
         _terms(set(labels.unique()) - {""}),
         attempts,
-        _listed(students, grades.filter(["student_id", "program", "cohort", "class"]), STUDENT),
+        students,
         _listed(courses, named, COURSE),
         offerings,
         activity,
