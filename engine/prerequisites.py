@@ -33,14 +33,16 @@ class Requirement:
 
     def missing(self, passed: Container[str]) -> tuple[str, ...]:
         """The fewest further courses that would meet it; none when it is met."""
-        gaps = [
-            part.missing(passed) if isinstance(part, Requirement) else (part,)
-            for part in self.parts
-            if isinstance(part, Requirement) or self.either or part not in passed
-        ]
-        if not self.either:
-            return tuple(dict.fromkeys(course for gap in gaps for course in gap))
-        return min((tuple(c for c in gap if c not in passed) for gap in gaps), key=len, default=())
+        gaps = [_missing(part, passed) for part in self.parts]
+        if self.either:
+            return min(gaps, key=len)
+        return tuple(dict.fromkeys(course for gap in gaps for course in gap))
+
+
+def _missing(part: str | Requirement, passed: Container[str]) -> tuple[str, ...]:
+    if isinstance(part, Requirement):
+        return part.missing(passed)
+    return () if part in passed else (part,)
 
 
 class CourseNames:

@@ -9,7 +9,7 @@ from statsmodels.regression.linear_model import WLS
 from statsmodels.stats.multitest import multipletests
 
 from engine.rank.evidence import SIZES, Evidence, gather_evidence
-from engine.rank.history import Floats, ProgramHistory
+from engine.rank.history import Flags, Floats, ProgramHistory
 from engine.rank.sparsity import chance_real
 
 FALSE_DISCOVERIES = 0.05
@@ -31,20 +31,18 @@ def estimate_effects(history: ProgramHistory, features: pd.DataFrame) -> pd.Data
     return table.reindex(evidence.takers.index).assign(students=evidence.takers)
 
 
-def judge(evidence: Evidence, features: Floats, own: np.ndarray) -> pd.DataFrame:
+def judge(evidence: Evidence, features: Floats, own: Flags) -> pd.DataFrame:
     """A verdict needs both readings to show it, and the interval covers both."""
     estimates, errors = evidence.estimates, evidence.errors
     freedom = evidence.takers[evidence.courses].to_numpy() - 1
     scores = estimates / errors
     weaker = np.where(scores[0] * scores[1] > 0, np.abs(scores).min(axis=0), 0)
-    p_values, found = 2 * stdtr(freedom, -weaker), np.zeros(len(own), dtype=bool)
-    for family in (own, ~own):
-        if family.any():
-            found[family] = multipletests(p_values[family], FALSE_DISCOVERIES, "fdr_bh")[0]
+    found = _discoveries(weaker * np.sign(scores[0]), freedom, own)
 
     margins = errors * stdtrit(freedom, (1 + CONFIDENCE) / 2)
     estimate, error = estimates.mean(axis=0), errors.max(axis=0)
     low, high = (estimates - margins).min(axis=0), (estimates + margins).max(axis=0)
+    found &= (low > 0) | (high < 0)
     lean = np.zeros(len(own))
     if found.any():
         share = np.minimum(found.mean(), 0.5)
@@ -62,9 +60,20 @@ def judge(evidence: Evidence, features: Floats, own: np.ndarray) -> pd.DataFrame
     return pd.DataFrame(table, evidence.courses)[high - low < WIDEST * evidence.spread]
 
 
+def _discoveries(scores: Floats, freedom: Floats, own: Flags) -> Flags:
+    """False discoveries are controlled among `helps` and among `hurts`, and apart for the
+    programme's own electives and for other departments'."""
+    found = np.zeros(len(scores), dtype=bool)
+    for family in filter(np.any, (own, ~own)):
+        for direction in (1, -1):
+            p_values = stdtr(freedom, -direction * scores)[family]
+            found[family] |= multipletests(p_values, FALSE_DISCOVERIES, "fdr_bh")[0]
+    return found
+
+
 def shrunk(estimate: Floats, error: Floats, features: Floats) -> Floats:
-    """Towards what the paper's three features predict, or 0 among few electives; by at most one
-    standard error, so that a lone real effect is not lost among many nil ones."""
+    """Towards what the paper's three features predict, or 0 among few electives. One that lies
+    far from that is shrunk less, so that a lone real effect is not lost among many nil ones."""
     expected, fitted, weights = np.zeros(len(estimate)), 0, 1 / (error**2 + np.median(error**2))
     if len(estimate) >= FEWEST_FOR_FEATURES:
         design = np.column_stack([np.ones(len(estimate)), features])
@@ -73,5 +82,5 @@ def shrunk(estimate: Floats, error: Floats, features: Floats) -> Floats:
         fitted = design.shape[1]
     squares = (estimate - expected) ** 2 * len(estimate) / (len(estimate) - fitted)
     variety = max(np.average(squares - error**2, weights=weights), 0)
-    pull = (expected - estimate) * error**2 / (error**2 + variety)
-    return np.asarray(estimate + np.clip(pull, -error, error))
+    scatter = np.maximum(error**2 + variety, (estimate - expected) ** 2)
+    return np.asarray(estimate + (expected - estimate) * error**2 / scatter)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from engine.university import University
 
+Flags = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 

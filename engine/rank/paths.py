@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from engine.rank.documents import Lead
-from engine.rank.history import Floats, Ints, ProgramHistory
+from engine.rank.history import Flags, Floats, Ints, ProgramHistory
 
 STAGES = 12
 HALF_LIFE = 2  # years, in which a choice loses half its weight
@@ -113,7 +113,7 @@ def _mean_of_others(values: pd.Series, groups: pd.Series) -> pd.Series:
     return (grouped.transform("sum") - values) / grouped.transform("size")
 
 
-def _entries(values: Floats, kept: np.ndarray) -> Iterator[tuple[tuple[int, int], float]]:
+def _entries(values: Floats, kept: Flags) -> Iterator[tuple[tuple[int, int], float]]:
     for row, column in np.argwhere(kept).tolist():
         yield (row, column), float(values[row, column])
 

@@ -71,7 +71,8 @@ def assess(
     planner = _Planner(program, student, None)
     planner.plan.hold(student.registered)
     named = list(dict.fromkeys(courses))
-    problems = planner.try_out([course for course in named if course not in planner.plan.held])
+    new = [course for course in named if course not in planner.plan.held]
+    problems = planner.try_out(new) if len(new) <= MOST_ELECTIVES else [Problem("too_many")]
     known = tuple(course for course in named if course in program.courses)
     scored = tuple(planner.score_own(course) for course in known)
     return Assessment(planner.bundle(known), scored, tuple(problems))
@@ -118,7 +119,7 @@ class _Planner:
         return problems
 
     def open_courses(self, request: PlanRequest, room: float) -> tuple[list[str], Obstacle]:
-        """And the last condition that ruled any out, which is what is in the way if none is left."""
+        """With the last condition that ruled any out: what is in the way if none is left."""
         plan, excluded = self.plan, set(request.excluded)
         others = self.program.other_departments if request.other_departments else ()
         courses = [c for c in (*self.program.electives, *others) if c not in plan.held]
@@ -152,9 +153,8 @@ class _Planner:
         )
 
     def score_own(self, course_id: str) -> ScoredElective:
-        registered = course_id in self.student.registered
-        why = "registered" if registered else "pinned"
-        return replace(self.score(course_id), why=why, because_of=None)  # type: ignore[arg-type]
+        pinned = replace(self.score(course_id), why="pinned", because_of=None)
+        return replace(pinned, why="registered") if course_id in self.student.registered else pinned
 
     def value(self, scored: ScoredElective) -> float:
         if self.outlook.published:
@@ -162,7 +162,7 @@ class _Planner:
         elective = elective_of(self.program, scored.course_id)
         tier = {"helps": TIER, "no_evidence": 0, "hurts": -TIER}[elective.verdict]
         value = tier + LEAN_WEIGHT * elective.lean + scored.fit
-        if elective.effect and self.student.leverage and self.program.core_spread:
+        if elective.effect and self.student.core_left and self.program.core_spread:
             value += EFFECT_WEIGHT * min(max(elective.effect / self.program.core_spread, -3), 3)
         return value
 

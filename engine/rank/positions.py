@@ -42,7 +42,8 @@ class Positions:
         curriculum = _Curriculum(history, self)
         latest = history.ranks.drop_duplicates("student", keep="last")
         ranks = dict(zip(latest.student, latest.percentile, strict=True))
-        for student in np.flatnonzero(students.active & (students.program == history.program)):
+        enrolled = students.active & (students.program == history.program)
+        for student in np.flatnonzero(enrolled).tolist():
             position = curriculum.position(self.transcripts[student], ranks.get(student))
             yield students.index[student], position
 
@@ -114,7 +115,7 @@ class _Curriculum:
     def _is_due(self, course: str, own: _Transcript, done: set[str]) -> bool:
         """On schedule, failed, or overdue and open to the student."""
         if course in own.tried:
-            return True
+            return self.fixed or self._near(own.tried[course], own.stage - 1)
         if not self.fixed or not own.joined <= self.due[course] <= own.stage:
             return False
         needs = self.courses[course].needs

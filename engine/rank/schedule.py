@@ -19,12 +19,14 @@ PART = re.compile(
     r"|(?:周|週|星期|礼拜|禮拜)(?P<chinese>[一二三四五六日天、]+)"
     r"|(?P<word>[a-z]+)|(?P<dash>[-–—~至到])"
 )
+# Places, weeks and dates, which could pass for days or times.
+ASIDE = re.compile(r"\b(?:room|rm|hall|building|weeks?|wks?)\b\.?\s*[\w-]+|\d{4}-\d\d-\d\d")
 EARLIEST_MORNING = 7 * 60  # "1:30-2:45" is in the afternoon
 
 
 def parse_schedule(text: str) -> Meetings:
     """Nothing where no day and time can be read, as in "TBA"."""
-    runs = _runs(unicodedata.normalize("NFKC", text).casefold())
+    runs = _runs(ASIDE.sub(" ", unicodedata.normalize("NFKC", text).casefold()))
     meetings = {
         (day * DAY + start, day * DAY + end)
         for days, times in runs
@@ -70,9 +72,9 @@ def _span(part: re.Match[str]) -> tuple[int, int]:
     if part["periods"]:  # numbered periods include the last
         return int(hour) * 60, (int(end_hour) + 1) * 60
     start, end = _minutes(hour, minute, half), _minutes(end_hour, end_minute, end_half)
-    if not half and start + DAY // 2 < end and end_half == "p":
-        start += DAY // 2
-    elif not half and not end_half and start < EARLIEST_MORNING and hour[0] != "0":
+    too_long = end_half == "p" and start + DAY // 2 < end
+    too_early = not end_half and start < EARLIEST_MORNING and hour[0] != "0"
+    if not half and (too_long or too_early):
         start += DAY // 2
     while end <= start:
         end += DAY // 2

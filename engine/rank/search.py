@@ -7,10 +7,13 @@ from functools import reduce
 from operator import and_
 from typing import NamedTuple
 
-from engine.rank.timetable import Sections, Timetable
+from engine.rank.timetable import Effort, Sections, Timetable
 
 BUNDLES = 3
-MOST_STEPS = 400_000  # candidates looked at in one search, which bounds a reply's time
+# Steps in the search for one bundle. Each search that runs out of them halves it for the next.
+MOST_STEPS = 400_000
+FEWEST_STEPS = 10_000
+CHOICE_STEPS = 8  # trying a candidate, against one for a glance at it
 TOLERANCE = 1e-9
 
 
@@ -40,35 +43,38 @@ def best_bundles(
     """The best bundle, then each time the best with at least half its courses different from
     every one before."""
     ranked = sorted(candidates, key=lambda each: (-each.value, each.course_id))
-    exact = True
+    steps = MOST_STEPS
+    found: list[tuple[str, ...]] = []
     for size in range(min(count, len(ranked)), 0, -1):
-        search = _Search(ranked, size, room)
-        while len(search.found) < BUNDLES and search.find_next(timetable):
-            pass
-        exact = exact and search.exact
-        if search.found:
-            return Found(tuple(search.found), exact)
-    return Found((), exact)
+        search = _Search(ranked, size, room, found)
+        while len(found) < BUNDLES:
+            bundle = search.best_new(timetable, effort := Effort(steps))
+            steps = steps if effort.left > 0 else max(steps // 2, FEWEST_STEPS)
+            if not bundle:
+                break
+            found.append(bundle)
+        if found:
+            break
+    return Found(tuple(found), steps == MOST_STEPS)
 
 
 class _Search:
-    def __init__(self, ranked: list[Candidate], size: int, room: float) -> None:
-        self.size, self.room, self.exact = size, room + TOLERANCE, True
+    def __init__(
+        self, ranked: list[Candidate], size: int, room: float, found: list[tuple[str, ...]]
+    ) -> None:
+        self.size, self.room, self.found = size, room + TOLERANCE, found
         self.price = _credit_price(ranked, size, room)
         self.entries = []
         for place, each in enumerate(ranked):
             always = reduce(and_, each.sections)
             slot = (always & -always).bit_length() or -1 - place
             self.entries.append(_Entry(each, self.price * each.credits, always, slot))
-        self.found: list[tuple[str, ...]] = []
 
-    def find_next(self, timetable: Timetable) -> bool:
+    def best_new(self, timetable: Timetable, effort: Effort) -> tuple[str, ...]:
         self.best: tuple[str, ...] = ()
-        self.best_value, self.steps = -math.inf, 0
+        self.best_value, self.effort = -math.inf, effort
         self._extend((), 0.0, self.room, timetable, self.entries)
-        if self.best:
-            self.found.append(self.best)
-        return bool(self.best)
+        return self.best
 
     def _extend(
         self, chosen: tuple[str, ...], value: float, room: float, table: Timetable,
@@ -78,16 +84,14 @@ class _Search:
         entries = self._still_open(entries, chosen, room, table) if need > 1 else entries
         barred = self._barred(chosen)
         for place, entry in enumerate(entries):
-            self.steps += 1
-            if self.steps > MOST_STEPS:
-                self.exact = False
+            if not self.effort.spend(CHOICE_STEPS):
                 return
             if value + self._bound(entries, place, need, room) <= self.best_value + TOLERANCE:
                 return
             each = entry.candidate
             if each.credits > room or each.course_id in barred:
                 continue
-            if (added := table.adding(each.sections)) is None:
+            if (added := table.adding(each.sections, self.effort)) is None:
                 continue
             bundle, worth = (*chosen, each.course_id), value + each.value
             if need == 1:
@@ -104,7 +108,7 @@ class _Search:
     def _still_open(
         self, entries: list[_Entry], chosen: tuple[str, ...], room: float, table: Timetable
     ) -> list[_Entry]:
-        self.steps += len(entries)
+        self.effort.spend(len(entries))
         barred, fixed, need = self._barred(chosen), table.fixed, self.size - len(chosen)
         kept = [e for e in entries if not e.always & fixed and e.candidate.course_id not in barred]
         lightest = sorted(entry.candidate.credits for entry in kept)[:need]
@@ -124,10 +128,11 @@ class _Search:
                 break
         else:
             return -math.inf
+        self.effort.spend(place - start)
         bound = sum(leaders.values())
         if not self.price:
             return bound
-        self.steps += len(entries) - start
+        self.effort.spend((len(entries) - start) // 2)
         net = sorted([entry.candidate.value - entry.cost for entry in entries[start:]])
         return min(bound, sum(net[-need:]) + self.price * room)
 

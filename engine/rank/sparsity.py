@@ -23,7 +23,7 @@ class Solution:
 def solve(information: Floats, score: Floats, priors: Floats) -> Solution:
     """`priors` are the variances of the weights around 0."""
     priors = np.maximum(priors, SMALLEST)
-    covariance = np.linalg.inv(information + np.diag(1 / priors))
+    covariance = np.asarray(np.linalg.inv(information + np.diag(1 / priors)), dtype=float)
     weights, own = covariance @ score, np.diag(covariance)
     variance = 1 / np.maximum(1 / own - 1 / priors, 1e-3)
     return Solution(weights, covariance, variance * weights / own, variance)

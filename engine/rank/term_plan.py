@@ -39,7 +39,7 @@ class TermPlan:
         return tuple(week | 1 << (PAST_THE_WEEK + minute) for week in weeks)
 
     def problems(self, course_id: str) -> list[Problem]:
-        """For a course of the student's own choosing, which may be a repeat where that is allowed."""
+        """For a course of the student's own choosing, which may be an allowed repeat."""
         if (course := self.courses.get(course_id)) is None:
             return [Problem("unknown_course", course_id)]
         found = []

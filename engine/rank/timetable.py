@@ -7,7 +7,17 @@ from functools import lru_cache
 from engine.rank.schedule import Meetings
 
 Sections = tuple[int, ...]  # any one will do
-MOST_TRIES = 5000  # sections tried before a week counts as unworkable
+
+
+@dataclass(slots=True)
+class Effort:
+    """Steps left to take. Timetabling is hard in general, and a reply cannot wait for ever."""
+
+    left: int = 20_000
+
+    def spend(self, steps: int) -> bool:
+        self.left -= steps
+        return self.left > 0
 
 
 @lru_cache(maxsize=8192)
@@ -27,7 +37,7 @@ class Timetable:
     flexible: tuple[Sections, ...] = ()
     busy: int = 0  # taken under one choice of sections that works
 
-    def adding(self, sections: Sections) -> "Timetable | None":
+    def adding(self, sections: Sections, effort: Effort | None = None) -> "Timetable | None":
         """None only if no choice of sections works, those of the earlier courses included."""
         free = tuple(week for week in sections if not week & self.fixed)
         if not free:
@@ -39,7 +49,7 @@ class Timetable:
         for week in free:
             if not week & self.busy:
                 return Timetable(fixed, flexible, self.busy | week)
-        busy = _arrange(fixed, flexible, [MOST_TRIES])
+        busy = _arrange(fixed, flexible, effort or Effort())
         return None if busy is None else Timetable(fixed, flexible, busy)
 
     def forcing(self, courses: Iterable[Sections]) -> "Timetable":
@@ -54,13 +64,14 @@ class Timetable:
         return table
 
 
-def _arrange(busy: int, courses: Sequence[Sections], tries: list[int]) -> int | None:
+def _arrange(busy: int, courses: Sequence[Sections], effort: Effort) -> int | None:
     if not courses:
         return busy
     options = [tuple(week for week in sections if not week & busy) for sections in courses]
     tightest, *rest = sorted(options, key=len)
     for week in tightest:
-        tries[0] -= 1
-        if tries[0] > 0 and (found := _arrange(busy | week, rest, tries)) is not None:
+        if not effort.spend(2 + sum(map(len, rest))):
+            break
+        if (found := _arrange(busy | week, rest, effort)) is not None:
             return found
     return None

@@ -1,6 +1,6 @@
 """Everything that a sync publishes about electives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -39,7 +39,8 @@ def train_electives(
     rows = numbered(university)
     courses = read_courses(university, rows)
     students = Positions(university, rows, courses)
-    programs, positions = {}, {}
+    programs: dict[str, ProgramElectives] = {}
+    positions: dict[str, StudentPosition] = {}
     effects: list[ElectiveEffect] = []
     for history in histories(university, rows):
         training = _Training(university, history, courses)
@@ -101,10 +102,10 @@ class _Training:
         timings = paths.timing().round(3).tolist()
         found = []
         for row, timing, (flow, mean, iqr) in zip(effects, timings, features, strict=True):
-            shown = row.verdict in ("helps", "hurts")
-            evidence = (row.verdict, row.effect, row.error) if shown else ("no_evidence", 0.0, 0.0)
-            lean = _number(row.lean) or 0.0
-            found.append(Elective(*evidence, lean, tuple(timing), (flow, mean, iqr)))
+            evidence = Elective(lean=_number(row.lean) or 0.0)
+            if row.verdict in ("helps", "hurts"):
+                evidence = Elective(row.verdict, row.effect, row.error)
+            found.append(replace(evidence, timing=tuple(timing), features=(flow, mean, iqr)))
         return found
 
     def effect_rows(self) -> list[ElectiveEffect]:
