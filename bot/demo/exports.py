@@ -26,13 +26,13 @@ class Registry:
         self.first_staff = number * (teachers + design.classes)
 
     def students(self) -> pd.DataFrame:
-        years = [str(self.design.year(cohort)) for cohort in self.run.cohort]
+        years = [str(self.design.year(cohort)) for cohort in self.run.cohort.tolist()]
         finished = 2 * self.run.cohort + STUDY_TERMS <= self.design.now
         groups = zip(years, self.group, strict=True)
         return pd.DataFrame(
             {
                 "student_id": self.ids,
-                "name": [student_name(serial, self.design.chinese) for serial in self.serials],
+                "name": [student_name(n, self.design.chinese) for n in self.serials.tolist()],
                 "program": self.program.name,
                 "cohort": years,
                 "class": [f"{self.program.code}{year}-{group + 1}" for year, group in groups],

@@ -8,6 +8,7 @@ import pandas as pd
 from bot.demo.design import CURRENT_YEAR, PASS_MARK
 from bot.demo.university import SyntheticUniversity
 
+SHAKY = PASS_MARK - 6
 CONFIG = """\
 # Every person and grade in this folder is synthetic.
 
@@ -46,15 +47,13 @@ def write_demo(university: SyntheticUniversity, folder: Path) -> Path:
 
 
 def pick_people(university: SyntheticUniversity) -> tuple[DemoPerson, ...]:
-    """A third-year with one shaky course, a first-year, and the former's teacher and advisor."""
+    """A student midway with one shaky course, a first-year, and the former's teacher and advisor."""
     students = university.students.set_index("student_id")
-    students = students[students["program"] == students["program"].iloc[0]]
-    seats = university.roster.merge(university.truth.current).join(
-        students["cohort"], on="student_id", how="inner"
-    )
-    shaky = _shaky_seat(seats[seats["cohort"] == str(CURRENT_YEAR - 2)], university.grades)
+    midway = students.index[students["cohort"].isin([str(CURRENT_YEAR - n) for n in (1, 2)])]
+    shaky = _shaky_seat(_core_seats(university, midway))
     student, teacher = shaky["student_id"], shaky["teacher_id"]
-    first_year = students.index[students["cohort"] == str(CURRENT_YEAR)][0]
+    fellows = students[students["program"] == students.at[student, "program"]]
+    first_year = fellows.index[fellows["cohort"] == str(CURRENT_YEAR)][0]
     advisor = students.at[student, "advisor_id"]
     names = pd.concat([students["name"], university.staff.set_index("staff_id")["name"]])
     return (
@@ -65,16 +64,29 @@ def pick_people(university: SyntheticUniversity) -> tuple[DemoPerson, ...]:
     )
 
 
-def _shaky_seat(seats: pd.DataFrame, grades: pd.DataFrame) -> pd.Series:
-    """The core seat nearest to the pass mark whose student has otherwise done well enough."""
-    past = grades[grades["student_id"].isin(seats["student_id"]) & (grades["category"] == "core")]
-    marks = pd.to_numeric(past["grade"], errors="coerce").groupby(past["student_id"])
-    ranked = seats[seats["category"] == "core"].sort_values("expected")
-    weakest = ranked.drop_duplicates("student_id").set_index("student_id", drop=False)
-    load = ranked.groupby("student_id").size()
-    misfit = (
-        (weakest["expected"] - PASS_MARK).abs()
-        + (marks.mean() - PASS_MARK - 8).abs()
-        + 3 * (load - load.min())
-    )
+def _core_seats(university: SyntheticUniversity, students: pd.Index) -> pd.DataFrame:
+    """Core enrolments of those with no retake, and a rough `outlook` from past marks alone."""
+    past = university.grades.drop_duplicates(["student_id", "course_id"])
+    marks = pd.to_numeric(past["grade"], errors="coerce")
+    levels = marks.groupby(past["course_id"]).mean()
+    above = marks - past["course_id"].map(levels)
+    form = 0.85 * above.groupby(past["student_id"]).mean()
+    own = past[["student_id"]].assign(earlier=past["course_id"])
+    own["carried"] = university.design.link / 2 * (above - past["student_id"].map(form))
+    links = university.truth.related.query("relation == 'link'").drop_duplicates("later")
+    seats = university.roster.query("category == 'core'")
+    retaking = university.roster.merge(past[["student_id", "course_id"]])["student_id"]
+    seats = seats[seats["student_id"].isin(students.difference(retaking))]
+    seats = seats.assign(earlier=seats["course_id"].map(links.set_index("later")["earlier"]))
+    seats = seats.merge(own, how="left").fillna({"carried": 0})
+    outlook = seats["course_id"].map(levels) + seats["student_id"].map(form) + seats["carried"]
+    return seats.assign(outlook=outlook).dropna(subset="outlook").sort_values("outlook")
+
+
+def _shaky_seat(seats: pd.DataFrame) -> pd.Series:
+    """A likely fail whose student's other courses look as safe as can be."""
+    by_student = seats.groupby("student_id")["outlook"]
+    second = seats[by_student.cumcount() == 1].set_index("student_id")["outlook"]
+    weakest = seats.drop_duplicates("student_id").set_index("student_id", drop=False)
+    misfit = 4 * (weakest["outlook"] - SHAKY).abs() - second
     return weakest.loc[misfit.idxmin()]

@@ -154,7 +154,7 @@ class Sentence:
             return len(first.text) > 1 and (pointed_at or not after_article)
         if is_everyday([self.respelt[start]]) and (self.concepts[start] or not pointed_at):
             return False
-        return len(first.text) > (2 if pointed_at else 5) and not is_everyday([first.text])
+        return len(first.text) > (3 if pointed_at else 5) and not is_everyday([first.text])
 
     def _stands_alone(self, start: int, end: int) -> bool:
         """A strange word beside it would make it another subject: marine biology."""

@@ -56,9 +56,11 @@ class Message:
     def _with_courses(self, mentions: list[Mention]) -> Reading:
         """A loose match may be meant as it stands: "switch to English"."""
         named = self._read(mentions)
-        if named.intent == OFF_TOPIC or all(mention.exact for mention in mentions):
+        if all(mention.exact for mention in mentions):
             return named
         plain = self._read([mention for mention in mentions if mention.exact])
+        if named.intent == OFF_TOPIC and named.score > plain.score:
+            return named
         if named.intent not in ABOUT_COURSES:
             return plain
         if plain.intent in ABOUT_COURSES | {OFF_TOPIC}:
@@ -83,8 +85,11 @@ class Message:
         if named.says("elsewhere") or (plain.intent in ABOUT_NOBODY and plain.score > SURE):
             return plain
         if not person.clear:
-            return named if is_advisor and fits and named.score > plain.score + TIE else plain
+            likely = is_advisor and not plain.mentions and named.score > plain.score + TIE
+            return named if fits and likely else plain
         owns = self.words[person.end - 1].possessive
+        if person.end - person.start == 1 and not (owns or is_advisor) and named.score < TIE:
+            return plain
         if fits and (owns or named.score + TIE * is_advisor >= course.score):
             return named
         is_title = person.end - person.start > 1 and course.intent in ABOUT_COURSES
@@ -102,6 +107,8 @@ class Message:
         allowed = {intent for role in self.roles for intent in FOR_ROLE.get(role, ())}
         for intent in set().union(*FOR_ROLE.values()) - allowed:
             scores[intent] -= TIE
+        if all(names and "elsewhere" not in names for names in concepts_by_token(tokens)):
+            scores[OFF_TOPIC] -= TIE
         if "student" not in self.roles and not _says(tokens, "me"):
             # Staff who ask about failing, and not about themselves, mean their students.
             scores["atrisk"] = max(scores["atrisk"], scores["forecast"] + TIE / 2)
