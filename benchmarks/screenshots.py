@@ -28,8 +28,14 @@ async def readme_picture(page) -> None:
     await answered(page, page.locator("#personas button").first.click())
     await ask(page, "Will I pass this term?")
     await page.locator("#text").blur()
+    # A screen just tall enough for the question and its answer, so that nothing is cut in half.
+    question = page.locator(".question")
+    above = (await question.bounding_box())["y"] - (await page.locator("main").bounding_box())["y"]
+    size = PHONE["viewport"]
+    await page.set_viewport_size({**size, "height": round(size["height"] - above + 10)})
+    await question.evaluate("node => node.scrollIntoView()")
     picture = Image.open(io.BytesIO(await page.screenshot()))
-    picture.convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE).save(
+    picture.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(
         README_PICTURE, optimize=True
     )
 

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 from playwright.async_api import async_playwright
 
-PHONE = {"viewport": {"width": 390, "height": 780}, "has_touch": True, "is_mobile": True}
+PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 QUIET = [
     "--disable-gpu",
     "--disable-quic",

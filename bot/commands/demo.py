@@ -114,5 +114,5 @@ def _add_missing(config: Path, folder: Path) -> None:
 def _not_ours(path: Path) -> Refusal:
     return Refusal(
         f"{path} is not as this demo would write it, and may hold real data, so nothing was "
-        "changed. Choose an empty folder with --dir."
+        "changed. Choose an empty folder with --dir, or delete this one if it is only an old demo."
     )

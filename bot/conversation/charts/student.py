@@ -68,7 +68,9 @@ def forecast_ranges(
         label = _("Pass mark: {mark}", mark=f"{pass_mark:g}")
         sheet.key(label, style.ORANGE, linestyle="", marker="|", markersize=14, markeredgewidth=2)
         if len(rows) > MOST_COURSES:
-            sheet.paragraph(_("Showing {shown} of {total}.", shown=MOST_COURSES, total=len(rows)))
+            sheet.paragraph(
+                _("Showing {shown} of {total} courses.", shown=MOST_COURSES, total=len(rows))
+            )
         return sheet.png()
 
 

@@ -34,7 +34,8 @@ function lineOf(text) {
   const marker = text.match(LIST_ITEM)?.[0];
   if (marker) {
     const rest = element("span", {}, ...keptWhole(text.slice(marker.length)));
-    return element("p", { className: "item" }, element("span", {}, marker), rest);
+    const className = marker.startsWith("⚠") ? "item warning" : "item";
+    return element("p", { className }, element("span", {}, marker), rest);
   }
   const kind = !text.trim() ? "gap" : text.startsWith(" ") ? "detail" : "";
   return element("p", { className: kind }, ...keptWhole(text.trim()));
