@@ -1,7 +1,7 @@
 """Which students each teacher and advisor may see."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import pandas as pd
@@ -23,11 +23,14 @@ class Teaching:
 
 
 def teaching(records: Records, university: University) -> Teaching:
+    staff = records.staff[records.staff.role == "teacher"]
+    everyone = _everyone(staff.staff_id, records.attempts.teacher_id, records.offerings.teacher_id)
+    if not everyone:
+        return Teaching([], [])
     terms = university.terms
     in_reach = [*terms.term[~terms.closed], last_closed_term(university)]
     seats = _seats(records, university, in_reach)
     timetable = _Timetable(records.offerings, university.final_codes)
-    staff = records.staff[records.staff.role == "teacher"]
     coordinators = defaultdict(set)
     for staff_id, code in rows_of(staff, "staff_id", "course_id"):
         coordinators[university.final_codes.get(code, code)].add(staff_id)
@@ -47,7 +50,6 @@ def teaching(records: Records, university: University) -> Teaching:
         if ambiguous:
             unmatched[term, code] += len(set(students))
 
-    everyone = _everyone(staff.staff_id, records.attempts.teacher_id, records.offerings.teacher_id)
     names, place = _names(records.staff), {key: index for index, key in enumerate(seats)}
     return Teaching(
         [
@@ -134,7 +136,7 @@ def _ids(cell: str) -> frozenset[str]:
     return frozenset(filter(None, map(str.strip, cell.split(";"))))
 
 
-def _everyone(*columns: pd.Series) -> Iterable[str]:
+def _everyone(*columns: pd.Series) -> list[str]:
     return sorted({each for column in columns for cell in column.unique() for each in _ids(cell)})
 
 

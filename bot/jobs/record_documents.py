@@ -1,9 +1,9 @@
 """The catalogue and each student's record, as the chat reads them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
-from typing import TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,6 @@ from bot.jobs.reach import advisors_of
 from engine.university import University
 from storage.records import Records
 
-T = TypeVar("T")
 RUNS_KEPT = 6
 
 
@@ -80,13 +79,8 @@ def _runs(university: University) -> dict[str, list[str]]:
 
 def students(records: Records, university: University) -> Iterator[StudentRecord]:
     ids = university.students.index
-    attempts = _by_student(ids, university.attempts, Attempt._make, "term course_id grade outcome")
-    standing = _by_student(
-        ids,
-        _with_safe_ranks(university.standing),
-        TermStanding._make,
-        "term program average term_average core_average credits_earned percentile ranked_in",
-    )
+    attempts = _by_student(ids, university.attempts, *Attempt._fields)
+    standing = _by_student(ids, _with_safe_ranks(university.standing), *TermStanding._fields)
     people = records.students.set_index("student_id")[["name", "advisor_id"]]
     people = university.students.join(people).reset_index()
     columns = ("student_id", "name", "program", "cohort", "active", "advisor_id")
@@ -108,15 +102,12 @@ def _with_safe_ranks(standing: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _by_student(
-    ids: pd.Index, frame: pd.DataFrame, build: Callable[..., T], columns: str
-) -> Iterator[tuple[T, ...]]:
-    """Each student's rows in turn, built only when their turn comes."""
+def _by_student(ids: pd.Index, frame: pd.DataFrame, *columns: str) -> Iterator[tuple[Any, ...]]:
+    """Each student's rows in turn. Plain tuples are quicker, and are stored as named ones are."""
     student = ids.get_indexer(frame.student_id)
-    names = columns.split()
-    rows = rows_of(frame[names].iloc[np.argsort(student, kind="stable")], *names)
-    for count in np.bincount(student, minlength=len(ids)):
-        yield tuple(map(build, islice(rows, count)))
+    rows = rows_of(frame[list(columns)].iloc[np.argsort(student, kind="stable")], *columns)
+    for count in np.bincount(student, minlength=len(ids)).tolist():
+        yield tuple(islice(rows, count))
 
 
 def enrolments(university: University) -> Enrolments:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 # Of the students who got as far as a course while it ran; the rest are exempt or behind.
 REQUIRED_SHARE = 0.7
@@ -13,32 +14,52 @@ COMMON_SHARE = 0.35
 
 
 def uptake(sittings: pd.DataFrame) -> pd.DataFrame:
-    """By course: takers, usual_term, and `share` of those who could have taken it.
+    """By cell: takers, usual_term, and their `share` of those who could have taken it.
 
-    `sittings` is one programme's: student and cell (a course) as numbers, study_term and
-    `began`, the regular term in which the student's studies began.
+    `sittings` holds numbers: program, student, cell (a programme's course, counted from 0),
+    study_term and `began`, the regular term in which the student's studies began.
     """
-    firsts = sittings.drop_duplicates(["student", "cell"])
-    by_course = firsts.assign(when=firsts.began + firsts.study_term).groupby("cell")
-    courses = by_course.when.agg(takers="size", opened="min", ended="max")
-    courses["usual_term"] = by_course.study_term.median().astype(int)
-
-    spans = sittings.groupby("student").agg(
-        began=("began", "first"), joined=("study_term", "min"), reached=("study_term", "max")
+    size = len(sittings)
+    member = pd.factorize(sittings.program * size + sittings.student)[0]
+    is_first = ~(sittings.cell * size + member).duplicated().to_numpy()
+    firsts = sittings.assign(member=member, when=sittings.began + sittings.study_term)[is_first]
+    cells = firsts.groupby("cell").agg(
+        program=("program", "first"),
+        takers=("when", "size"),
+        opened=("when", "min"),
+        ended=("when", "max"),
+        usual_term=("study_term", "median"),
     )
-    kinds = spans.groupby(list(spans)).ngroup()
-    paths = spans.groupby(kinds).first()
-    usual, opened, ended = (
-        courses[[name]].to_numpy() for name in ("usual_term", "opened", "ended")
+    cells["usual_term"] = cells.usual_term.astype(int)
+    members = sittings.groupby(member).agg(
+        program=("program", "first"),
+        began=("began", "first"),
+        joined=("study_term", "min"),
+        reached=("study_term", "max"),
     )
-    due = paths.began.to_numpy() + usual
-    could = (paths.joined.to_numpy() <= usual) & (usual <= paths.reached.to_numpy())
-    could &= (opened <= due) & (due <= ended)
+    took = _could_take(members, firsts.member.to_numpy(), cells, firsts.cell.to_numpy())
+    did = np.bincount(firsts.cell, took, len(cells))
+    return cells[["takers", "usual_term"]].assign(share=did / _witnesses(members, cells))
 
-    course = courses.index.get_indexer(firsts.cell)
-    did = np.bincount(course, could[course, kinds[firsts.student]], len(courses))
-    witnesses = np.maximum(could @ np.bincount(kinds), min(FEWEST_WITNESSES, len(spans)))
-    return courses[["takers", "usual_term"]].assign(share=did / witnesses)
+
+def _witnesses(members: pd.DataFrame, cells: pd.DataFrame) -> NDArray[np.float64]:
+    """How many could have taken each course; a handful do not speak for a whole programme."""
+    paths = members.value_counts().reset_index(name="students")
+    pairs = cells.program.reset_index().merge(paths.program.reset_index(), on="program")
+    path, cell = pairs["index"].to_numpy(), pairs.cell.to_numpy()
+    could = _could_take(paths, path, cells, cell) * paths.students.to_numpy()[path]
+    fewest = cells.program.map(members.program.value_counts()).clip(upper=FEWEST_WITNESSES)
+    return np.asarray(np.maximum(np.bincount(cell, could, len(cells)), fewest), dtype=float)
+
+
+def _could_take(
+    members: pd.DataFrame, member: NDArray[np.intp], cells: pd.DataFrame, cell: NDArray[np.intp]
+) -> NDArray[np.bool_]:
+    """For pairs of positions: the student reached the course's usual term while it ran."""
+    began, joined, reached = (members[n].to_numpy()[member] for n in ("began", "joined", "reached"))
+    usual, opened, ended = (cells[n].to_numpy()[cell] for n in ("usual_term", "opened", "ended"))
+    due = began + usual
+    return np.asarray((joined <= usual) & (usual <= reached) & (opened <= due) & (due <= ended))
 
 
 def inferred_core(courses: pd.DataFrame) -> tuple[pd.Index, str]:

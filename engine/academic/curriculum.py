@@ -32,7 +32,7 @@ def read_curriculum(
     program = pd.factorize(attempts.program)[0]
     cell, _ = pd.factorize(program * (attempts.course.max() + 1) + attempts.course)
     cells = pd.MultiIndex.from_frame(attempts.loc[~pd.Series(cell).duplicated(), KEY])
-    table = _taken(attempts[SITTING].assign(cell=cell), program, cells)
+    table = uptake(attempts[SITTING].assign(program=program, cell=cell)).set_axis(cells)
     table = table.reindex(table.index.union(_untaken(table, owned, unowned, programs, chosen_core)))
     table = table.sort_index()
     table = table.fillna({"takers": 0, "share": 0}).assign(
@@ -67,13 +67,6 @@ def _ownership(listed: pd.DataFrame, programs: list[str]) -> tuple[pd.DataFrame,
     owned = rows[is_owned].drop_duplicates(KEY).set_index(KEY)
     rest = rows[~is_owned].drop_duplicates("course_id").set_index("course_id").category
     return owned, rest
-
-
-def _taken(sittings: pd.DataFrame, program: NDArray[np.intp], cells: pd.MultiIndex) -> pd.DataFrame:
-    if sittings.empty:
-        return pd.DataFrame(index=cells, columns=["takers", "usual_term", "share"], dtype=float)
-    found = pd.concat(uptake(rows) for _, rows in sittings.groupby(program))
-    return found.sort_index().set_axis(cells)
 
 
 def _untaken(

@@ -21,7 +21,8 @@ def progress(attempts: pd.DataFrame, students: pd.DataFrame, terms: pd.DataFrame
     began = when.groupby(attempts.student).transform("min")
     if len(attempts):
         # Those who were there before the records start are as far along as their cohort says.
-        cohort = pd.to_numeric(students.cohort.str.extract(r"^(\d{4})\b")[0]).to_numpy(float)
+        codes, names = pd.factorize(students.cohort)
+        cohort = pd.to_numeric(names.str.extract(r"^([0-9]{4})")[0]).to_numpy(float)[codes]
         years = terms.year[attempts.order.min()] - cohort[attempts.student]
         head_start = np.where((years > 0) & (years < 10) & (began == when.min()), years, 0)
         began -= head_start.astype(int) * terms.season[terms.regular].nunique()
