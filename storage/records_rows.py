@@ -1,48 +1,51 @@
 """Moves many rows of text between a table and a frame, alike on SQLite and PostgreSQL."""
 
-import csv
-import io
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
+import numpy as np
 import pandas as pd
-from sqlalchemy import ColumnElement, Table, Text, bindparam, cast, delete, func, literal, select
+from numpy.typing import NDArray
+from sqlalchemy import Table, Text, bindparam, cast, delete, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from storage.exports import cells
 from storage.tables.records import RecordTable
 
-# No stored cell holds these: to Python they are white space, which reading collapses.
-CELL_END, ROW_END = "\x1f", "\x1e"
+# No stored cell holds this: to Python it is white space, which reading collapses.
+CELL_END = "\x1f"
 ROWS_AT_ONCE = 50_000
+ROWS_PER_STATEMENT = 50
+
+Columns = dict[str, NDArray[np.object_]]
 
 
 async def fetch(
     connection: AsyncConnection, table: RecordTable, terms: Iterable[str] | None = None
 ) -> pd.DataFrame:
-    """With `sync`. Rows come as one text per term, since a Python object per cell is slow."""
-    names = [*table.columns, "sync"]
-    line: ColumnElement[str] = table.live.c[names[0]]
-    for name in names[1:]:
-        line = line + literal(CELL_END) + cast(table.live.c[name], Text)
-    query = select(func.aggregate_strings(line, ROW_END))
+    """With `sync`. Each term's column comes as one text, since a driver is slow by the cell."""
+    names, columns = [*table.columns, "sync"], table.live.c
+    joined = (func.aggregate_strings(cast(columns[name], Text), CELL_END) for name in names)
+    query = select(func.count(), *joined)
     if table.key[0] == "term":
-        query = query.group_by(table.live.c.term)
+        query = query.group_by(columns.term)
     if terms is not None:
-        query = query.where(table.live.c.term.in_(list(terms)))
-    text = ROW_END.join(filter(None, await connection.scalars(query)))
-    if not text:
-        return cells.stack([], names)
-    frame = pd.read_csv(
-        io.BytesIO(text.encode()),
-        sep=CELL_END,
-        lineterminator=ROW_END,
-        quoting=csv.QUOTE_NONE,
-        names=names,
-        dtype=object,
-        na_filter=False,
-        skip_blank_lines=False,
-    )
-    return pd.DataFrame({name: cells.column(frame[name].to_numpy()) for name in names})
+        query = query.where(columns.term.in_(list(terms)))
+    frames = [
+        pd.DataFrame(
+            {name: _split(text or "", count) for name, text in zip(names, texts, strict=True)}
+        )
+        for count, *texts in await connection.execute(query)
+        if count
+    ]
+    return cells.stack(frames, names)
+
+
+def _split(text: str, count: int) -> pd.Series:
+    first = text.partition(CELL_END)[0]
+    if (first + CELL_END) * count == text + CELL_END:
+        return cells.constant(first, pd.RangeIndex(count))
+    return cells.column(text.split(CELL_END))
 
 
 async def add(
@@ -54,16 +57,12 @@ async def add(
 ) -> None:
     """`numbers` are the same in every row. Blank columns are left to their default."""
     names = [n for n in frame if table.c[n].primary_key or cells.filled(frame[n]).any()]
+    columns = [cells.texts(frame[name]) for name in names]
+    insert = _insert_lists if connection.dialect.name == "sqlite" else _insert_arrays
     for start in range(0, len(frame), ROWS_AT_ONCE):
-        chunk = frame.iloc[start : start + ROWS_AT_ONCE]
-        columns = [
-            cells.lookup(chunk[n], int, int).tolist()
-            if n == "sync"
-            else cells.texts(chunk[n]).tolist()
-            for n in names
-        ]
-        await _insert(connection, table, names, columns, numbers)
-        advance(len(chunk))
+        chunk = [column[start : start + ROWS_AT_ONCE] for column in columns]
+        await insert(connection, table, dict(zip(names, chunk, strict=True)), numbers)
+        advance(len(chunk[0]))
 
 
 async def remove(connection: AsyncConnection, table: RecordTable, frame: pd.DataFrame) -> None:
@@ -74,21 +73,33 @@ async def remove(connection: AsyncConnection, table: RecordTable, frame: pd.Data
         await connection.execute(matching, [dict(zip(table.key, k, strict=True)) for k in keys])
 
 
-async def _insert(
-    connection: AsyncConnection,
-    table: Table,
-    names: Sequence[str],
-    columns: Sequence[Sequence[object]],
-    numbers: dict[str, int],
+async def _insert_lists(
+    connection: AsyncConnection, table: Table, columns: Columns, numbers: dict[str, int]
 ) -> None:
-    """In the driver's own SQL, which spares building a dictionary per row."""
-    listed = ", ".join(f'"{name}"' for name in (*names, *numbers))
-    head = f'INSERT INTO "{table.name}" ({listed})'
-    same = ", ".join(f"{number:d}" for number in numbers.values())
-    if connection.dialect.name == "sqlite":
-        statement = f"{head} VALUES ({'?, ' * len(names)}{same})"
-        await connection.exec_driver_sql(statement, list(zip(*columns, strict=True)))
-    else:
-        arrays = (f"${n}::{table.c[name].type}[]" for n, name in enumerate(names, start=1))
-        statement = f"{head} SELECT *, {same} FROM unnest({', '.join(arrays)})"
-        await connection.exec_driver_sql(statement, tuple(columns))
+    """In SQLite's own SQL and many rows to a statement, which spares a dictionary per row."""
+    row = f"({'?, ' * len(columns)}{_listed(numbers)})"
+    values = np.column_stack(list(columns.values()))
+    whole = len(values) - len(values) % ROWS_PER_STATEMENT
+    for rows, count in ((values[:whole], ROWS_PER_STATEMENT), (values[whole:], 1)):
+        if len(rows):
+            statement = f"{_into(table, [*columns, *numbers])} VALUES {', '.join([row] * count)}"
+            flat = rows.reshape(-1, count * len(columns)).tolist()
+            await connection.exec_driver_sql(statement, list(map(tuple, flat)))
+
+
+async def _insert_arrays(
+    connection: AsyncConnection, table: Table, columns: Columns, numbers: dict[str, int]
+) -> None:
+    arrays = (f"${n}::text[]::{table.c[name].type}[]" for n, name in enumerate(columns, start=1))
+    rows = f"SELECT *, {_listed(numbers)} FROM unnest({', '.join(arrays)})"
+    values = tuple(column.tolist() for column in columns.values())
+    await connection.exec_driver_sql(f"{_into(table, [*columns, *numbers])} {rows}", values)
+
+
+def _into(table: Table, names: Sequence[str]) -> str:
+    quoted = ", ".join(f'"{name}"' for name in names)
+    return f'INSERT INTO "{table.name}" ({quoted})'
+
+
+def _listed(numbers: dict[str, int]) -> str:
+    return ", ".join(f"{number:d}" for number in numbers.values())

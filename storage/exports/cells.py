@@ -3,6 +3,7 @@
 A million cells hold few different values, so every rule runs once per value, not per cell.
 """
 
+import itertools
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
@@ -16,9 +17,9 @@ Positions = NDArray[np.intp]
 
 def coded(values: Sequence[str], codes: NDArray[Any], index: pd.Index | None = None) -> pd.Series:
     """The column `values[codes]`."""
-    ordered = sorted(set(values))
-    place = {value: position for position, value in enumerate(ordered)}
-    renumbered = np.array([place[value] for value in values], dtype=np.int32)[codes]
+    ordered = sorted(dict.fromkeys(values))
+    place = dict(zip(ordered, itertools.count()))
+    renumbered = np.fromiter(map(place.__getitem__, values), np.int32, len(values))[codes]
     categories = pd.Index(ordered, dtype=object)
     return pd.Series(pd.Categorical.from_codes(renumbered, categories, validate=False), index)
 
@@ -55,7 +56,9 @@ def texts(cells: pd.Series) -> NDArray[np.object_]:
 
 
 def recode(cells: pd.Series, rule: Callable[[str], str]) -> pd.Series:
-    return coded([rule(value) for value in categories(cells)], codes(cells), cells.index)
+    values = categories(cells)
+    recoded = list(map(rule, values))
+    return cells if recoded == values else coded(recoded, codes(cells), cells.index)
 
 
 def lookup(cells: pd.Series, rule: Callable[[str], object], dtype: type) -> NDArray[Any]:
@@ -86,10 +89,13 @@ def groups(columns: Sequence[pd.Series]) -> tuple[Positions, Positions]:
         if size * width >= 2**62:
             key, size = pd.factorize(key, sort=True)[0], len(key)
         key, size = key * width + codes(cells), size * width
-    group, different = pd.factorize(key, sort=True)
-    first = np.empty(len(different), dtype=np.intp)
-    first[group[::-1]] = np.arange(len(group))[::-1]
-    return group, first
+    if size > len(key):
+        _, first, group = np.unique(key, return_index=True, return_inverse=True)
+        return group, first
+    # With few possible keys, a table of them all is quicker than sorting.
+    first = np.full(size, -1)
+    first[key[::-1]] = np.arange(len(key))[::-1]
+    return (np.cumsum(first >= 0) - 1)[key], first[first >= 0]
 
 
 def combinations(columns: Sequence[pd.Series]) -> tuple[Positions, list[tuple[str, ...]]]:

@@ -38,6 +38,8 @@ def clean(part: Part, importing: Importing, grader: Grader) -> None:
         longest = MAX_ID_LENGTH if field in KEYS else MAX_TEXT_LENGTH
         fault = Fault(f"{field} is longer than {longest} characters", "", "Correct the cell")
         part.reject(cells.lookup(part.frame[field], len, int) > longest, fault)
+        if field in ("program", "cohort", "class", "section", *IDS):
+            part.reject_values(part.frame[field], _check_not_an_error)
         if field in checks:
             part.reject_values(part.frame[field], checks[field])
     if part.kind in ("grades", "wide"):
@@ -77,6 +79,11 @@ def _checks(kind: str, importing: Importing) -> dict[str, Check]:
         "role": _expecting("role", "teacher or advisor", ("teacher", "advisor").__contains__),
         "repeatable": _expecting("repeatable", "yes or no", ("yes", "no").__contains__),
     }
+
+
+def _check_not_an_error(text: str) -> Fault | None:
+    is_error = text[0] == "#" and re.fullmatch("#[A-Z/0]+[!?]|#N/A|#{3,}", text)
+    return Fault("a spreadsheet's error", text, "Correct the cell") if is_error else None
 
 
 def _check_id(text: str) -> Fault | None:

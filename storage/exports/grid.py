@@ -14,7 +14,9 @@ from storage.exports import cells
 MAX_COLUMNS = 5000
 MAX_CELLS = 500_000_000
 
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
+_INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"
+)
 # How spreadsheets are told to leave a cell alone: '007 and ="007".
 _GUARDED = re.compile(r"""=\s*"([^"]*)"|['’](?=[\d=+\-@]|\w*\d\w*$)(.*?)'?""")
 

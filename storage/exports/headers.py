@@ -52,23 +52,26 @@ class Headers:
             return self.score(header.names), is_one_row, sum(map(bool, header.names))
 
         best = max(found, key=merit)
-        # A second row may only split a known header, as "Grade" into midterm and final.
-        longer = (
-            h for h in found if (h.first_row, h.last_row) == (best.first_row, best.last_row + 1)
-        )
-        for header in longer:
+        # Below the header, a row that leaves the id's column to it is the header's second half.
+        for header in found[len(rows) :]:
             top, bottom = rows[header.first_row], rows[header.last_row]
             key = next((place for place, name in enumerate(top) if self.field(name)), 0)
-            if any(bottom) and bottom[key] in ("", top[key]) and merit(header)[0] >= merit(best)[0]:
+            continues = (
+                sum(map(bool, bottom)) > 1 and bottom[key] in ("", top[key]) and bottom != top
+            )
+            is_no_worse = self.score(header.names) >= self.score(best.names)
+            if header.first_row == best.first_row and continues and is_no_worse:
                 return header
         return best
 
     def _joined(self, top: Sequence[str], bottom: Sequence[str]) -> list[str]:
+        """The lower cell names a column if the upper one heads a group of them."""
         names, group = [], ""
-        for upper, lower in zip(top, bottom, strict=True):
+        for upper, lower, following in zip(top, bottom, [*top[1:], None], strict=True):
+            heads_group = not upper or upper in (group, following) or following == ""
             group = upper or (group if lower else "")
-            options = (f"{group} {lower}".strip(), f"{lower} {group}".strip(), lower)
-            fallback = upper if self.field(upper) else lower or upper
+            options = (f"{group} {lower}".strip(), f"{lower} {group}".strip(), lower, upper)
+            fallback = lower if heads_group and any(map(str.isalnum, lower)) else upper
             names.append(next((name for name in options if self.field(name)), fallback))
         return names
 

@@ -40,7 +40,7 @@ NEEDS = {
     "activity": ("student_id", "term"),
 }
 WHOLE_FILE = {"student_id": "student", "course_id": "course", "term": "term"}
-_COURSE_HEADER = re.compile(r"[A-Z]{2,6}[- ]?\d{3,5}\b|\[\w+\].|.+/.+/[\d.]+$")
+_COURSE_HEADER = re.compile(r"[A-Z]{2,6}[- ]?\d{3,5}\b|\[\w+\].|.+/.+/[\d.]+$", re.IGNORECASE)
 
 Fields = dict[str, list[int]]
 
@@ -88,15 +88,22 @@ def layout_of(sheet: Sheet, importing: Importing, grader: Grader) -> Layout:
         used.pop("year", None)
     _check_needs(sheet, kind, used, importing)
     if kind == "grades" and "grade" not in used:
-        _check_roster(sheet, marks, grader)
+        near = [place for place, name in enumerate(sheet.names) if is_listed(name, "near_grades")]
+        _check_roster(
+            sheet, marks + [p for p in near if not _is_disowned(sheet.names[p], headers)], grader
+        )
     taken = {place for places in used.values() for place in places}
     spare = [
         place
         for place, name in enumerate(sheet.names)
-        if name and place not in taken and headers.identify(name) != ("ignore", OWN)
+        if name and place not in taken and not _is_disowned(name, headers)
         if not is_listed(name, "private")
     ]
     return Layout(kind, used, {"wide": marks, "students": spare, "activity": spare}.get(kind, []))
+
+
+def _is_disowned(name: str, headers: Headers) -> bool:
+    return headers.identify(name) == ("ignore", OWN)
 
 
 def _fields(sheet: Sheet, headers: Headers) -> Fields:
@@ -207,17 +214,15 @@ def _kind(
         return "wide"
     if "grade" in fields:
         return "grades"
-    about_students = fields.keys() <= set(FIELDS_OF["students"]) and not unknown
-    if has_term and not (about_students and len(sheet.names) == len(fields)):
-        return "activity"
-    return (
-        "grades"
-        if about_students
+    is_only_about_students = not unknown and fields.keys() <= {*FIELDS_OF["students"]}
+    if (
+        is_only_about_students
         and importing.course
-        and len(fields) <= 3
         and fields.keys() <= {"student_id", "name", "term"}
-        else "students"
-    )
+    ):
+        return "grades"  # one class's roster
+    has_measures = len(fields) < sum(map(bool, sheet.names)) or not is_only_about_students
+    return "activity" if has_term and has_measures else "students"
 
 
 def _is_wide(sheet: Sheet, fields: Fields, unknown: list[int], marks: list[int]) -> bool:
@@ -232,12 +237,11 @@ def _is_wide(sheet: Sheet, fields: Fields, unknown: list[int], marks: list[int])
         return False
     if "term" not in fields:
         # Headers written as identifiers, like entrance_score, are not the names of courses.
-        return not all(
-            re.fullmatch("[a-z_]+", sheet.names[place]) for place in marks
-        ) or not fields.keys() & {"program", "cohort"}
+        are_identifiers = all(re.fullmatch("[a-z_]+", sheet.names[place]) for place in marks)
+        return not (are_identifiers and fields.keys() & {"program", "cohort", "name"})
     # A student, a term and numbers are activity, unless they come as a class sheet does.
     is_tidy = bare(sheet.names[fields["student_id"][0]]) == "studentid"
-    return (len(candidates) < len(unknown) and not is_tidy) or ("name" in fields and not is_tidy)
+    return not is_tidy and ("name" in fields or len(candidates) < len(unknown))
 
 
 def _check_needs(sheet: Sheet, kind: str, fields: Fields, importing: Importing) -> None:

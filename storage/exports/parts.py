@@ -80,7 +80,7 @@ class Part:
 
     def _report(self, places: cells.Positions, fault: Fault) -> None:
         if len(places):
-            self.problems.append(Problem(self.source, fault, np.sort(self.rows[places]).tolist()))
+            self.problems.append(Problem(self.source, fault, np.unique(self.rows[places]).tolist()))
             self.faulty |= dict.fromkeys(places.tolist(), fault.cause)
             if "student_id" in self.frame:
                 self.faulty_students.update(cells.distinct(self.frame["student_id"].loc[places]))

@@ -18,7 +18,7 @@ from storage.exports.results import Grader
 from storage.exports.shaping import shape
 from storage.exports.sheets import Sheet, sheet_of
 from storage.exports.texts import read_text
-from storage.exports.vocabulary import number
+from storage.exports.vocabulary import fold, number
 from storage.exports.workbooks import OLE, ZIP, read_workbook
 
 Progress = Callable[[str, float], None]  # what is being done, and the share that is done
@@ -51,6 +51,7 @@ def read_exports(
         _check_percent(parts)
     for part in parts:
         clean(part, importing, grader)
+    notes += [*dict.fromkeys(_near_twins(parts))][:5]
     batch = assemble(parts, grader, importing, notes)
     if batch.problems and not set_aside:
         advice = "Nothing was imported. To import the other rows, sync with --set-aside FILE."
@@ -77,11 +78,8 @@ def parts_of(
         try:
             parts.append(shape(sheet, layout_of(sheet, importing, grader), importing))
         except Unsettled as unsettled:
-            if (
-                (unsettled.kind and Headers(importing).score(sheet.names) > 1)
-                or unsettled.kind == "wide"
-                or not unsettled.field
-            ):
+            has_known_columns = Headers(importing).score(sheet.names) > 1
+            if has_known_columns or unsettled.kind == "wide":
                 raise
             strangers.append(unsettled)
     if strangers and not parts:
@@ -90,6 +88,16 @@ def parts_of(
         f"{other.sheet.grid.source} holds no known table and was left out." for other in strangers
     ]
     return parts
+
+
+def _near_twins(parts: Sequence[Part]) -> Iterator[str]:
+    """Case counts, since codes like M and m can be two departments; but it may be a slip."""
+    for field in ("program", "class", "course_id"):
+        spellings: dict[str, str] = {}
+        for part in (part for part in parts if field in part.frame):
+            for text in cells.distinct(part.frame[field]):
+                if (other := spellings.setdefault(fold(text).rstrip("."), text)) != text:
+                    yield f'{field} "{other}" and "{text}" look alike, but are kept apart.'
 
 
 def _check_percent(parts: Sequence[Part]) -> None:

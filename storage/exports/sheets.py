@@ -22,7 +22,8 @@ CONTEXT_FIELDS = (
     "course_title", "credits", "section",
 )  # fmt: skip
 _LABEL = re.compile(r"([^\d:：]{1,30})(?:：|:(?= |$)|(?<=[^\x00-\x7f]):)")
-_PROSE = re.compile(r"[\s:：#*=()（）。]|^[-_.]+$|[\u3400-\u9fff].*[\u3400-\u9fff]")
+_RULE = re.compile(r"^[\W_]+$")
+_PROSE = re.compile(r"[\s:：#*=()（）。]|^[\W_]+$|[\u3400-\u9fff].*[\u3400-\u9fff]")
 
 
 @dataclass(frozen=True)
@@ -97,10 +98,11 @@ def _headings(
     fields = set(map(headers.field, header.names))
     # In a list of courses, a row may well hold nothing but a title or "MATH 101".
     needs_several = bool(fields & {"student_id", "bare_id", "grade", "term", "staff_id"})
-    for place in table if lone.any() and width > 1 and needs_several else ():
-        found |= lone & cells.where(
-            table[place], lambda text: _PROSE.search(text) or _term_in(text)
-        )
+    prose = _PROSE if needs_several and width > 1 else _RULE
+    for place in table if lone.any() else ():
+        found |= lone & cells.where(table[place], prose.search)
+        if needs_several and "term" not in fields:
+            found[lone] |= cells.where(cells.column(cells.texts(table[place])[lone]), _term_in)
     labels = cells.recode(table[first], lambda text: (_LABEL.match(text) or ("", ""))[1])
     found |= cells.filled(labels) & (sparse | cells.where(labels, headers.field))
     found |= cells.where(table[first], lambda text: text.startswith("# "))

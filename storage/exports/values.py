@@ -44,14 +44,14 @@ def normalise(part: Part, importing: Importing) -> None:
         "same_as": _course_id,
         "term": _term,
         "end_term": _term,
-        "cohort": lambda text: _term(text).rstrip("级級届"),
+        "cohort": _cohort,
         "credits": _canonical_number,
         "rating": _canonical_number,
         "attempt": _canonical_number,
         "try_number": _canonical_number,
-        "section": _whole,
-        "class": _whole,
-        "program": _whole,
+        "section": _label,
+        "class": _label,
+        "program": _label,
         "role": lambda text: value_words("roles").get(fold(text), text),
         "repeatable": lambda text: value_words("answers").get(fold(text), text),
     }
@@ -81,10 +81,22 @@ def _id(text: str) -> str:
     return _whole(re.sub("[, ]", "", text) if _GROUPED.fullmatch(text) else text)
 
 
+def _label(text: str) -> str:
+    """Chinese text keeps its own punctuation."""
+    return _whole(plain(text) if plain(text).isascii() else text)
+
+
+def _cohort(text: str) -> str:
+    return re.sub(r"^([12])[,. ](\d{3})$", r"\1\2", _term(text).rstrip("级級届"))
+
+
 def _course_id(text: str) -> str:
-    """A title that stands in for an id keeps its own punctuation, and 6.00 is a course number."""
-    text = plain(text) if plain(text).isascii() else text
-    return re.sub(r"^(\d+)\.0$", r"\1", text)
+    """Unlike 600.0, 6.00 is a course's number."""
+    return (
+        text
+        if re.fullmatch(r"\d+\.00+", text)
+        else _label(_id(text) if _GROUPED.fullmatch(text) else text)
+    )
 
 
 def _people(text: str) -> str:
