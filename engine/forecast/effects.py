@@ -1,12 +1,16 @@
 """The baselines: the student's own mean, and student + course effects."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from engine.forecast.protocol import History
+from engine.scale import Scale
+
+Count = TypeVar("Count", float, NDArray[np.float64])
 
 # Each effect is shrunk as if it had this many more marks at the average.
 STUDENT_PRIOR = 3
@@ -25,6 +29,20 @@ class FittedEffects:
 
     def of_courses(self, rows: pd.DataFrame) -> NDArray[np.float64]:
         return np.asarray(self.courses.reindex(rows.course_id).fillna(0), dtype=float)
+
+    def noise(self, marks: pd.DataFrame, scale: Scale) -> float:
+        """The variance that the effects leave in their own marks; never zero."""
+        errors = marks.grade - self.mean - self.of_students(marks) - self.of_courses(marks)
+        return float((errors**2).mean()) + (scale.span / 100) ** 2
+
+
+def student_doubt(marks: Count) -> Count:
+    """The variance of an effect, as a share of the noise."""
+    return 2 / (marks + STUDENT_PRIOR)
+
+
+def course_doubt(marks: Count) -> Count:
+    return 2 / (marks + COURSE_PRIOR)
 
 
 def fit_effects(marks: pd.DataFrame) -> FittedEffects:

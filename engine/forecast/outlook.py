@@ -9,11 +9,12 @@ from engine.scale import Scale
 
 @dataclass(frozen=True)
 class Link:
-    """An earlier course whose mark says more about this one than general ability does."""
+    """An earlier course whose mark has a weight of its own in this one's forecast."""
 
     course_id: str
     weight: float
     average: float
+    tied: bool  # it clearly says more than general ability does, so it may be named as a reason
 
 
 @dataclass(frozen=True)
@@ -31,18 +32,21 @@ class CourseOutlook:
     course_id: str
     level: float  # what an average student would get
     difficulty: float  # `level` against that of the university's courses as a whole
-    slope: float  # grade points per point of ability
-    variance: float  # of the grade of a student whose ability is known
     marks: int
-    links: tuple[Link, ...]
-    retake_weight: float
-    retake_gain: float
+    variance: float  # of the grade of a student whose ability is known
     margins: Margins
+    average: float = 0.0
+    per_ability: float = 1.0
+    per_form: float = 0.0
+    links: tuple[Link, ...] = ()
+    retake_gain: float = 0.0
+    retake_weight: float = 0.0
 
 
 @dataclass(frozen=True)
 class StudentForm:
     ability: float  # grade points above the average student
+    form: float  # the latest term, against `ability`
     variance: float  # of `ability`
     average: float | None
     marks: dict[str, float]  # the latest in each course
@@ -51,7 +55,7 @@ class StudentForm:
 def outlook(course: CourseOutlook, student: StudentForm, scale: Scale) -> Forecast:
     reasons = _causes(course, student)
     grade = scale.clip(course.level - course.difficulty + sum(each.shift for each in reasons))
-    spread = math.sqrt(course.variance + course.slope**2 * student.variance)
+    spread = math.sqrt(course.variance + student.variance)
     margins = course.margins
     log_odds = margins.odds + margins.odds_per_spread * (scale.pass_mark - grade) / spread
     return Forecast(
@@ -72,14 +76,22 @@ def _causes(course: CourseOutlook, student: StudentForm) -> list[Reason]:
     causes = [Reason("course_difficulty", course.difficulty)]
     if not student.marks:
         return [Reason("no_history", 0.0), *causes]
-    general = course.slope * student.ability
+    general = course.per_ability * student.ability
+    form = course.per_form * student.form
+    # Told as "your results improved (or dipped) lately", so it must point that way.
+    if form * student.form > 0:
+        causes.append(Reason("recent_form", form))
+    else:
+        general += form
     for link in course.links:
         if (mark := student.marks.get(link.course_id)) is not None:
             shift = link.weight * (mark - link.average)
-            causes.append(Reason("related_course", shift, link.course_id, mark, link.average))
-            general -= link.weight * student.ability
+            if link.tied:
+                causes.append(Reason("related_course", shift, link.course_id, mark, link.average))
+            else:
+                general += shift
     if (mark := student.marks.get(course.course_id)) is not None:
-        surprise = mark - course.level - course.slope * student.ability
+        surprise = mark - course.average - student.ability
         shift = course.retake_gain + course.retake_weight * surprise
         causes.append(Reason("retake", shift, value=mark))
     return [*causes, Reason("overall_record", general, value=student.average)]

@@ -1,11 +1,21 @@
 """Everything that a sync publishes about grades to come."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from engine.forecast.effects import fit_effects
-from engine.forecast.outlook import CourseOutlook, Margins, StudentForm, outlook
-from engine.forecast.results import Accuracy, Forecast
+from threadpoolctl import threadpool_limits
+
+from engine.forecast.blend.light import course_outlooks, student_forms
+from engine.forecast.blend.model import BlendReplay
+from engine.forecast.calibration import fit_margins, with_margins
+from engine.forecast.check import accuracy_of, check_rounds, errors_of
+from engine.forecast.contest import AUTO, BASELINE, Contest
+from engine.forecast.outlook import CourseOutlook, Margins, StudentForm
+from engine.forecast.plain_outlooks import plain_documents
+from engine.forecast.replay import Replay
+from engine.forecast.results import Accuracy, Forecast, advice_to_revise, strongest
+from engine.forecast.timeline import Timeline, timeline_of
 from engine.university import University
 
 
@@ -15,49 +25,76 @@ class Trained:
 
     method: str
     enrolments: dict[str, tuple[Forecast, ...]]
-    forms: dict[str, StudentForm]
     outlooks: dict[str, CourseOutlook]
+    forms: dict[str, StudentForm]
     accuracy: Accuracy | None
 
 
+# One thread gives the same sums on every machine, and leaves a core to the serving process.
+@threadpool_limits.wrap(limits=1)  # type: ignore[untyped-decorator]
 def train_forecasts(
     university: University,
     *,
-    method: str = "auto",
+    method: str = AUTO,
     activity_columns: Sequence[str] = (),
     seed: int = 0,
 ) -> Trained:
-    first = university.attempts[university.attempts.attempt == 1]
-    marks = first[first.closed & first.grade.notna()]
-    if marks.empty:
-        return Trained("effects", {}, {}, {}, None)
-    fit = fit_effects(marks)
-    errors = marks.grade - fit.mean - fit.of_students(marks) - fit.of_courses(marks)
-    noise = float((errors**2).mean()) + (university.scale.span / 100) ** 2
-    counts, margins = marks.course_id.value_counts(), Margins(1.28, 1.28, 0, 1.8)
-    outlooks = {}
-    for course in university.courses.index:
-        effect, n = float(fit.courses.get(course, 0)), int(counts.get(course, 0))
-        variance = noise * (1 + 1 / (n + 5))
-        outlooks[course] = CourseOutlook(
-            course, fit.mean + effect, effect, 1, variance, n, (), 0, 0, margins
-        )
-    taken: dict[str, dict[str, float]] = {student: {} for student in university.students.index}
-    for student, course, grade in zip(marks.student_id, marks.course_id, marks.grade, strict=True):
-        taken[student][course] = grade
-    forms = {
-        student: StudentForm(
-            float(fit.students.get(student, 0)),
-            noise / (len(own) + 3),
-            sum(own.values()) / len(own) if own else None,
-            own,
-        )
-        for student, own in taken.items()
-    }
-    enrolments: dict[str, tuple[Forecast, ...]] = {}
-    for row in first[first.outcome == "in_progress"].itertuples():
-        made = outlook(outlooks[row.course_id], forms[row.student_id], university.scale)
-        earlier = enrolments.get(row.student_id, ())
-        enrolments[row.student_id] = (*earlier, replace(made, term=row.term))
-    active = university.students.index[university.students.active]
-    return Trained("effects", enrolments, {each: forms[each] for each in active}, outlooks, None)
+    timeline = timeline_of(university, activity_columns)
+    if not timeline.mark_counts:
+        return Trained(BASELINE, {}, {}, {}, None)
+    present = Contest(timeline, seed)
+    has_past = len(timeline.mark_counts) > 1
+    past = present if has_past else Contest(timeline.rehearsal(seed), seed)
+    verdict = past.verdict(method, past.timeline.now)
+    accuracy = None
+    if has_past:
+        baseline = past.errors(BASELINE, timeline.now)
+        labels = university.terms.term
+        accuracy = accuracy_of(verdict.method, verdict.errors, baseline, timeline.scale, labels)
+    served = present.replay(verdict.method)
+    students = university.students.index[university.students.active]
+    return Trained(
+        verdict.method,
+        _enrolments(served, timeline, verdict.margins),
+        *_reply_time_documents(served, timeline, past, students),
+        accuracy,
+    )
+
+
+def _enrolments(
+    replay: Replay, timeline: Timeline, margins: Margins
+) -> dict[str, tuple[Forecast, ...]]:
+    scale, found = timeline.scale, defaultdict(list)
+    enrolled = timeline.sittings[timeline.sittings.in_progress]
+    for order, rows in enrolled.groupby(enrolled.order.clip(upper=timeline.now)):
+        causes = replay.causes([order])
+        made = with_margins(replay.estimates([order]), margins, scale)
+        for row in rows[["student_id", "course_id", "term"]].join(made).itertuples():
+            forecast = Forecast(
+                course_id=row.course_id,
+                term=row.term,
+                grade=row.forecast,
+                low=row.low,
+                high=row.high,
+                fail_risk=row.fail_risk,
+                thin=row.thin,
+                reasons=strongest(causes[row.Index], scale),
+                revise=advice_to_revise(causes[row.Index], scale),
+            )
+            found[row.student_id].append(forecast)
+    return {student_id: tuple(forecasts) for student_id, forecasts in found.items()}
+
+
+def _reply_time_documents(
+    served: Replay, timeline: Timeline, past: Contest, students: Sequence[str]
+) -> tuple[dict[str, CourseOutlook], dict[str, StudentForm]]:
+    """For courses that a student is not enrolled in; with margins set on their own errors."""
+    before, scale = past.timeline.now, timeline.scale
+    if not isinstance(served, BlendReplay):
+        margins = fit_margins(past.errors(BASELINE, before), scale)
+        history = timeline.before(timeline.now)
+        return plain_documents(history, timeline.titles.index, students, margins)
+    rounds = check_rounds(past.timeline, before)
+    errors = errors_of(past.blend.light_estimates, past.timeline, rounds)
+    margins = fit_margins(errors, scale)
+    return course_outlooks(served.present, margins), student_forms(served.present, students)

@@ -1,0 +1,103 @@
+"""Every first sitting in time order, from which any past term can be forecast again."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from engine.forecast.protocol import History
+from engine.scale import Scale
+from engine.university import University
+
+COLUMNS = ["student_id", "course_id", "order", "grade", "credits", "program", "category"]
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """sittings: the columns of `History.marks`, numbered from 0 by student, order and course.
+        `order` is the term in which the result is due. `grade` is NaN in an open term and for a
+        result without a mark; such rows still tell who carried what load beside whom.
+    titles: of every course, by id; "" where unknown.
+    seasons: by order.
+    """
+
+    scale: Scale
+    sittings: pd.DataFrame
+    activity: pd.DataFrame
+    titles: pd.Series
+    seasons: pd.Series
+
+    @cached_property
+    def marks(self) -> pd.DataFrame:
+        return self.sittings[self.sittings.grade.notna()].sort_values("order", kind="stable")
+
+    @cached_property
+    def mark_counts(self) -> dict[int, int]:
+        """By order, oldest first, for the terms that have marks."""
+        return dict(self.marks.groupby("order").size().items())
+
+    @property
+    def now(self) -> int:
+        """The order after that of the latest mark."""
+        return max(self.mark_counts, default=-1) + 1
+
+    def before(self, order: int) -> History:
+        marks = self.marks.loc[self.marks.order < order, COLUMNS].reset_index(drop=True)
+        return History(self.scale, marks, self.activity[self.activity.order < order])
+
+    def forecast_at(self, order: int) -> pd.DataFrame:
+        """A past term's sittings; or, at `now`, those of every term to come."""
+        orders = self.sittings.order
+        return self.sittings[orders >= order if order >= self.now else orders == order]
+
+    def rehearsal(self, seed: int) -> "Timeline":
+        """Stands in for the past when there is one term of it: half its marks come first."""
+        marks = self.marks.assign(order=np.random.default_rng(seed).random(len(self.marks)) < 0.5)
+        sittings = _numbered(marks.astype({"order": int}))
+        return replace(self, sittings=sittings, activity=self.activity.iloc[:0])
+
+
+def timeline_of(university: University, activity_columns: Sequence[str] = ()) -> Timeline:
+    """Its sittings also have `term` and `in_progress`."""
+    attempts = university.attempts
+    first = attempts[(attempts.attempt == 1) & (attempts.outcome != "void")]
+    sittings = first[[*COLUMNS, "term"]].assign(
+        order=first.end_order,
+        grade=first.grade.where(first.closed),
+        in_progress=first.outcome == "in_progress",
+    )
+    graded = sittings.order[sittings.grade.notna()]
+    now = graded.max() + 1 if len(graded) else 0
+    # A term left open before any closed one has no past of its own to be forecast from.
+    stranded = sittings.in_progress & (sittings.order <= graded.min())
+    sittings["order"] = sittings.order.mask(stranded, now)
+    listed = [name for name in university.activity.columns if name in activity_columns]
+    activity = university.activity[list(dict.fromkeys(["student_id", "order", *listed]))]
+    activity = activity[activity.order < now].sort_values(list(activity.columns))
+    titles = university.courses.title
+    return Timeline(
+        university.scale,
+        _numbered(sittings),
+        activity,
+        titles.mask(titles == titles.index, ""),
+        university.terms.season,
+    )
+
+
+def timeline_from(history: History, enrolments: pd.DataFrame) -> Timeline:
+    """Its sittings also have `position`: an enrolment's place in `enrolments`, or NaN."""
+    sittings = pd.concat([history.marks, enrolments.assign(position=range(len(enrolments)))])
+    return Timeline(
+        history.scale,
+        _numbered(sittings),
+        history.activity,
+        pd.Series("", sittings.course_id.unique()),
+        pd.Series(dtype="str"),
+    )
+
+
+def _numbered(sittings: pd.DataFrame) -> pd.DataFrame:
+    keys = ["student_id", "order", "course_id", "grade"]
+    return sittings.sort_values(keys, ignore_index=True)
