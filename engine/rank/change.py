@@ -32,17 +32,17 @@ class Outlook:
         if self.published:
             return self.points([course_id]) - self.points([])
         effect = elective_of(self.program, course_id).effect
-        return self._moved(effect) if effect and self.student.core_left else None
+        return self._moved(effect) if effect and self.student.leverage else None
 
     def points(self, courses: Sequence[str]) -> float:
         assert self.model is not None
         if self.published:
-            return self.model.predict(self._year(self.model, courses))
+            return self.model.predict(self._as_published(self.model, courses))
         # Rank is relative, and the others take electives too.
         chosen = [c for c in courses if c not in self.student.required]
         effects = sum(elective_of(self.program, course).effect for course in chosen)
         ahead = effects - len(chosen) * self.program.usual_effect
-        return self.model.predict(self._year(self.model, ())) + self._moved(ahead)
+        return self.model.predict(self._against_peers(self.model)) + self._moved(ahead)
 
     def change(self, courses: Sequence[str]) -> RankChange | None:
         if self.model is None or not self.known:
@@ -66,15 +66,22 @@ class Outlook:
         shift = effect * self.student.leverage / self.program.core_spread
         return 100 * (NORMAL.cdf(NORMAL.inv_cdf(share) + shift) - share)
 
-    def _year(self, model: RankModel, courses: Sequence[str]) -> Year:
-        """The models are yearly, so the term's plan is taken as kept up for a year."""
-        terms, other = model.terms_a_year, model.usual_other_credits
-        if self.published:
-            other = terms * sum(self.program.courses[course].credits for course in courses)
+    def _against_peers(self, model: RankModel) -> Year:
+        """Rank is relative, so only credits beyond those of the student's peers count, and once."""
+        student, (required, other, elective) = self.student, model.usual_credits
+        required += self.required_credits - student.peers_required
+        elective += student.elective_credits - student.peers_elective
+        return Year(self.rank, min(required, model.most_credits[0]), other, elective)
+
+    def _as_published(self, model: RankModel, courses: Sequence[str]) -> Year:
+        """The models are yearly: the electives are taken as kept up, but a backlog comes once."""
+        terms = model.terms_a_year
+        required = self.required_credits + (terms - 1) * self.student.peers_required
+        other = terms * sum(self.program.courses[course].credits for course in courses)
         features = [elective_of(self.program, course).features for course in courses]
         return Year(
             self.rank,
-            min(terms * self.required_credits, model.most_credits[0]),
+            min(required, model.most_credits[0]),
             min(other, model.most_credits[1]),
             self.student.elective_credits,
             *(terms * sum(each) for each in zip(*features, strict=True)),

@@ -71,3 +71,5 @@ class StudentPosition:
     core_left: bool = False
     leverage: float = 0.0  # share of the core average that the year after the coming term makes up
     unsettled: float = 0.0  # share of the core average that a year's new marks make up
+    peers_required: float = 0.0  # mean credits required in the coming term, at the student's stage
+    peers_elective: float = 0.0  # mean elective credits so far, at that stage

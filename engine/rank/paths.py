@@ -15,6 +15,7 @@ HALF_LIFE = 2  # years, in which a choice loses half its weight
 ESTABLISHED = 0.1  # past this share of the students, more takers earn a course nothing
 STEADYING = 3  # imagined takers who did as expected
 IMAGINED = 10  # students at every stage, who choose a course half as often as is usual
+CHOOSING = 0.2  # of the busiest stage's share of students who take an elective
 FEWEST_FOLLOWERS = 5
 FEWEST_PAIRS = 20
 WEAKEST_RELATION = 0.15
@@ -48,10 +49,19 @@ class Paths:
         takers, present = (by_stage @ self.chosen).toarray(), (by_stage @ by_term.T) @ ran
         overall = takers.sum(axis=0) / np.maximum(present.sum(axis=0), 1e-9)
         rate = (takers + IMAGINED * overall / 2) / (present + IMAGINED)
-        rate = rate[: self.stage.max(initial=0) + 1]
+        rate = rate[self._choosing_stages(by_stage)]
         shape = rate / np.maximum(rate.max(axis=0), 1e-9)
         share = np.maximum(rate.max(axis=0), overall * (present > 0).sum(axis=0))
         return np.asarray((shape * np.minimum(self._unbought(share) / ESTABLISHED, 1)).T)
+
+    def _choosing_stages(self, by_stage: sparse.csr_array) -> Ints:
+        """For each stage, the nearest at which electives are chosen at all: a first-year's choice
+        is judged by the first that others made, and not found unusual whatever it is."""
+        stages = np.arange(self.stage.max(initial=0) + 1)
+        choosers = by_stage @ (self.chosen.sum(axis=1) > 0)
+        share = (choosers / (by_stage.sum(axis=1) + IMAGINED))[stages]
+        choosing = stages[share >= CHOOSING * share.max()]
+        return np.asarray(choosing[np.abs(stages[:, None] - choosing).argmin(axis=1)])
 
     def _unbought(self, share: Floats) -> Floats:
         """Takes away the part of each course's following that its lenient marks account for."""

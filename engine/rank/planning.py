@@ -23,9 +23,9 @@ from engine.rank.term_plan import TermPlan
 
 __all__ = ["ProgramElectives", "StudentPosition", "advise", "assess"]
 
-TIER = 10_000  # more than a whole bundle can gain in any other way
-EFFECT_WEIGHT = 100  # per standard deviation of core average, against fit's 0 to 1
+EFFECT_WEIGHT = 10_000  # per standard deviation of core average: fit, 0 to 1, only breaks ties
 LEAN_WEIGHT = 2
+PROVEN = 10  # the least that a verdict counts for, which is more than lean and fit can
 
 
 def advise(program: ProgramElectives, student: StudentPosition, request: PlanRequest) -> Advice:
@@ -160,11 +160,12 @@ class _Planner:
         if self.outlook.published:
             return scored.pr_gain or 0.0
         elective = elective_of(self.program, scored.course_id)
-        tier = {"helps": TIER, "no_evidence": 0, "hurts": -TIER}[elective.verdict]
-        value = tier + LEAN_WEIGHT * elective.lean + scored.fit
-        if elective.effect and self.student.core_left and self.program.core_spread:
-            value += EFFECT_WEIGHT * min(max(elective.effect / self.program.core_spread, -3), 3)
-        return value
+        if elective.verdict == "no_evidence":
+            return LEAN_WEIGHT * elective.lean + scored.fit
+        size = 0.0
+        if self.student.leverage and self.program.core_spread:
+            size = EFFECT_WEIGHT * abs(elective.effect) / self.program.core_spread
+        return max(size, PROVEN) * (1 if elective.verdict == "helps" else -1) + scored.fit
 
     def candidates(self, scored: list[ScoredElective]) -> list[Candidate]:
         harmless = [e for e in scored if e.verdict != "hurts" or self.outlook.published]

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from statistics import fmean
 
 import numpy as np
 import pandas as pd
@@ -43,9 +44,18 @@ class Positions:
         latest = history.ranks.drop_duplicates("student", keep="last")
         ranks = dict(zip(latest.student, latest.percentile, strict=True))
         enrolled = students.active & (students.program == history.program)
+        stages: dict[int, dict[str, StudentPosition]] = defaultdict(dict)
         for student in np.flatnonzero(enrolled).tolist():
             position = curriculum.position(self.transcripts[student], ranks.get(student))
-            yield students.index[student], position
+            stages[position.stage][students.index[student]] = position
+        for peers in stages.values():
+            required = fmean(self._credits(each.required) for each in peers.values())
+            elective = fmean(each.elective_credits for each in peers.values())
+            for student_id, each in peers.items():
+                yield student_id, replace(each, peers_required=required, peers_elective=elective)
+
+    def _credits(self, courses: tuple[str, ...]) -> float:
+        return sum(self.courses[course].credits for course in courses)
 
 
 class _Curriculum:

@@ -35,12 +35,13 @@ def fit_rank_model(
         model = RankModel(form, found[0], found[1:])
     errors = (change - predictions(model, years)) / volatility(years.percentile, years.unsettled)
     below, above = np.quantile(errors, [0.1, 0.9]).tolist()
+    required, other, elective = years[[*Year._fields[1:4]]].mean().tolist()
     return replace(
         model,
         below=max(-below, 0.0),
         above=max(above, 0.0),
         terms_a_year=terms_a_year,
-        usual_other_credits=float(years.other_credits.mean()),
+        usual_credits=(required, other, elective),
         most_credits=(float(years.required_credits.max()), float(years.other_credits.max())),
     )
 

@@ -46,7 +46,7 @@ class RankModel:
     below: float = 0.0  # the 80% range's ends, in units of `volatility`
     above: float = 0.0
     terms_a_year: float = 2.0
-    usual_other_credits: float = 0.0
+    usual_credits: tuple[float, float, float] = (0.0, 0.0, 0.0)  # required, other, earlier elective
     most_credits: tuple[float, float] = (0.0, 0.0)  # required and other, in the years fitted on
 
     def predict(self, year: Year) -> float:

@@ -77,6 +77,32 @@ def test_the_change_of_a_worked_example():
     assert (change.points, change.low, change.high) == pytest.approx(expected, abs=1e-3)
 
 
+def test_one_large_effect_beats_two_small_ones_that_it_clashes_with():
+    courses = {"BIG": course("Tue 8-12"), "A": course("Tue 8-10"), "B": course("Tue 10-12")}
+    effects = {"BIG": 3.0, "A": 1.0, "B": 1.0}
+    electives = {code: Elective("helps", effect) for code, effect in effects.items()}
+    program = replace(
+        PROGRAM, courses=COURSES | courses, electives=electives | {"USUAL": ELECTIVES["USUAL"]}
+    )
+    bundles = ask(program=program, credits=30).bundles
+    assert [each.courses for each in bundles[:2]] == [("BIG", "USUAL"), ("A", "B")]
+    assert bundles[0].change.points > bundles[1].change.points
+
+
+@pytest.mark.parametrize(("published", "expected"), [(False, 0.5 * 4), (True, 0.5 * 16 - 15)])
+def test_a_backlog_of_required_credits_counts_once(published, expected):
+    # Ten credits are required where peers have six, and 30 in a year leave rank as it is.
+    model = replace(MODEL, intercept=-15, weights=(0, 0.5), usual_credits=(30, 0, 0))
+    program = replace(only("USUAL"), rank_model=model, published=published)
+    best = ask(replace(STUDENT, peers_required=6), program).bundles[0]
+    assert best.change.points == pytest.approx(expected)
+
+
+def test_an_elective_gains_nothing_where_no_core_course_comes_after_it():
+    first = ask(replace(STUDENT, leverage=0)).electives[0]
+    assert (first.course_id, first.pr_gain) == ("HELPS", None)
+
+
 def test_no_range_reaches_past_the_top_of_the_class():
     assert ask(replace(STUDENT, percentile=99.5, unsettled=1)).bundles[0].change.high == 0.5
 

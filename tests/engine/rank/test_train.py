@@ -1,3 +1,4 @@
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -62,6 +63,24 @@ def test_models_are_scored_on_later_years_beside_no_change(university):
     assert evaluation.years == (2024, 2025)
     assert scores["credits"].rmse == pytest.approx(scores["no_change"].rmse, rel=0.1)
     assert 0.7 < scores["credits"].coverage < 0.9
+
+
+def test_first_years_are_fitted_by_the_first_electives_that_others_chose(university):
+    trained = train_electives(university)
+    first_year = next(who for who, each in trained.positions.items() if each.stage == 1)
+    assert max(each.fit for each in advice_for(trained, first_year).electives) > 0.5
+    for elective in trained.programs["P"].electives.values():
+        assert elective.timing[0] == elective.timing[1] == elective.timing[2]
+
+
+def test_no_year_of_study_is_expected_to_gain_rank_as_a_whole(university):
+    trained, changes = train_electives(university), defaultdict(list)
+    for position in trained.positions.values():
+        if change := assess(trained.programs["P"], position, []).bundle.change:
+            changes[position.stage].append(change.points)
+    means = [np.mean(each) for each in changes.values()]
+    assert np.ptp(means) < 0.3
+    assert -2 < min(means) <= max(means) < 0  # those who stay lose a little as weak students leave
 
 
 def test_lenient_and_popular_electives_are_suggested_no_more_than_others():
