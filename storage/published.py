@@ -32,14 +32,14 @@ class Publication:
 
 
 async def current(store: Store) -> dict[str, Publication]:
-    return {layer: Publication(*rest) for layer, *rest in await store.rows(_CURRENT)}
+    return {row[0]: Publication(*row[1:]) for row in await store.rows(_CURRENT)}
 
 
 async def fetch(store: Store, version: str, kind: str, keys: Sequence[str]) -> dict[str, bytes]:
     found: dict[str, bytes] = {}
     for start in range(0, len(keys), 5000):
         wanted = {"version": version, "kind": kind, "keys": keys[start : start + 5000]}
-        found.update((key, body) for key, body in await store.rows(_FETCH, wanted))
+        found.update((row[0], row[1]) for row in await store.rows(_FETCH, wanted))
     return found
 
 

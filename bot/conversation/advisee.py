@@ -90,7 +90,7 @@ async def _electives(turn: Turn, student: StudentFile) -> str | None:
         return None
     advice = advise(*planning, PlanRequest())
     if not advice.bundles:
-        return advice.problem and problem_in_words(turn, advice.problem)
+        return problem_in_words(turn, advice.problem) if advice.problem else None
     courses = turn.terms.titles(advice.bundles[0].courses)
     values = {"term": coming_term(turn), "courses": courses}
     if advice.basis == "fit":

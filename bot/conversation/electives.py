@@ -44,11 +44,11 @@ async def electives(turn: Turn, student: StudentFile) -> Reply:
     titles = turn.terms.titles(best.courses)
     text = lines(
         _("For {term}, I suggest {courses}.", term=coming_term(turn), courses=titles),
-        advice.problem and _shortfall(turn, advice.problem, wishes),
+        _shortfall(turn, advice.problem, wishes) if advice.problem else None,
         _basis(advice),
         *await _described(turn, student, [by_id[id_] for id_ in best.courses if id_ in by_id]),
         "",
-        best.change and change_in_words(best.change, gain_of(best, advice.electives)),
+        change_in_words(best.change, gain_of(best, advice.electives)) if best.change else None,
         *(["", _("Also good:")] if others else []),
         *(_alternative(turn, each, advice) for each in others),
     )
@@ -160,7 +160,7 @@ def _no_plan(turn: Turn, advice: Advice, wishes: PlanRequest, plan: Request) -> 
     problem = advice.problem
     text = lines(
         _("I can't find a plan that works in {term}.", term=coming_term(turn)),
-        problem and problem_in_words(turn, problem),
+        problem_in_words(turn, problem) if problem else None,
         _required(advice) if problem and problem.obstacle == "credits" else None,
     )
     return Reply(text, "no_data", tuple(_adjustments(wishes, plan)))

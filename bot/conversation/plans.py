@@ -86,10 +86,11 @@ def elective_lines(turn: Turn, elective: ScoredElective, forecast: Forecast | No
         facts.append(_("{credits} cr.", credits=number(elective.credits)))
     if elective.rating is not None:
         facts.append(_("rated {rating}", rating=f"{elective.rating:.1f}"))
+    expectation = _expectation(turn, forecast) if forecast else None
     return [
         f"• {turn.terms.course(elective.course_id)}",
         "   " + " · ".join(facts),
-        "   " + sentences(_why(turn, elective), forecast and _expectation(turn, forecast)),
+        "   " + sentences(_why(turn, elective), expectation),
     ]
 
 

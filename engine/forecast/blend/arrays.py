@@ -21,7 +21,8 @@ def totals(group: Ints, values: Numbers | None, size: int) -> Floats:
 
 def means(group: Ints, values: Numbers, size: int, prior: float = 0.0) -> Floats:
     """Shrunk as if each group had `prior` more rows at 0; 0 for a group with no rows."""
-    return totals(group, values, size) / np.maximum(totals(group, None, size) + prior, 1e-9)
+    counts = np.maximum(totals(group, None, size) + prior, 1e-9)
+    return np.asarray(totals(group, values, size) / counts)
 
 
 def pairs_within(group: Ints, most: int) -> tuple[Ints, Ints]:
@@ -32,7 +33,7 @@ def pairs_within(group: Ints, most: int) -> tuple[Ints, Ints]:
     sample = np.random.default_rng(0)
     chosen = np.arange(count) if count <= most else np.sort(sample.integers(0, count, most))
     second = np.searchsorted(ends, chosen, side="right")
-    return second - (ends[second] - chosen), second
+    return np.asarray(second - (ends[second] - chosen), np.intp), second
 
 
 def batches(known: Ints, wanted: Ints, depth: int) -> Iterator[tuple[Ints, Ints]]:

@@ -58,7 +58,7 @@ class Evidence:
 
     def course_variance(self) -> Floats:
         """Per course, of the mark of a student whose ability is known."""
-        return self.course_spread**2 * self._noise_share
+        return np.asarray(self.course_spread**2 * self._noise_share)
 
     def newcomer_variance(self) -> float:
         """Of the ability of a student without a mark."""

@@ -195,7 +195,7 @@ class _View:
         student, size = self.moment.student, self.ledger.students
         sums = totals(student, values if weights is None else values * weights, size)
         weight = np.maximum(totals(student, weights, size) + prior, 1e-9)
-        return (sums / weight)[self.evidence.student]
+        return np.asarray((sums / weight)[self.evidence.student])
 
     def _in_class(self, values: Numbers) -> Floats:
         offering = self.evidence.offering

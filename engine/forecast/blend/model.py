@@ -73,7 +73,8 @@ class BlendReplay:
         return self._on_scale(rows, rows.light, rows.light_spread, 0.0)
 
     def causes(self, orders: Sequence[int]) -> dict[int, list[Reason]]:
-        stack, found = self._stack(orders[0]), {}
+        stack = self._stack(orders[0])
+        found: dict[int, list[Reason]] = {}
         for order in orders:
             found |= causes_of(self._evidence(order), self._term(order).features, stack)
         return found

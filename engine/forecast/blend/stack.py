@@ -79,7 +79,8 @@ class Stack(NoStack):
 
     def widening(self, features: pd.DataFrame) -> Floats:
         """How much larger than usual such a sitting's errors have been."""
-        return (self._ridge(self._filled(features))[:, 1] / self._usual_size).clip(0.5, 2)
+        size = self._ridge(self._filled(features))[:, 1]
+        return np.asarray(size / self._usual_size).clip(0.5, 2)
 
     def extra_danger(self, features: pd.DataFrame) -> Floats:
         """How much nearer to failing, in spreads, than its forecast shows."""
@@ -87,7 +88,7 @@ class Stack(NoStack):
 
     def _filled(self, features: pd.DataFrame) -> Floats:
         values = features.to_numpy(np.float32)
-        return np.where(np.isnan(values), self._usual.to_numpy(np.float32), values)
+        return np.asarray(np.where(np.isnan(values), self._usual.to_numpy(np.float32), values))
 
     def _standardised(self, inputs: Floats) -> Floats:
         return np.asarray((inputs.clip(self._low, self._high) - self._mean) / self._unit)
