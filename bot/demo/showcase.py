@@ -47,7 +47,7 @@ def write_demo(university: SyntheticUniversity, folder: Path) -> Path:
 
 
 def pick_people(university: SyntheticUniversity) -> tuple[DemoPerson, ...]:
-    """A student midway with one shaky course, a first-year, and the former's teacher and advisor."""
+    """A student midway with one shaky course, a first-year, and the former's own staff."""
     students = university.students.set_index("student_id")
     midway = students.index[students["cohort"].isin([str(CURRENT_YEAR - n) for n in (1, 2)])]
     shaky = _shaky_seat(_core_seats(university, midway))

@@ -13,6 +13,9 @@ from engine.rank.history import Flags, Floats, ProgramHistory
 from engine.rank.sparsity import chance_real
 
 FALSE_DISCOVERIES = 0.05
+# For `helps` with a clean placebo. Judging by the weaker reading keeps the real rate well under it.
+WITH_CLEAN_PLACEBO = 0.1
+CLEAN_PLACEBO = 0.1  # the least p-value
 CONFIDENCE = 0.95
 FEWEST_FOR_FEATURES = 8
 # An interval this many standard deviations of a mark wide says nothing.
@@ -37,7 +40,8 @@ def judge(evidence: Evidence, features: Floats, own: Flags) -> pd.DataFrame:
     freedom = evidence.takers[evidence.courses].to_numpy() - 1
     scores = estimates / errors
     weaker = np.where(scores[0] * scores[1] > 0, np.abs(scores).min(axis=0), 0)
-    found = _discoveries(weaker * np.sign(scores[0]), freedom, own)
+    placebo = 2 * stdtr(freedom, -np.abs(evidence.placebo))
+    found = _discoveries(weaker * np.sign(scores[0]), freedom, own, placebo >= CLEAN_PLACEBO)
 
     margins = errors * stdtrit(freedom, (1 + CONFIDENCE) / 2)
     estimate, error = estimates.mean(axis=0), errors.max(axis=0)
@@ -55,19 +59,21 @@ def judge(evidence: Evidence, features: Floats, own: Flags) -> pd.DataFrame:
         "high": high,
         "verdict": np.select([~found, estimate > 0], ["no_evidence", "helps"], "hurts"),
         "lean": lean,
-        "placebo": 2 * stdtr(freedom, -np.abs(evidence.placebo)),
+        "placebo": placebo,
     }
     return pd.DataFrame(table, evidence.courses)[high - low < WIDEST * evidence.spread]
 
 
-def _discoveries(scores: Floats, freedom: Floats, own: Flags) -> Flags:
+def _discoveries(scores: Floats, freedom: Floats, own: Flags, clean: Flags) -> Flags:
     """False discoveries are controlled among `helps` and among `hurts`, and apart for the
     programme's own electives and for other departments'."""
     found = np.zeros(len(scores), dtype=bool)
+    helps, hurts = stdtr(freedom, -scores), stdtr(freedom, scores)
+    tests = [(helps, FALSE_DISCOVERIES), (hurts, FALSE_DISCOVERIES)]
+    tests.append((np.where(clean, helps, 1), WITH_CLEAN_PLACEBO))
     for family in filter(np.any, (own, ~own)):
-        for direction in (1, -1):
-            p_values = stdtr(freedom, -direction * scores)[family]
-            found[family] |= multipletests(p_values, FALSE_DISCOVERIES, "fdr_bh")[0]
+        for p_values, rate in tests:
+            found[family] |= multipletests(p_values[family], rate, "fdr_bh")[0]
     return found
 
 

@@ -32,6 +32,7 @@ class Forces:
     picks: tuple[int, ...] = (0, 0, 1, 1, 1, 1, 1, 1)  # in each term of study
     skipping: float = 0.0  # the chance of taking none in a term, for an average student
     one_season: bool = False  # each elective runs in one season only
+    noise: float = 7.0  # of one mark
     form: float = 2.0  # the spread of a term's luck
     lasting_form: float = 0.0  # how much of it carries into the next term
     slopes: float = 0.0  # the spread of students' own trends, in points a term
@@ -174,7 +175,7 @@ class _Cohorts:
 
     def _sit(self, course, sitting, order, expected):
         shift = self.rng.normal(0, 2) + self.rng.normal(0, 1.5, NOW + TERMS)[order]
-        marks = expected + shift + self.rng.normal(0, 7, self.size)
+        marks = expected + shift + self.rng.normal(0, self.forces.noise, self.size)
         marks = (np.round(marks / self.forces.step) * self.forces.step).clip(0, 100)
         who = np.flatnonzero(sitting)
         columns = {"student_id": who, "term": [label(each) for each in order[who]]}

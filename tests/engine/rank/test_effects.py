@@ -103,10 +103,11 @@ def test_the_regression_agrees_with_statsmodels(within):
     assert np.sqrt(variance) == pytest.approx(errors, rel=0.01)
 
 
-def verdicts(first, second):
+def verdicts(first, second, placebo=0.0):
     size = len(first)
     takers, errors = pd.Series(10_000, range(size)), np.ones((2, size))
-    evidence = Evidence(takers, np.arange(size), np.array([first, second]), errors, errors[0], 10)
+    estimates, placebos = np.array([first, second]), np.full(size, placebo)
+    evidence = Evidence(takers, np.arange(size), estimates, errors, placebos, 10)
     return judge(evidence, np.zeros((size, 3)), np.ones(size, dtype=bool))
 
 
@@ -119,6 +120,16 @@ def test_a_verdict_needs_both_readings_and_the_interval_covers_both():
 def test_what_chance_gives_among_many_electives_is_no_evidence():
     assert verdicts([2.3], [2.3]).verdict[0] == "helps"
     assert verdicts(*[[2.3] + [0] * 19] * 2).verdict[0] == "no_evidence"
+
+
+@pytest.mark.parametrize(
+    ("placebo", "verdict"),
+    [(1, "helps"), (2, "no_evidence"), (-2, "no_evidence"), (np.nan, "no_evidence")],
+)
+def test_without_a_clean_placebo_it_takes_stronger_evidence(placebo, verdict):
+    # Among 20, a score of 2.7 (p = 0.0035) passes at a rate of 10%, but not at 5%.
+    assert verdicts(*[[2.7] + [0] * 19] * 2, placebo).verdict[0] == verdict
+    assert verdicts(*[[3.0] + [0] * 19] * 2, placebo).verdict[0] == "helps"
 
 
 def test_an_uncertain_estimate_moves_towards_what_its_features_predict():
