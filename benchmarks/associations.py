@@ -27,6 +27,7 @@ from tests.engine.builders import university_from
 
 THRESHOLD = 0.2
 SMALLEST_PAIR = 30  # students, for the simple rivals
+PLANTED, COPIED = 10, 0.4  # pairs in a real file, and the share of their students
 METHODS = ("Coursewise", "given own mean", "raw correlation", "chance")
 Pair = tuple[str, str]
 Case = tuple[pd.DataFrame, Associations, set[Pair]]
@@ -146,6 +147,31 @@ def describe(university: University) -> None:
     }
     for name, count in figures.items():
         print(f"{name}: {count:,}")
+    large = [link for link in links if link.students >= SMALLEST_PAIR and link.adjusted is not None]
+    spread = np.std([link.adjusted * np.sqrt(link.students - 2) for link in large])
+    print(f"spread of adjusted correlations, where chance alone gives 1: {spread:.2f}")
+    for link in sorted(links, key=lambda link: -(link.shrunk or 0))[:3]:
+        titles = " -> ".join(university.courses.title[[link.earlier, link.later]])
+        figures = f"{link.students} students, raw {link.correlation}, adjusted {link.adjusted}"
+        print(f"{titles}: {figures}, {link.verdict}")
+
+
+def plant_in(grades: pd.DataFrame, scale: Scale) -> None:
+    """Whether a real file could show a link: in its largest pairs, some marks are copied on."""
+    firsts = grades.sort_values("term").drop_duplicates(["student_id", "course_id"])
+    rows = firsts.reset_index()
+    pairs = rows.merge(rows, on="student_id", suffixes=("", "_later")).query("term < term_later")
+    key, planted = ["course_id", "course_id_later"], []
+    for pair in pairs.value_counts(key).index:
+        if len(planted) < PLANTED and not any(set(pair) & set(other) for other in planted):
+            planted.append(pair)
+    copied = pairs[pd.MultiIndex.from_frame(pairs[key]).isin(planted)]
+    copied = copied.sample(frac=COPIED, random_state=0)
+    grades = grades.copy()
+    grades.loc[copied["index_later"], "grade"] = copied["grade"].to_numpy()
+    trained = train_associations(university_from(grades, scale)).values()
+    found = {(k.earlier, k.later) for each in trained for k in each.links if k.verdict == "linked"}
+    print(f"planted links found: {len(found & set(planted))} of {len(planted)}")
 
 
 def main() -> None:
@@ -157,7 +183,9 @@ def main() -> None:
     parser.add_argument("--scale", type=float, nargs=3, default=(0, 100, 60))
     options = parser.parse_args()
     if options.grades:
-        describe(university_from(pd.read_csv(options.grades, dtype=str), Scale(*options.scale)))
+        grades, scale = pd.read_csv(options.grades, dtype=str), Scale(*options.scale)
+        describe(university_from(grades, scale))
+        plant_in(grades, scale)
     elif options.speed:
         describe(university_of(generate(LARGE, programs=options.programs)))
     else:

@@ -6,15 +6,13 @@ python -m benchmarks.electives --grades FILE --scale MIN MAX PASS
 
 import argparse
 import random
-import warnings
 from collections import Counter
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
-from statsmodels.regression.linear_model import OLS
+from scipy.special import ndtr
 from statsmodels.stats.multitest import multipletests
 
 from benchmarks.electives_real import report_real
@@ -40,6 +38,7 @@ DESIGNS = {
     "trajectories": Forces(kinds=("rising",) * 4 + ("able",) * 2, slopes=0.6),
     "lasting-form": Forces(form=4, lasting_form=0.7),
     "fanning-out": Forces(fanning=0.6),
+    "noisy-marks": Forces(noise=12, one_season=True),
     "same-term": Forces(same_term=1),
     "first-terms": Forces(picks=(1, 1, 1, 1, 0, 0, 0, 0)),
     "late-and-coarse": Forces(picks=(0, 0, 0, 0, 2, 2, 2, 2), dropout=0.2, step=10),
@@ -73,10 +72,12 @@ def before_and_after(university):
         sittings.T @ within
     )
     inputs = table.drop(columns="mark").loc[:, lambda frame: frame.std() > 1e-6]
-    clusters = {"groups": pd.factorize(core.student_id)[0]}
-    with warnings.catch_warnings(action="ignore"):  # singular where all take as many electives
-        fit = OLS(table.mark, inputs).fit(cov_type="cluster", cov_kwds=clusters)
-    return set(inputs.columns[multipletests(fit.pvalues, 0.05, "fdr_bh")[0] & (fit.params > 0)])
+    # Where all take as many electives, only their differences show, so the mean effect is put at 0.
+    inverse = np.linalg.pinv(inputs.T @ inputs, 1e-3)
+    effects = inverse @ (inputs.T @ table.mark)
+    shares = student.T @ inputs.mul(table.mark - inputs @ effects, axis=0).to_numpy() @ inverse
+    p_values = 2 * ndtr(-np.abs(effects) / np.linalg.norm(shares, axis=0))
+    return set(inputs.columns[multipletests(p_values, 0.05, "fdr_bh")[0] & (effects > 0)])
 
 
 def tally_verdicts(world, university, trained, prefix=""):
