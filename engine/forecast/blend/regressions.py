@@ -18,7 +18,7 @@ MEMORY = 0.88  # the weight of a student's marks, per term of age
 ABILITY_PRIOR = 2.0  # marks at the average
 COURSE_MEMORY = 0.9  # the weight of a course's takers, per term of age
 PENALTY = 100.0
-TIED = 2.5  # standard errors
+TIED = 3.0  # standard errors; a course has dozens of candidates
 
 ABILITY, FORM, RETAKE, LOAD, CONSTANT = range(5)
 USUAL_WEIGHTS = np.array([1.0, 0, 0, 0, 0])
@@ -132,4 +132,7 @@ class Regressions:
         change = solver @ left
         errors = (left - design @ change).std() * np.linalg.norm(solver, axis=1)
         weights = change * freedom + np.append(USUAL_WEIGHTS, np.zeros(len(links)))
-        return Regression(weights, links, (change > TIED * errors)[len(USUAL_WEIGHTS) :])
+        own, errors = change[len(USUAL_WEIGHTS) :], errors[len(USUAL_WEIGHTS) :]
+        # Any exact mark gains some weight as a measure of ability; a tie stands out from those.
+        usual = max(float(np.median(own)), 0) if len(own) else 0
+        return Regression(weights, links, own - usual > TIED * errors)
