@@ -64,6 +64,14 @@ async def rule_that_applies(student: StudentFile, course_id: str, scale: Scale) 
     return max(met, key=lambda rule: (rule.band == FAIL_BAND, rule.lift), default=None)
 
 
+async def weakest_preparation(reader: Reader, record: StudentRecord, course_id: str) -> str | None:
+    """Of the courses that prepare for this one, where the student fell furthest below average."""
+    marks = {each.course_id: each.grade for each in record.attempts if each.grade is not None}
+    taken = [id_ for id_ in await reader.prepares_for(course_id) if id_ in marks]
+    gaps = {id_: marks[id_] - mean for id_, mean in (await reader.course_averages(taken)).items()}
+    return min((id_ for id_ in gaps if gaps[id_] < 0), key=gaps.__getitem__, default=None)
+
+
 async def within_reach(reader: Reader, course_id: str | None) -> list[Sighting]:
     """Current enrolments, the most urgent first, each once however many roles reach it."""
     seen: dict[tuple[str, str, str], Sighting] = {}

@@ -11,6 +11,7 @@ from bot.reply import Reply
 from engine.forecast.results import Forecast
 
 COURSE_BUTTONS = 6
+WATCHED = 0.5  # of the alert threshold: from this risk on, nobody is told that all is well
 
 
 async def forecast(turn: Turn, student: StudentFile) -> Reply:
@@ -59,6 +60,9 @@ async def _overview(turn: Turn, student: StudentFile, found: list[Forecast]) -> 
     if worrying:
         titles = turn.terms.titles(each.course_id for each in worrying)
         headline = _("In {term}, give extra time to {courses}.", term=term, courses=titles)
+    elif watched := [each for each in found if each.fail_risk >= WATCHED * turn.threshold]:
+        titles = turn.terms.titles(each.course_id for each in watched)
+        headline = _("In {term}, keep an eye on {courses}.", term=term, courses=titles)
     else:
         headline = _("You look on track in {term}.", term=term)
     reasons = await detailed_reasons(turn, first)
@@ -120,9 +124,10 @@ async def _one_course(turn: Turn, student: StudentFile, course_id: str) -> Reply
 
 
 async def _next_step(turn: Turn, student: StudentFile, found: Forecast) -> str:
-    revise = found.revise and _(
-        "Revising {course} is a good start.", course=turn.terms.title(found.revise)
-    )
+    weak = found.revise
+    if not weak and found.fail_risk >= WATCHED * turn.threshold:
+        weak = await advising.weakest_preparation(turn.reader, student.record, found.course_id)
+    revise = weak and _("Revising {course} is a good start.", course=turn.terms.title(weak))
     if found.fail_risk < turn.threshold:
         return revise or _("Keep up with the weekly work, and ask early when something is unclear.")
     names = await student.advisor_names()
