@@ -82,7 +82,15 @@ def main() -> int:
         export = folder / "grades.csv"
         grades(rows).to_csv(export, index=False)
         baseline = run("-c", BASELINE, export, folder / "baseline.db")
-        command = ("-m", "bot.cli", "--config", folder / "config.toml", "sync", "--no-train", export)
+        command = (
+            "-m",
+            "bot.cli",
+            "--config",
+            folder / "config.toml",
+            "sync",
+            "--no-train",
+            export,
+        )
         first, unchanged = run(*command), run(*command)
     plain = float(baseline.output)
     ratio = first.seconds / plain

@@ -34,7 +34,8 @@ def results_of(attempts: pd.DataFrame, grader: Grader) -> pd.DataFrame:
         count, fault = np.isin(group, [place for place, _ in misfits]).sum(), misfits[0][1]
         raise Refusal(
             f"{count:,} stored grades do not fit the settings: the first is {fault.cause}, "
-            f'"{fault.value}". {fault.remedy}. Grades are kept as written, so no new export is needed.'
+            f'"{fault.value}". {fault.remedy}. '
+            "Grades are kept as written, so no new export is needed."
         )
     outcome = cells.coded([result.outcome for result in results], group)
     return pd.DataFrame(

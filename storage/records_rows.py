@@ -1,7 +1,6 @@
 """Moves many rows of text between a table and a frame, alike on SQLite and PostgreSQL."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd

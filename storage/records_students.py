@@ -1,5 +1,7 @@
 """Who each student is now, and which programme and class they were in each term."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
@@ -37,8 +39,8 @@ def _moved_since_listed(rows: Rows, name: str, order: TermOrder) -> list[str]:
     if listed.empty or said.empty:
         return []
 
-    def by_student(values: object) -> dict[str, object]:
-        return dict(zip(cells.texts(listed["student_id"]), values, strict=True))  # type: ignore[call-overload]
+    def by_student(values: Iterable[object]) -> dict[str, object]:
+        return dict(zip(cells.texts(listed["student_id"]), values, strict=True))
 
     stated = cells.lookup(said["student_id"], by_student(cells.texts(listed[name])).get, object)
     listed_in = by_student(cells.lookup(listed["sync"], int, int))
@@ -56,7 +58,7 @@ def _moved_since_listed(rows: Rows, name: str, order: TermOrder) -> list[str]:
 def programmes_by_term(
     rows: Rows, students: pd.DataFrame, order: TermOrder
 ) -> dict[str, pd.Series]:
-    """For each attempt. A term that says nothing is like the one before; past the last, like now."""
+    """For each attempt. A silent term is like the one before; past the last, like now."""
     attempts, said = rows["attempts"], rows["student_terms"]
     both = cells.stack([said, attempts[["student_id", "term"]]], ("student_id", "term", *BY_TERM))
     moment = cells.codes(both["student_id"]).astype(np.int64) * len(order)

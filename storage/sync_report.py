@@ -84,7 +84,8 @@ class Report:
         if not self.dry_run:
             yield f"Stored {self.changes.summary}." if self.changes.any else "Nothing changed."
             return
-        yield f"Dry run, nothing was stored. A sync would give {self.changes.summary or 'no change'}."
+        outcome = self.changes.summary or "no change"
+        yield f"Dry run, nothing was stored. A sync would give {outcome}."
         yield from (
             f"  {line}" for tally in self.changes.tallies.values() for line in tally.examples
         )

@@ -62,8 +62,9 @@ def recode(cells: pd.Series, rule: Callable[[str], str]) -> pd.Series:
 
 
 def lookup(cells: pd.Series, rule: Callable[[str], object], dtype: type) -> NDArray[Any]:
-    found: NDArray[Any] = np.array([rule(value) for value in categories(cells)], dtype=dtype)
-    return found[codes(cells)]
+    ruled = np.array([rule(value) for value in categories(cells)], dtype=dtype)
+    found: NDArray[Any] = ruled[codes(cells)]
+    return found
 
 
 def where(cells: pd.Series, test: Callable[[str], object]) -> Mask:

@@ -70,14 +70,19 @@ def number_attempts(frame: pd.DataFrame, grader: Grader, duplicates: str) -> pd.
     strength = np.array([STRENGTH.get(result.outcome, RESULT) for result in results])[pair]
     # A voided row or a marked retake beside another result is an attempt of its own.
     lateness = np.array([(r.sitting == "retake") + 2 * (r.outcome == "void") for r in results])
-    order = lateness[pair] * 100 + cells.lookup(frame["try_number"], lambda n: int(n or 0), int)
-    order = order * len(frame)
+    tries = cells.lookup(frame["try_number"], _ordinal, int)
+    order = (lateness[pair] * 100 + tries) * len(frame)
     if duplicates == "resits":
         order += (
             pd.Series(np.arange(len(frame))).groupby([group, meaning]).transform("min").to_numpy()
         )
     frame["attempt"] = _renumbered(frame, group, order, strength == RESULT)
     return _agreed(frame, meaning, strength, duplicates == "last")
+
+
+def _ordinal(text: str) -> int:
+    """A column's categories also hold its header and the values of rows set aside."""
+    return int(text) if text.isdecimal() and len(text) < 3 else 0
 
 
 def _renumbered(
@@ -88,7 +93,7 @@ def _renumbered(
     if not later.any():
         return frame["attempt"]
     enrolment, _ = cells.groups([frame[name] for name in ENROLMENT])
-    attempt = cells.lookup(frame["attempt"], lambda text: int(text or 1), int)
+    attempt = cells.lookup(frame["attempt"], _ordinal, int)
     turn = pd.Series(order[later] * 100 + attempt[later]).groupby(enrolment[later]).rank("dense")
     attempt[later] = _greatest(enrolment, attempt)[enrolment[later]] + turn.to_numpy(dtype=int)
     return cells.coded([str(n) for n in range(attempt.max() + 1)], attempt)

@@ -16,6 +16,8 @@ from storage.exports.vocabulary import is_blank, is_listed, number
 
 FLAGS = ("status", "remark", "void_flag", "repeat_flag")
 COURSE = {"course_id", "course_title", "course", "subject", "number"}
+ABOUT_COURSES = {*COURSE, "credits", "prerequisites"}
+ABOUT_STUDENTS = {"grade", "term", "year", "cohort", "class", "advisor_id", "last_name"}
 PERSON = ("student_id", "name", "first_name", "last_name", "program", "cohort", "class")
 OF_COURSE = (*sorted(COURSE), "credits", "category")
 FIELDS_OF = {
@@ -27,7 +29,9 @@ FIELDS_OF = {
     "students": (*PERSON, "term", "year", "status", "student_status", "advisor_id"),
     "courses": (*OF_COURSE, "program", "prerequisites", "same_as", "repeatable"),
     "offerings": (*sorted(COURSE), "term", "year", "section", "teacher_id", "schedule", "rating"),
-    "staff": ("staff_id", "role", "name", "first_name", "last_name", "program", "course_id", "course"),
+    "staff": (
+        "staff_id", "role", "name", "first_name", "last_name", "program", "course_id", "course",
+    ),
     "activity": (*PERSON, "term", "year"),
 }  # fmt: skip
 NEEDS = {
@@ -140,7 +144,7 @@ def _settle_loose_headers(
     if (ids := fields.pop("bare_id", None)) and "student_id" not in fields:
         if "role" in fields:
             fields.setdefault("staff_id", ids)
-        elif fields.keys() & COURSE and not fields.keys() & {"grade", "term", "year"}:
+        elif fields.keys() & ABOUT_COURSES and not fields.keys() & ABOUT_STUDENTS:
             fields.setdefault("course_id", ids)
         elif not (fields.keys() & COURSE and _counts_rows(sheet, ids[0])):
             fields["student_id"] = ids
@@ -254,7 +258,8 @@ def _check_needs(sheet: Sheet, kind: str, fields: Fields, importing: Importing) 
         remedy = "Say which does, like " + setting("exports.columns", "HEADER", f'"{field}"')
         if own := WHOLE_FILE.get(field):
             example = "2026-1" if field == "term" else "ID"
-            remedy += f', or give the whole file\'s {own} with --{own} or `{own} = "{example}"` under [exports]'
+            remedy += f", or give the whole file's {own} with --{own} or "
+            remedy += f'`{own} = "{example}"` under [exports]'
         if kind == "wide" or field == "course_id":
             other = "students" if kind == "wide" else "wide"
             what = "its columns are no courses" if kind == "wide" else "it has a column per course"

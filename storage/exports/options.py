@@ -26,18 +26,29 @@ class Options(BaseModel):
 
 
 class Grading(Options):
-    scale: str = Field("percent", description=f"A preset scale: {', '.join(shipped('scales'))}.")
-    min: float | None = Field(None, description="The lowest mark, in place of the preset's.")
-    max: float | None = Field(None, description="The highest mark, in place of the preset's.")
-    pass_mark: float | None = Field(
-        None, alias="pass", description="The worst mark that passes, in place of the preset's."
+    scale: str = Field(
+        default="percent", description=f"A preset scale: {', '.join(shipped('scales'))}."
     )
-    low_is_good: bool | None = Field(None, description="Whether the lowest mark is the best.")
+    min: float | None = Field(
+        default=None, description="The lowest mark, in place of the preset's."
+    )
+    max: float | None = Field(
+        default=None, description="The highest mark, in place of the preset's."
+    )
+    pass_mark: float | None = Field(
+        default=None,
+        alias="pass",
+        description="The worst mark that passes, in place of the preset's.",
+    )
+    low_is_good: bool | None = Field(
+        default=None, description="Whether the lowest mark is the best."
+    )
     retake: Literal["best", "latest", "first", "all"] = Field(
-        "best", description="The attempt that counts in averages: best, latest, first or all."
+        default="best",
+        description="The attempt that counts in averages: best, latest, first or all.",
     )
     words: dict[str, float | GradeMeaning] = Field(
-        {},
+        default={},
         description="Your own grade words, each with a mark or one of pass, fail, zero, "
         "condoned, withdrawn, no_result, awaited and void.",
     )
@@ -78,51 +89,57 @@ class Grading(Options):
 
 
 class Importing(Options):
-    encoding: str = Field("", description="The encoding of text files, such as gbk or big5.")
-    term: Text = Field("", description="The term of files that name none.")
-    course: Text = Field("", description="The course of grade files that name none.")
-    student: Text = Field("", description="The student of grade files that name none.")
+    encoding: str = Field(
+        default="", description="The encoding of text files, such as gbk or big5."
+    )
+    term: Text = Field(default="", description="The term of files that name none.")
+    course: Text = Field(default="", description="The course of grade files that name none.")
+    student: Text = Field(default="", description="The student of grade files that name none.")
     duplicates: Literal["refuse", "resits", "last"] = Field(
-        "refuse",
+        default="refuse",
         description="Rows that contradict each other in one sync: refuse them, read them as "
         "resits in file order, or keep the last.",
     )
     ignore_courses: tuple[Text, ...] = Field(
-        (),
+        default=(),
         description="Ids or titles of rows that are no course, such as subtotals; * is any text.",
     )
     southern_seasons: bool = Field(
-        False, description="The academic year runs summer, autumn, winter, spring."
+        default=False, description="The academic year runs summer, autumn, winter, spring."
     )
-    max_file_mb: int = Field(2000, gt=0, description="The largest file that is read.")
-    max_unpacked_mb: int = Field(4000, gt=0, description="The largest workbook, once unpacked.")
-    max_rows: int = Field(20_000_000, gt=0, description="The most rows in one sync.")
+    max_file_mb: int = Field(default=2000, gt=0, description="The largest file that is read.")
+    max_unpacked_mb: int = Field(
+        default=4000, gt=0, description="The largest workbook, once unpacked."
+    )
+    max_rows: int = Field(default=20_000_000, gt=0, description="The most rows in one sync.")
     columns: dict[str, str] = Field(
-        {},
+        default={},
         description="Your own headers, each with the field that it holds, or ignore; "
         "several for course_id or term are joined.",
     )
     kinds: dict[str, Kind] = Field(
-        {},
+        default={},
         description="File or sheet names (* is any text), each with its kind, where the columns "
         "leave it open: grades, wide, students, courses, offerings, staff, activity or ignore.",
     )
     terms: dict[str, Text] = Field(
-        {}, description="Your own term names, each with a readable one such as 2026-1."
+        default={}, description="Your own term names, each with a readable one such as 2026-1."
     )
     statuses: dict[str, StatusMeaning] = Field(
-        {},
+        default={},
         description="Your own flags beside a grade, each with one of normal, resit, retake, pass, "
-        "fail, zero, condoned, exempt, excluded, no_credit, pending, withdrawn, no_result and void.",
+        "fail, zero, condoned, exempt, excluded, no_credit, pending, withdrawn, no_result and "
+        "void.",
     )
     categories: dict[str, Category] = Field(
-        {}, description="Your own course categories: core, general, elective, free or unknown."
+        default={},
+        description="Your own course categories: core, general, elective, free or unknown.",
     )
     student_statuses: dict[str, Literal["active", "left"]] = Field(
-        {}, description="Your own words for a student's status: active or left."
+        default={}, description="Your own words for a student's status: active or left."
     )
     id_digits: dict[Literal["student_id", "course_id"], Annotated[int, Field(ge=1, le=40)]] = Field(
-        {}, description="The length to which numeric ids get their leading zeros back."
+        default={}, description="The length to which numeric ids get their leading zeros back."
     )
 
     @field_validator("encoding")

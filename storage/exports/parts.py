@@ -100,7 +100,8 @@ class Part:
         left_out += self.skipped
         taken = len(self.frame) - self.repeats
         details = "".join(f"; {reason}: {count:,}" for reason, count in left_out.items())
-        return f"{self.source} ({kind}): {taken + left_out.total():,} {unit} read; taken: {taken:,}{details}."
+        read = taken + left_out.total()
+        return f"{self.source} ({kind}): {read:,} {unit} read; taken: {taken:,}{details}."
 
 
 def describe(problems: Sequence[Problem]) -> list[str]:

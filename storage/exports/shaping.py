@@ -48,7 +48,10 @@ def shape(sheet: Sheet, layout: Layout, importing: Importing) -> Part:
         for place in layout.others:
             part.frame[OTHER + part.original.columns[place]] = body[place]
     part.skip(totals, "totals")
-    remedy = 'Put quotation marks around cells that hold the delimiter, like "18,5", or give the column a header'
+    remedy = (
+        'Put quotation marks around cells that hold the delimiter, like "18,5", '
+        "or give the column a header"
+    )
     part.reject(sheet.overlong[~totals], Fault("more cells than headers", "", remedy))
     if layout.kind == "wide":
         _melt(part, sheet, layout, Headers(importing))
@@ -211,9 +214,10 @@ def _translate_dialect(part: Part) -> None:
         has_headers = {*map(bare, dialect["headers"])} <= {*map(bare, part.mapping)}
         written, words = cells.distinct(part.frame["grade"]), dialect["grades"]
         if has_headers and not {*written} & {*dialect["unless"]}:
-            part.frame["grade"] = cells.recode(
-                part.frame["grade"], lambda text, words=words: words.get(text.upper(), text)
-            )  # type: ignore[misc]
+            meant = [words.get(w.upper(), w) for w in cells.categories(part.frame["grade"])]
+            part.frame["grade"] = cells.coded(
+                meant, cells.codes(part.frame["grade"]), part.frame.index
+            )
             part.notes += [
                 f'The grade "{w}" is read as "{words[w]}".' for w in written if w in words
             ]
@@ -225,9 +229,7 @@ def _melt(part: Part, sheet: Sheet, layout: Layout, headers: Headers) -> None:
     for field in ("credits", "category"):
         labelled = np.zeros(len(part.frame), dtype=bool)
         for name in {"student_id", "name"} & {*part.frame}:
-            labelled |= cells.where(
-                part.frame[name], lambda text, field=field: headers.field(text) == field
-            )  # type: ignore[misc]
+            labelled |= cells.lookup(part.frame[name], headers.field, object) == field
         for row in part.frame.index[labelled]:
             for place, course in courses.items():
                 course[field] = part.original.iat[row, place]

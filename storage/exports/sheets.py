@@ -41,7 +41,9 @@ class Sheet:
 def sheet_of(grid: Grid, headers: Headers) -> Sheet | None:
     """None for a sheet with nothing on it."""
     table = grid.cells
-    filled = sum((cells.filled(table[place]) for place in table), np.zeros(len(table), dtype=int))
+    filled = np.zeros(len(table), dtype=np.intp)
+    for place in table:
+        filled += cells.filled(table[place])
     if not filled.any():
         return None
     start = int(np.flatnonzero(filled)[0])

@@ -44,7 +44,9 @@ async def test_a_courses_file_wins_and_the_latest_term_fills_its_gaps(registrar)
         f"{HEADER},course_title,credits\n1,2024-1,K,50,Old,3\n1,2025-1,K,80,New,4\n1,2025-1,L,9,l,",
         "course_id,course_title,credits,repeatable,same_as\nL,Logic,2,Yes,K",
     )
-    assert await registrar.stored("course_id course_title credits repeatable same_as", "courses") == [
+    assert await registrar.stored(
+        "course_id course_title credits repeatable same_as", "courses"
+    ) == [
         ("K", "New", 4, False, ""),
         ("L", "Logic", 2, True, "K"),
     ]

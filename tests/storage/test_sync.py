@@ -145,7 +145,9 @@ async def test_erasure_outlasts_syncs_and_undo_and_leaves_only_the_id(registrar,
     await undo_latest(store)
     assert not (await registrar.sync(one(70, "X9"), *files)).changed
     async with store.read() as connection:
-        dump = {name: (await connection.execute(select(t))).all() for name, t in metadata.tables.items()}
+        dump = {
+            name: (await connection.execute(select(t))).all() for name, t in metadata.tables.items()
+        }
     assert [name for name, rows in dump.items() if "X9" in str(rows)] == ["erased_students"]
     assert await erased_ids(store) == ["X9"]
     assert await registrar.stored("student_id", "students") == ["1"]
@@ -200,5 +202,7 @@ async def test_ids_that_lost_their_zeros_make_no_second_student(registrar):
 
 
 async def test_many_rows_arrive_whole(registrar):
-    await registrar.sync(HEADER + "".join(f"\ns{n:03},2025-{n % 2 + 1},A,{n % 101}" for n in range(123)))
+    await registrar.sync(
+        HEADER + "".join(f"\ns{n:03},2025-{n % 2 + 1},A,{n % 101}" for n in range(123))
+    )
     assert await registrar.stored("student_id grade") == [(f"s{n:03}", n % 101) for n in range(123)]

@@ -102,7 +102,9 @@ def test_sheets_may_be_named_for_their_terms(tmp_path):
 
 
 def test_merged_cells_hold_for_all_their_rows(tmp_path):
-    file = workbook(tmp_path / "a.xlsx", S=[TABLE[0], ["1", "2025-1", "A", 80], ["1", None, "B", 7]])
+    file = workbook(
+        tmp_path / "a.xlsx", S=[TABLE[0], ["1", "2025-1", "A", 80], ["1", None, "B", 7]]
+    )
     book = openpyxl.load_workbook(file)
     book.active.merge_cells("B2:B3")
     book.save(file)

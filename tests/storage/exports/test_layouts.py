@@ -113,7 +113,8 @@ def test_a_second_header_row_tells_the_final_grade_from_its_parts(tmp_path):
             ("77", "202410", "MATH 0101", "3", "B+"),
         ),
         (
-            "Query results,1\nA.EMPLID,A.STRM,B.SUBJECT,B.CATALOG_NBR,A.UNT_TAKEN,A.CRSE_GRADE_OFF\n"
+            "Query results,1\n"
+            "A.EMPLID,A.STRM,B.SUBJECT,B.CATALOG_NBR,A.UNT_TAKEN,A.CRSE_GRADE_OFF\n"
             "0077,2248,MATH, 101,3,B+",
             ("0077", "2248", "MATH 101", "3", "B+"),
         ),
