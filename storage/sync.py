@@ -1,7 +1,7 @@
 """Brings the store in step with a registrar's files, in one transaction. Hold the sync lock."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,8 +18,9 @@ from storage.exports.read import Progress, read_exports
 from storage.exports.results import Grader
 from storage.records_state import State, read_state, write_state
 from storage.sync_plan import plan
-from storage.sync_report import Changes, Report, changes_of, is_set_aside_file, write_set_aside
+from storage.sync_report import Changes, Report, changes_of
 from storage.sync_rules import Delta
+from storage.sync_set_aside import by_layout, is_set_aside_file, write_set_aside
 from storage.tables.records import RECORD_TABLES, syncs
 from storage.undo import UNDO_LEVELS
 
@@ -35,6 +36,7 @@ async def import_files(
     full: bool = False,
     dry_run: bool = False,
     set_aside: Path | None = None,
+    arrivals: Mapping[Path, int] | None = None,
     progress: Progress | None = None,
 ) -> Report:
     """Rows that cannot be trusted refuse the whole sync, unless they may go to `set_aside`."""
@@ -46,18 +48,22 @@ async def import_files(
     fingerprint = digest(files, settings)
     async with store.read() as connection:
         if (await read_state(connection)).applied == fingerprint:
-            return Report(None, Changes(), dry_run, None)
+            return Report(None, Changes(), dry_run, ())
     batch = read_exports(
         files,
         grading,
         importing,
         set_aside=set_aside is not None,
+        arrivals=arrivals,
         progress=lambda stage, share: tell(stage, share * READING_SHARE),
     )
     if digest(files, settings) != fingerprint:
         raise Refusal("A file changed while it was being read. Sync again once it is complete.")
-    if set_aside and batch.problems:
-        write_set_aside(set_aside, batch)
+    aside = by_layout(set_aside, batch) if set_aside else {}
+    for target in aside:
+        _check_set_aside(target, files)
+    for target, parts in aside.items():
+        write_set_aside(target, parts)
     changes = await apply(
         store,
         batch,
@@ -68,7 +74,7 @@ async def import_files(
         fingerprint="" if batch.problems else fingerprint,
         progress=lambda stage, share: tell(stage, READING_SHARE + share * (1 - READING_SHARE)),
     )
-    return Report(batch, changes, dry_run, set_aside)
+    return Report(batch, changes, dry_run, tuple(aside))
 
 
 async def apply(

@@ -1,14 +1,11 @@
 """What a sync did, for the operator."""
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from storage.exports import cells
 from storage.exports.batch import Batch
 from storage.exports.parts import describe
-from storage.exports.writing import write_csv
 from storage.sync_rules import Delta
 
 SUBJECTS = {
@@ -25,7 +22,6 @@ SUBJECTS = {
     "terms": "terms",
 }
 MINOR = ("student_traits", "student_terms", "course_terms", "course_programs", "terms")
-SET_ASIDE_HEADER = ("source_file", "source_row", "problem")
 EXAMPLES = 5
 
 
@@ -62,7 +58,7 @@ class Report:
     batch: Batch | None  # None if the files were not read, being those of the last sync
     changes: Changes
     dry_run: bool
-    set_aside: Path | None
+    set_aside: tuple[Path, ...]
 
     @property
     def changed(self) -> bool:
@@ -78,7 +74,8 @@ class Report:
         if self.batch.problems:
             yield from describe(self.batch.problems)
             count = sum(len(part.faulty) for part in self.batch.parts)
-            yield f"Rows set aside in {self.set_aside}: {count:,}. Correct and sync that file."
+            files = " and ".join(map(str, self.set_aside))
+            yield f"Rows set aside in {files}: {count:,}. Correct them, and sync them from there."
         if self.changes.erased_students:
             yield f"Erased students left out: {self.changes.erased_students:,}."
         if not self.dry_run:
@@ -121,32 +118,3 @@ def _examples(delta: Delta) -> tuple[str, ...]:
         lines.append(f"change {named(row)}: {', '.join(what)}")
     lines += [f"drop {named(row)}" for row in delta.dropped.head(EXAMPLES).to_dict("records")]
     return tuple(lines)
-
-
-def write_set_aside(target: Path, batch: Batch) -> None:
-    """The rows as they came, so that the file can be corrected and synced in its turn."""
-    parts = [part for part in batch.parts if part.faulty]
-    names = dict.fromkeys(n for part in parts for n in part.original if n not in SET_ASIDE_HEADER)
-    rows = cells.stack([part.original.iloc[sorted(part.faulty)] for part in parts], names)
-    names = dict.fromkeys(
-        n for n in names if not n.startswith("(column") or cells.filled(rows[n]).any()
-    )
-    origins = (
-        (part.source, int(part.rows[place]), part.faulty[place])
-        for part in parts
-        for place in sorted(part.faulty)
-    )
-    values = zip(*(cells.texts(rows[name]) for name in names), strict=True)
-    descriptor = os.open(target, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
-    # The byte-order mark makes Excel read UTF-8.
-    with os.fdopen(descriptor, "w", encoding="utf-8-sig", newline="") as file:
-        lines = ((*row, *origin) for origin, row in zip(origins, values, strict=True))
-        write_csv(file, [*names, *SET_ASIDE_HEADER], lines)
-
-
-def is_set_aside_file(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        header = file.readline(1_000_000)
-    return not header or ",".join(SET_ASIDE_HEADER).encode() in header

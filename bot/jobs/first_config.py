@@ -17,7 +17,12 @@ from storage.sync import apply
 
 WIDTH = 100
 LISTED_QUESTIONS = 20
+LISTED_TERMS = 8
 SECTIONS = ("grading", "exports", "curriculum", "sources")
+FIELDS = (
+    "student_id, name, program, cohort, class, advisor_id, term, year, course_id, course_title, "
+    "credits, category, grade, status, attempt, section, teacher_id and more"
+)
 INTRODUCTIONS = {
     "grading": "A preset `scale`, or `min`, `max` and `pass`. Changing these needs no new export.",
     "grading.words": "Your own grade words: a mark, or pass, fail, withdrawn, no_result or void.",
@@ -52,7 +57,7 @@ async def propose(paths: Sequence[Path], settings: Settings, ask: Ask) -> Propos
         questions[LISTED_QUESTIONS:] = [f"… and {more} more."]
     return Proposal(
         _config(survey, batch, cores),
-        (*_accounts(batch), *_roles(found)),
+        (*_accounts(batch), *_term_order(found), *_roles(found)),
         tuple(questions),
     )
 
@@ -80,6 +85,15 @@ def _accounts(batch: Batch) -> Iterator[str]:
     for part in batch.parts:
         yield from part.lines()
     yield from batch.notes
+
+
+def _term_order(found: records.Records) -> Iterator[str]:
+    """Only the operator can tell whether autumn comes before spring."""
+    used = set(found.attempts["term"])
+    labels = [term.label for term in found.terms if term.label in used]
+    if len(labels) > 1:
+        shown = ["…", *labels[-LISTED_TERMS:]] if len(labels) > LISTED_TERMS else labels
+        yield f"Terms, oldest first: {', '.join(shown)}."
 
 
 def _roles(found: records.Records) -> Iterator[str]:
@@ -129,6 +143,10 @@ def _config(survey: Survey, batch: Batch, cores: dict[str, tuple[str, tuple[str,
         for header, field in mapping.items()
         if ("exports.columns", header) not in shown
     ]
+    spare = dict.fromkeys(name for part in batch.parts for name in part.unread)
+    if unread := [n for n in spare if ("exports.columns", n) not in shown and n not in mapping]:
+        lines["exports.columns"] += _comment(f"Not read. To read one, give its field: {FIELDS}.")
+        lines["exports.columns"] += [f"# {_line(header, 'ignore')}" for header in unread]
     for program, (basis, core) in cores.items():
         lines["curriculum.core"] += _comment(f"{program or 'All students'}: {BASES[basis]}.")
         lines["curriculum.core"] += [f"# {_line(program, core)}"]

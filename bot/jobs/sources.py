@@ -15,16 +15,18 @@ from storage import source_marks
 from storage.database import Store
 from storage.errors import Refusal
 from storage.exports.files import exports_in, list_files
+from storage.source_marks import Mark
 
 SETTLE_ROUNDS = 3
+NEW = Mark(0, "")
 
 
 @dataclass(frozen=True)
 class Delivery:
-    paths: tuple[Path, ...]
+    paths: dict[Path, int]  # each with the round in which it arrived
     full: bool
     _store: Store
-    _marks: dict[str, str]
+    _marks: dict[str, Mark]
 
     async def done(self) -> None:
         """Call once the files are synced, so that they are not delivered again."""
@@ -41,29 +43,31 @@ async def collect(
     addresses = list(dict.fromkeys(filter(is_address, sources.paths)))
     files = await _settled_files(settings, waits=not only_changed)
     if files is None:
-        yield Delivery((), sources.full, store, {})
+        yield Delivery({}, sources.full, store, {})
         return
-    marks = {str(file): mark for file, mark in files.items()}
-    known, some_gone = await source_marks.recall(store, [*marks, *addresses])
-    known = known if only_changed else {}
-    changed = [file for file, mark in files.items() if known.get(str(file)) != mark]
+    known, some_gone = await source_marks.recall(store, [*map(str, files), *addresses])
+    this_round = max((mark.arrival for mark in known.values()), default=0) + 1
+    marks = {str(file): Mark(this_round, look) for file, look in files.items()}
+    kept = {source for source, mark in marks.items() if mark.look == known.get(source, NEW).look}
     with tempfile.TemporaryDirectory(prefix="coursewise-") as scratch:
-        fetched = {
-            a: await download(a, _new_folder(scratch), settings, known.get(a, ""))
-            for a in addresses
-        }
-        changed += [got.file for got in fetched.values() if got.file and got.changed]
-        if sources.full and (changed or some_gone):
-            for address in (address for address, got in fetched.items() if not got.file):
-                fetched[address] = await download(address, _new_folder(scratch), settings)
-            changed = [*files, *(got.file for got in fetched.values() if got.file)]
-        if not changed and not only_changed:
+        paths: dict[str, Path | None] = {str(file): file for file in files}
+        for address in addresses:
+            before = known.get(address, NEW).look
+            got = await download(address, _new_folder(scratch), settings, before)
+            paths[address], marks[address] = got.file, Mark(this_round, got.mark)
+            kept |= set() if got.changed else {address}
+        marks |= {source: Mark(known[source].arrival, marks[source].look) for source in kept}
+        wants_all = not only_changed or (sources.full and (some_gone or len(kept) < len(marks)))
+        due: dict[Path, int] = {}
+        for source in (source for source in marks if wants_all or source not in kept):
+            path = paths[source] or (await download(source, _new_folder(scratch), settings)).file
+            due |= {path: marks[source].arrival} if path else {}
+        if not due and not only_changed:
             raise Refusal(
                 "There is nothing to sync. Name a file, or put exports where `paths` under "
                 "[sources] points."
             )
-        marks |= {address: got.mark for address, got in fetched.items()}
-        yield Delivery(tuple(changed), sources.full, store, marks)
+        yield Delivery(due, sources.full, store, marks)
 
 
 def _new_folder(parent: str) -> Path:

@@ -1,7 +1,7 @@
 """A sync: import, derive, train, publish, alert."""
 
 import gc
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,7 +46,7 @@ async def sync(
     async with open_store(settings.store_url, create=has_input) as store, store.lock("sync"):
         share = 1.0 if dry_run else 0.2 if train else 0.6
 
-        async def take(files: Sequence[Path], complete: bool) -> list[str]:
+        async def take(files: Mapping[Path, int], complete: bool) -> list[str]:
             report = await import_files(
                 store,
                 files,
@@ -55,11 +55,12 @@ async def sync(
                 full=complete,
                 dry_run=dry_run,
                 set_aside=set_aside,
+                arrivals=files,
                 progress=part(progress, 0, share),
             )
             return list(report.lines())
 
-        lines = await take(paths, full) if paths else []
+        lines = await take(dict.fromkeys(paths, 0), full) if paths else []
         if not paths and settings.sources.paths:
             async with collect(settings, store, only_changed=only_changed) as delivery:
                 if delivery.paths:

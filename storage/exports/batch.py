@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from storage.exports.parts import Part, Problem
 from storage.exports.results import Fault, Grader, setting
 from storage.exports.shaping import OTHER
 from storage.exports.terms import Calendar
+from storage.sync_rules import compare
 from storage.tables import records as tables
 from storage.tables.records import RecordTable
 
@@ -56,7 +58,7 @@ def assemble(
     given: dict[str, set[str]] = {}
     for table in tables.RECORD_TABLES:
         if shares := [(part, rows) for part in parts for rows in _rows_for(table, part)]:
-            found[table.name] = _merged(table, shares, grader, importing)
+            found[table.name] = _in_turn(table, shares, grader, importing)
             given[table.name] = {name for _, rows in shares for name in rows}
     return Batch(parts, found, given, notes)
 
@@ -124,6 +126,16 @@ def _other_columns(frame: pd.DataFrame, table: RecordTable) -> Iterator[pd.DataF
         yield rows.assign(**{label: cells.constant(name.removeprefix(OTHER), rows.index)})
 
 
+def _in_turn(
+    table: RecordTable, shares: list[Share], grader: Grader, importing: Importing
+) -> pd.DataFrame:
+    merged = (
+        _merged(table, [s for s in shares if s[0].arrival == arrival], grader, importing)
+        for arrival in sorted({part.arrival for part, _ in shares})
+    )
+    return reduce(lambda earlier, later: compare(table, earlier, later, grader).after, merged)
+
+
 def _merged(
     table: RecordTable, shares: list[Share], grader: Grader, importing: Importing
 ) -> pd.DataFrame:
@@ -151,7 +163,7 @@ def _contradiction(
 ) -> Fault:
     example = span.start + np.flatnonzero(collapsed.contradicted[span])[0]
     rivals = stacked[collapsed.group == collapsed.group[example]]
-    key = ", ".join(f"{name} {rivals[name].iloc[0]}" for name in table.key if name != "attempt")
+    key = ", ".join(f'{name} "{rivals[name].iloc[0]}"' for name in table.key if name != "attempt")
     differing = (
         f"{name} " + " and ".join(f'"{text}"' for text in cells.distinct(rivals[name])[:3])
         for name in table.values

@@ -62,7 +62,7 @@ def recode(cells: pd.Series, rule: Callable[[str], str]) -> pd.Series:
 
 
 def lookup(cells: pd.Series, rule: Callable[[str], object], dtype: type) -> NDArray[Any]:
-    ruled = np.array([rule(value) for value in categories(cells)], dtype=dtype)
+    ruled: NDArray[Any] = np.array([rule(value) for value in categories(cells)], dtype=dtype)
     found: NDArray[Any] = ruled[codes(cells)]
     return found
 

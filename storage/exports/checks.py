@@ -12,8 +12,9 @@ from storage.exports.options import Importing
 from storage.exports.parts import Part
 from storage.exports.results import Fault, Grader, setting
 from storage.exports.term_spellings import spelling_of
+from storage.exports.terms import own_terms
 from storage.exports.values import ROUNDED_ID, category_of, normalise, student_status_of
-from storage.exports.vocabulary import fold, number
+from storage.exports.vocabulary import is_listed, number
 
 MAX_ID_LENGTH = 200
 MAX_TEXT_LENGTH = 2000
@@ -44,6 +45,7 @@ def clean(part: Part, importing: Importing, grader: Grader) -> None:
             part.reject_values(part.frame[field], checks[field])
     if part.kind in ("grades", "wide"):
         _check_grades(part, grader)
+        _weigh_fails(part, grader)
 
 
 def _skip_ignored(part: Part, importing: Importing) -> None:
@@ -65,11 +67,23 @@ def _check_grades(part: Part, grader: Grader) -> None:
             part.reject_values(part.frame[field], lambda text: grader.read(text).fault)
 
 
+def _weigh_fails(part: Part, grader: Grader) -> None:
+    """A column of credits earned has 0 for a fail, which would keep it out of every average."""
+    headers = [name for name, field in part.mapping.items() if field == "credits"]
+    if "grade" not in part.frame or not any(is_listed(h, "earned_credits") for h in headers):
+        return
+    frame = part.frame
+    earns = cells.where(frame["grade"], lambda text: grader.read(text).earns_credit)
+    if (unearned := (frame["credits"] == "0").to_numpy() & ~earns).any():
+        blank = cells.constant("", frame.index)
+        part.frame = frame.assign(credits=cells.choose(unearned, blank, frame["credits"]))
+        part.notes.append(f"Rows that earned 0 credits weigh as their course: {unearned.sum():,}.")
+
+
 def _checks(kind: str, importing: Importing) -> dict[str, Check]:
-    own_terms = {fold(name): term for name, term in importing.terms.items()}
     return {
         **dict.fromkeys(IDS, _check_id),
-        **dict.fromkeys(("term", "end_term"), partial(_check_term, own_terms)),
+        **dict.fromkeys(("term", "end_term"), partial(_check_term, own_terms(importing))),
         **({"status": partial(_check_student_status, importing)} if kind == "students" else {}),
         "category": partial(_check_category, importing),
         "credits": _expecting("credits", f"a number from 0 to {MAX_CREDITS}", _is_credits),
@@ -93,12 +107,23 @@ def _check_id(text: str) -> Fault | None:
     return Fault("an id that a spreadsheet has rounded", text, remedy)
 
 
-def _check_term(own_terms: dict[str, str], text: str) -> Fault | None:
-    if spelling_of(own_terms.get(fold(text), text)):
+def _check_term(translate: Callable[[str], str], text: str) -> Fault | None:
+    if spelling_of(translate(text)):
         return None
     hint = " (a spreadsheet may have turned it into a date)" if _DATE.match(text) else ""
     line = setting("exports.terms", text, '"2026-1"')
     remedy = f"Correct it, or add {line}, with the term that it means"
+    words = re.findall(r"[^\W\d_]+", text)
+    if hint:
+        remedy += (
+            "; for real dates like 2026-01-31 or 31.01.2026, give each term's first month, "
+            "like `term_months = [9, 3]` under [exports]"
+        )
+    elif re.fullmatch(r"(?i)(s|sem|semester)? ?(\d\d?|[ivx]+)", text):
+        year = setting("exports.columns", "HEADER", '"year"')
+        remedy = f"Name the column of its year, like {year}, or add {line}"
+    elif word := next((w for w in words if spelling_of(text.replace(w, " Fall ").strip())), ""):
+        remedy += f'; `"{word}" = "Fall"` there names a season for all years'
     return Fault(f"an unreadable term{hint}", text, remedy, "exports.terms")
 
 

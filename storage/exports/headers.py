@@ -67,12 +67,16 @@ class Headers:
     def _joined(self, top: Sequence[str], bottom: Sequence[str]) -> list[str]:
         """The lower cell names a column if the upper one heads a group of them."""
         names, group = [], ""
+        # A grade under each of several groups is a class sheet's, and the groups are courses.
+        graded = [bare(lower) for lower in bottom if self.field(lower) == "grade"]
+        has_courses = len(graded) > len(set(graded))
         for upper, lower, following in zip(top, bottom, [*top[1:], None], strict=True):
             heads_group = not upper or upper in (group, following) or following == ""
             group = upper or (group if lower else "")
             options = (f"{group} {lower}".strip(), f"{lower} {group}".strip(), lower, upper)
             fallback = lower if heads_group and any(map(str.isalnum, lower)) else upper
-            names.append(next((name for name in options if self.field(name)), fallback))
+            name = next((name for name in options if self.field(name)), fallback)
+            names.append(options[0] if has_courses and lower and lower != upper else name)
         return names
 
 

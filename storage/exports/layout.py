@@ -1,4 +1,4 @@
-"""Which column holds which field, and what kind of file that makes a sheet."""
+"""What kind of file a sheet is, and whether it has all that this kind needs."""
 
 import fnmatch
 import re
@@ -6,29 +6,29 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from storage.errors import Refusal
 from storage.exports import cells
+from storage.exports.columns import COURSE, FLAGS, Fields, Unsettled, count, fields_of
 from storage.exports.headers import OWN, Headers, bare
 from storage.exports.options import Importing
 from storage.exports.results import Grader, setting
 from storage.exports.sheets import Sheet
 from storage.exports.vocabulary import is_blank, is_listed, number
+from storage.exports.wide import COURSE_HEADER
 
-FLAGS = ("status", "remark", "void_flag", "repeat_flag")
-COURSE = {"course_id", "course_title", "course", "subject", "number"}
-ABOUT_COURSES = {*COURSE, "credits", "prerequisites"}
-ABOUT_STUDENTS = {"grade", "term", "year", "cohort", "class", "advisor_id", "last_name"}
 PERSON = ("student_id", "name", "first_name", "last_name", "program", "cohort", "class")
 OF_COURSE = (*sorted(COURSE), "credits", "category")
 FIELDS_OF = {
     "grades": (
         *PERSON, *OF_COURSE, *FLAGS, "term", "year", "end_term", "grade", "resit_grade",
-        "retake_grade", "attempt", "try_number", "section", "teacher_id",
+        "retake_grade", "other_grade", "attempt", "try_number", "section", "teacher_id",
     ),
     "wide": (*PERSON, "term", "year"),
     "students": (*PERSON, "term", "year", "status", "student_status", "advisor_id"),
     "courses": (*OF_COURSE, "program", "prerequisites", "same_as", "repeatable"),
-    "offerings": (*sorted(COURSE), "term", "year", "section", "teacher_id", "schedule", "rating"),
+    "offerings": (
+        *sorted(COURSE), "term", "year", "section", "teacher_id", "schedule", "rating",
+        "days", "start_time", "end_time",
+    ),
     "staff": (
         "staff_id", "role", "name", "first_name", "last_name", "program", "course_id", "course",
     ),
@@ -44,19 +44,8 @@ NEEDS = {
     "activity": ("student_id", "term"),
 }
 WHOLE_FILE = {"student_id": "student", "course_id": "course", "term": "term"}
-_COURSE_HEADER = re.compile(r"[A-Z]{2,6}[- ]?\d{3,5}\b|\[\w+\].|.+/.+/[\d.]+$", re.IGNORECASE)
-
-Fields = dict[str, list[int]]
-
-
-class Unsettled(Refusal):
-    """A sheet cannot be read until the operator says what a column or the whole file is."""
-
-    def __init__(self, sheet: Sheet, cause: str, field: str = "", kind: str = "") -> None:
-        found = ", ".join(f'"{name[:40]}"' for name in sheet.names[:30] if name)
-        more = ", …" if len(sheet.names) > 30 else ""
-        super().__init__(f"{sheet.grid.source}: {cause}. The columns found are {found}{more}.")
-        self.sheet, self.field, self.kind = sheet, field, kind
+MANY_ROWS_EACH = 1.5
+_IDENTIFIER = re.compile("[a-z_]+")  # like entrance_score, and unlike the name of a course
 
 
 @dataclass(frozen=True)
@@ -64,6 +53,7 @@ class Layout:
     kind: str
     fields: Fields  # the places of each field's columns
     others: list[int]  # the courses of a wide sheet, the measures of activity, a student's traits
+    doubts: list[str]
 
 
 def declared_kind(sheet: Sheet, importing: Importing) -> str:
@@ -78,8 +68,7 @@ def declared_kind(sheet: Sheet, importing: Importing) -> str:
 
 def layout_of(sheet: Sheet, importing: Importing, grader: Grader) -> Layout:
     headers = Headers(importing)
-    fields = _fields(sheet, headers)
-    _settle_loose_headers(sheet, fields, importing, headers)
+    fields = fields_of(sheet, importing, headers)
     unknown = [p for p, name in enumerate(sheet.names) if name and not headers.field(name)]
     marks = [
         place
@@ -96,6 +85,8 @@ def layout_of(sheet: Sheet, importing: Importing, grader: Grader) -> Layout:
         _check_roster(
             sheet, marks + [p for p in near if not _is_disowned(sheet.names[p], headers)], grader
         )
+    if kind == "grades":
+        _check_unread_flags(sheet, used, unknown, grader)
     taken = {place for places in used.values() for place in places}
     spare = [
         place
@@ -103,82 +94,35 @@ def layout_of(sheet: Sheet, importing: Importing, grader: Grader) -> Layout:
         if name and place not in taken and not _is_disowned(name, headers)
         if not is_listed(name, "private")
     ]
-    return Layout(kind, used, {"wide": marks, "students": spare, "activity": spare}.get(kind, []))
+    # Under a course's header, cells that cannot be read are a fault and no reason to pass it over.
+    courses = [p for p in unknown if p in marks or COURSE_HEADER.match(sheet.names[p])]
+    others = {"wide": courses, "students": spare, "activity": spare}.get(kind, [])
+    return Layout(kind, used, others, _doubts(sheet, kind, used, marks, importing))
 
 
 def _is_disowned(name: str, headers: Headers) -> bool:
     return headers.identify(name) == ("ignore", OWN)
 
 
-def _fields(sheet: Sheet, headers: Headers) -> Fields:
-    ranked: dict[str, list[tuple[int, int]]] = {}
-    for place, name in enumerate(sheet.names):
-        if (known := headers.identify(name)) and known[0] != "ignore":
-            ranked.setdefault(known[0], []).append((known[1], place))
-    fields: Fields = {}
-    for field, found in ranked.items():
-        # A preferred header over an empty column gives way to the next that holds something.
-        holding = [
-            (rank, p) for rank, p in found if rank == OWN or cells.filled(sheet.body[p]).any()
+def _doubts(
+    sheet: Sheet, kind: str, fields: Fields, marks: list[int], importing: Importing
+) -> list[str]:
+    names = sheet.names
+    if "other_grade" in fields:
+        line = setting("exports.columns", names[fields["other_grade"][0]], '"grade"')
+        return [f'Marks come from "{names[fields["grade"][0]]}". To take others, add {line}.']
+    could_be_courses = any(not _IDENTIFIER.fullmatch(names[place]) for place in marks)
+    if kind == "activity" and could_be_courses and not declared_kind(sheet, importing):
+        line = setting("exports.kinds", sheet.grid.file, '"wide"')
+        return [
+            "No column names a course, so this file gives no grades. If it should, name the "
+            f"columns under [exports.columns] or, for a column per course, add {line}."
         ]
-        best = min(holding or found)[0]
-        places = [p for rank, p in holding or found if rank == best or field in FLAGS]
-        if field not in FLAGS and not (best == OWN and field in ("course_id", "term")):
-            _check_twins(sheet, field, places)
-            places = places[:1]
-        fields[field] = places
-    return fields
-
-
-def _check_twins(sheet: Sheet, field: str, places: list[int]) -> None:
-    for place in places[1:]:
-        if (cells.texts(sheet.body[place]) != cells.texts(sheet.body[places[0]])).any():
-            cause = f"columns {places[0] + 1} and {place + 1} both hold {field}, and differ"
-            raise Unsettled(sheet, f"{cause}. Rename or delete the one that is not meant")
-
-
-def _settle_loose_headers(
-    sheet: Sheet, fields: Fields, importing: Importing, headers: Headers
-) -> None:
-    """Headers such as "ID", "Subject" and "Score" mean what the other columns leave them."""
-    if (ids := fields.pop("bare_id", None)) and "student_id" not in fields:
-        if "role" in fields:
-            fields.setdefault("staff_id", ids)
-        elif fields.keys() & ABOUT_COURSES and not fields.keys() & ABOUT_STUDENTS:
-            fields.setdefault("course_id", ids)
-        elif not (fields.keys() & COURSE and _counts_rows(sheet, ids[0])):
-            fields["student_id"] = ids
-    if "course_id" in fields or not {"subject", "number"} <= fields.keys():
-        subject, code = fields.pop("subject", None), fields.pop("number", None)
-        if code and "course_id" not in fields and bare(sheet.names[code[0]]) != "number":
-            fields["course_id"] = code
-        if subject and "course_id" not in fields:
-            fields.setdefault("course", subject)
-    if "role" in fields and "teacher_id" in fields:
-        fields.setdefault("staff_id", fields["teacher_id"])
-    if (
-        "name" in fields
-        and fields.keys() & COURSE
-        and not fields.keys() & {"student_id", "staff_id", "grade", "term"}
-    ):
-        fields.setdefault("course_title", fields.pop("name"))
-    if "grade" in fields and not _names_a_course(sheet, fields, importing):
-        name = sheet.names[fields["grade"][0]]
-        if is_listed(name, "weak_grades") and headers.identify(name) != ("grade", OWN):
-            del fields["grade"]
-
-
-def _counts_rows(sheet: Sheet, place: int) -> bool:
-    numbers = cells.lookup(sheet.body[place], number, float)
-    return len(numbers) > 1 and numbers[0] <= 1 and bool((np.diff(numbers) == 1).all())
-
-
-def _names_a_course(sheet: Sheet, fields: Fields, importing: Importing) -> bool:
-    return bool(COURSE & {*fields, *sheet.context} or importing.course)
+    return []
 
 
 def _sums_up(name: str) -> bool:
-    return is_listed(name, "totals") or is_listed(name, "not_courses")
+    return any(is_listed(name, words) for words in ("totals", "loose_totals", "not_courses"))
 
 
 def _holds_marks(sheet: Sheet, place: int, grader: Grader) -> bool:
@@ -225,12 +169,22 @@ def _kind(
         and fields.keys() <= {"student_id", "name", "term"}
     ):
         return "grades"  # one class's roster
+    _check_one_row_each(sheet, fields, unknown)
     has_measures = len(fields) < sum(map(bool, sheet.names)) or not is_only_about_students
     return "activity" if has_term and has_measures else "students"
 
 
+def _check_one_row_each(sheet: Sheet, fields: Fields, unknown: list[int]) -> None:
+    """Grades under unknown headers must not pass for a list of students."""
+    key = [place for field in ("student_id", "year", "term") for place in fields.get(field, ())]
+    if len(unknown) > 1 and count(sheet, *key, *unknown) > MANY_ROWS_EACH * count(sheet, *key):
+        line = setting("exports.columns", "HEADER", '"course_id"')
+        cause = "students have several rows each, but no column holds course_id"
+        raise Unsettled(sheet, f"{cause}. Say which does, like {line}", "course_id", "grades")
+
+
 def _is_wide(sheet: Sheet, fields: Fields, unknown: list[int], marks: list[int]) -> bool:
-    like_courses = sum(bool(_COURSE_HEADER.match(sheet.names[place])) for place in marks)
+    like_courses = sum(bool(COURSE_HEADER.match(sheet.names[place])) for place in marks)
     if 2 * like_courses > len(marks):
         return True
     candidates = [place for place in unknown if not _sums_up(sheet.names[place])]
@@ -239,10 +193,12 @@ def _is_wide(sheet: Sheet, fields: Fields, unknown: list[int], marks: list[int])
         return False
     if fields.keys() & {"grade", "advisor_id", "status", "student_status"}:
         return False
+    are_identifiers = all(_IDENTIFIER.fullmatch(sheet.names[place]) for place in marks)
     if "term" not in fields:
-        # Headers written as identifiers, like entrance_score, are not the names of courses.
-        are_identifiers = all(re.fullmatch("[a-z_]+", sheet.names[place]) for place in marks)
         return not (are_identifiers and fields.keys() & {"program", "cohort", "name"})
+    written = {text for place in marks for text in cells.distinct(sheet.body[place])}
+    if {"A", "B"} <= {text.rstrip("+-") for text in written} and not are_identifiers:
+        return True
     # A student, a term and numbers are activity, unless they come as a class sheet does.
     is_tidy = bare(sheet.names[fields["student_id"][0]]) == "studentid"
     return not is_tidy and ("name" in fields or len(candidates) < len(unknown))
@@ -264,6 +220,9 @@ def _check_needs(sheet: Sheet, kind: str, fields: Fields, importing: Importing) 
             other = "students" if kind == "wide" else "wide"
             what = "its columns are no courses" if kind == "wide" else "it has a column per course"
             remedy += f"; if {what}, add " + setting("exports.kinds", sheet.grid.file, f'"{other}"')
+        if field == "term" and kind == "grades" and "course" in fields and "grade" not in fields:
+            line = setting("exports.columns", sheet.names[fields["course"][0]], '"program"')
+            remedy += f"; if it lists students and their programmes, add {line}"
         what = "a sheet with a column per course" if kind == "wide" else f"a {kind} file"
         raise Unsettled(
             sheet, f"this is {what}, but no column holds {field}. {remedy}", field, kind
@@ -278,6 +237,24 @@ def _check_roster(sheet: Sheet, marks: list[int], grader: Grader) -> None:
         if results and max(numbers) <= 2 * max(grader.scale.max, 100):
             line = setting("exports.columns", sheet.names[place], '"grade"')
             cause = f'no column is known to hold the grade, but "{sheet.names[place]}" may'
-            raise Unsettled(
-                sheet, f'{cause}. Add {line}, or "ignore" if this is a roster', "grade", "grades"
-            )
+            remedy = f'Add {line}, or "ignore" if this is a roster'
+            raise Unsettled(sheet, f"{cause}. {remedy}", "grade", "grades", sheet.names[place])
+
+
+def _check_unread_flags(sheet: Sheet, fields: Fields, unknown: list[int], grader: Grader) -> None:
+    """A 0 or a blank beside "deferred" or "dropped" is neither a fail nor an enrolment."""
+    doubtful = np.ones(len(sheet.body), dtype=bool)
+    for place in fields.get("grade", ()):
+        doubtful = cells.where(sheet.body[place], lambda text: not text or number(text) == 0)
+    for place in fields.get("status", ()):
+        doubtful &= ~cells.where(sheet.body[place], grader.overrides)
+    taken = {place for places in fields.values() for place in places}
+    for place in (place for place in unknown if place not in taken and doubtful.any()):
+        words = cells.distinct(sheet.body[place][doubtful])
+        # Shorter codes, like W and RT, are as likely a campus or a weekday.
+        telling = (w for w in words[:200] if len(w.encode()) > 3 and grader.overrides(w))
+        if word := next(telling, ""):
+            line = setting("exports.columns", sheet.names[place], '"status"')
+            cause = f'"{sheet.names[place]}" is no known column, but holds "{word}"'
+            remedy = f'If that overrides the grade, add {line}; if not, map it to "ignore"'
+            raise Unsettled(sheet, f"{cause}. {remedy}", "status", "grades", sheet.names[place])

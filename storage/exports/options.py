@@ -104,6 +104,11 @@ class Importing(Options):
         default=(),
         description="Ids or titles of rows that are no course, such as subtotals; * is any text.",
     )
+    term_months: tuple[Annotated[int, Field(ge=1, le=12)], ...] = Field(
+        default=(),
+        description="For dates in place of terms: the month in which each term's results begin, "
+        "the academic year's first term first.",
+    )
     southern_seasons: bool = Field(
         default=False, description="The academic year runs summer, autumn, winter, spring."
     )
@@ -123,7 +128,8 @@ class Importing(Options):
         "leave it open: grades, wide, students, courses, offerings, staff, activity or ignore.",
     )
     terms: dict[str, Text] = Field(
-        default={}, description="Your own term names, each with a readable one such as 2026-1."
+        default={},
+        description="Your own names of terms or seasons, each with one like 2026-1 or Fall.",
     )
     statuses: dict[str, StatusMeaning] = Field(
         default={},

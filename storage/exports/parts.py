@@ -48,6 +48,7 @@ class Part:
     faulty: dict[int, str] = field(default_factory=dict)  # place to cause
     faulty_students: set[str] = field(default_factory=set)
     repeats: int = 0
+    arrival: int = 0  # the rows of a later one correct those of an earlier one
 
     def skip(self, mask: cells.Mask, reason: str) -> None:
         if mask.any():

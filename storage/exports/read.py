@@ -1,17 +1,19 @@
 """From a registrar's files to one checked batch."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from storage.errors import Refusal
 from storage.exports import cells
 from storage.exports.batch import Batch, assemble
 from storage.exports.checks import clean
+from storage.exports.columns import Unsettled
 from storage.exports.files import check_rows, list_files
 from storage.exports.headers import Headers
-from storage.exports.layout import Unsettled, declared_kind, layout_of
+from storage.exports.layout import declared_kind, layout_of
 from storage.exports.options import Grading, Importing
 from storage.exports.parts import Part, describe
 from storage.exports.results import Grader
@@ -33,9 +35,13 @@ def read_exports(
     importing: Importing,
     *,
     set_aside: bool = False,
+    arrivals: Mapping[Path, int] | None = None,
     progress: Progress | None = None,
 ) -> Batch:
-    """Refuses all files if a row cannot be trusted, unless such rows are to be set aside."""
+    """Refuses all files if a row cannot be trusted, unless such rows are to be set aside.
+
+    A file that arrived later than another corrects it, as a later sync would.
+    """
     files, grader = list_files(paths, importing), Grader(grading, importing)
     sizes = np.cumsum([0, *(file.stat().st_size + 1 for file in files)])
     parts: list[Part] = []
@@ -43,7 +49,9 @@ def read_exports(
     for file, done in zip(files, sizes / sizes[-1], strict=False):
         if progress:
             progress(f"Reading {file.name}", float(done))
-        parts += parts_of(list(sheets_in(file, importing)), importing, grader, notes)
+        for part in parts_of(list(sheets_in(file, importing)), importing, grader, notes):
+            part.arrival = (arrivals or {}).get(file, 0)
+            parts.append(part)
         check_rows(file.name, sum(len(part.rows) for part in parts), importing)
     if progress:
         progress("Checking", 1.0)
@@ -51,7 +59,9 @@ def read_exports(
         _check_percent(parts)
     for part in parts:
         clean(part, importing, grader)
+        _check_magnitude(part, grader)
     notes += [*dict.fromkeys(_near_twins(parts))][:5]
+    notes += filter(None, map(_shared_code, parts))
     batch = assemble(parts, grader, importing, notes)
     if batch.problems and not set_aside:
         advice = "Nothing was imported. To import the other rows, sync with --set-aside FILE."
@@ -100,11 +110,42 @@ def _near_twins(parts: Sequence[Part]) -> Iterator[str]:
                     yield f'{field} "{other}" and "{text}" look alike, but are kept apart.'
 
 
-def _check_percent(parts: Sequence[Part]) -> None:
-    """On the default scale, marks out of 10 would all be fails."""
+def _shared_code(part: Part) -> str:
+    """Two titles under one code in one term may be two courses, with half of their id unread."""
+    if not {"course_id", "term", "course_title"} <= {*part.frame}:
+        return ""
+    key = ["course_id", "term", "course_title"]
+    titled = part.frame.iloc[cells.groups([part.frame[name] for name in key])[1]]
+    titled = titled[cells.filled(titled["course_title"])]
+    shared = cells.distinct(titled["course_id"][titled.duplicated(key[:2])])
+    return "".join(
+        f'{part.source}: "{code}" has several titles in one term (codes like it: {len(shared):,}). '
+        "If they are different courses, map the columns that tell them apart to course_id."
+        for code in shared[:1]
+    )
+
+
+def _marks(parts: Sequence[Part]) -> NDArray[np.float64]:
     columns = [part.frame["grade"] for part in parts if "grade" in part.frame]
     marks = np.concatenate([[], *(cells.lookup(column, number, float) for column in columns)])
-    marks = marks[~np.isnan(marks)]
+    return np.asarray(marks[~np.isnan(marks)], dtype=float)
+
+
+def _check_magnitude(part: Part, grader: Grader) -> None:
+    """Grade points, or cells shown as 85% that hold 0.85, lie on the scale and would all fail."""
+    marks, scale = _marks([part]), grader.scale
+    is_tiny = len(marks) >= TELLING_MARKS and 0 < marks.max() <= scale.max / 20
+    if is_tiny and not scale.passes(marks.max()):
+        raise Refusal(
+            f"{part.source}: all {len(marks):,} marks lie from {marks.min():g} to "
+            f"{marks.max():g} on a scale to {scale.max:g}, like grade points or cells formatted "
+            "as per cent. Export the marks as plain numbers, or correct [grading]."
+        )
+
+
+def _check_percent(parts: Sequence[Part]) -> None:
+    """On the default scale, marks out of 10 would all be fails."""
+    marks = _marks(parts)
     if len(marks) >= TELLING_MARKS and 0 < marks.max() <= SMALL_SCALE:
         raise Refusal(
             f"All {len(marks):,} marks lie from {marks.min():g} to {marks.max():g}, so all would "

@@ -14,6 +14,7 @@ FLAG_SEPARATOR = "|"
 REMARK = "note:"
 
 _FLAGGED_MARK = re.compile(r"(.+)\((.+)\)")
+_LETTER = re.compile(r"[a-f][+-]?")
 _BETWEEN_FLAGS = re.compile(r"[,;、/()]")
 
 
@@ -85,7 +86,11 @@ class Grader:
     def read(self, grade: str, status: str = "") -> Result:
         word = fold(grade)
         if word not in self._words and (flagged := _FLAGGED_MARK.fullmatch(word)):
-            word, status = flagged[1], f"{status}{FLAG_SEPARATOR}{flagged[2]}"
+            # B+ (87) is one grade said twice, but 55 (62) may be a resit.
+            pair = sorted(flagged.groups())
+            is_restated = number(pair[0]) is not None and _LETTER.fullmatch(pair[1])
+            word = flagged[1]
+            status += "" if is_restated else FLAG_SEPARATOR + flagged[2]
         flags = dict(self._read_flags(status))
         if unknown := flags.get("unknown"):
             line = setting("exports.statuses", unknown, '"normal"')
@@ -105,6 +110,10 @@ class Grader:
             or any(text.upper() in preset.get("words", ()) for preset in presets)
         )
 
+    def overrides(self, flag: str) -> bool:
+        """Whether the flag says that there is no mark."""
+        return self._flags.get(fold(flag)) in ("withdrawn", "no_result", "void")
+
     def _read_flags(self, status: str) -> Iterator[tuple[str, str]]:
         for cell in filter(None, status.split(FLAG_SEPARATOR)):
             is_remark = cell.startswith(REMARK)
@@ -121,6 +130,7 @@ class Grader:
             return Result("pending")
         meaning = self._words.get(word)
         if meaning is None:
+            word = word.removesuffix(f"/{self.scale.max:g}")
             mark = number(word.rstrip("%分") if self.scale.max == 100 else word.rstrip("分"))
             meaning = self._numbers.get(mark, mark)
         if isinstance(meaning, str):

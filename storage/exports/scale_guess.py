@@ -65,6 +65,8 @@ def _by_range(low: float, high: float, headers: str) -> ScaleGuess:
     seen = f"Marks run from {low:g} to {high:g}"
     if max(USUAL_PASS) < high <= 100:
         return ScaleGuess({"scale": "percent"}, f"{seen}; 60 is taken to pass")
+    if 20 < high <= 30 and "voto" in headers.casefold():
+        return ScaleGuess({"scale": "italian"})
     if high <= 5 and any(word in headers.casefold() for word in ("note", "prüfung", "matrikel")):
         return ScaleGuess({"scale": "german"}, f"{seen}; 1 is taken to be best and 4 to pass")
     top = next((top for top in USUAL_PASS if high <= top), high)

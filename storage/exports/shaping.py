@@ -2,46 +2,65 @@
 
 import re
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from storage.exports import cells
+from storage.exports.columns import COURSE, FLAGS, flag_word
 from storage.exports.headers import Headers, bare
-from storage.exports.layout import COURSE, FIELDS_OF, FLAGS, WHOLE_FILE, Layout
+from storage.exports.layout import FIELDS_OF, WHOLE_FILE, Layout
 from storage.exports.options import Importing
 from storage.exports.parts import Part
 from storage.exports.results import FLAG_SEPARATOR, REMARK, Fault
 from storage.exports.sheets import Sheet
 from storage.exports.term_spellings import spelling_of
-from storage.exports.values import category_of
-from storage.exports.vocabulary import is_blank, is_listed, number, plain, shipped
+from storage.exports.values import code_and_title
+from storage.exports.vocabulary import (
+    fold,
+    is_blank,
+    is_listed,
+    meanings,
+    number,
+    plain,
+    shipped,
+    value_words,
+)
+from storage.exports.wide import courses_in, melt
 
-FLAG_PREFIXES = {"status": "", "remark": REMARK, "void_flag": "void:", "repeat_flag": "repeat:"}
+FLAG_PREFIXES = {"remark": REMARK, "void_flag": "void:", "repeat_flag": "repeat:"}
 OTHER = "other:"  # in front of a measure's or a trait's own header
-_CODE_AND_NAME = re.compile(r"[\[【]([^\]】]*\d[^\]】]*)[\]】]\s*(.*)")
+_NAME_AND_ID = re.compile(r"^(\D+) \((\w*\d\w*)\)$")
 
 
 def shape(sheet: Sheet, layout: Layout, importing: Importing) -> Part:
     body = sheet.body.reset_index(drop=True)
     taken = {place: field for field, places in layout.fields.items() for place in places}
+    courses = {}
+    if layout.kind == "wide":
+        courses = courses_in(sheet.names, layout.others, Headers(importing))
+    spare = {p for places in courses.values() for p in places.values()} or {*layout.others}
     part = Part(
         source=sheet.grid.source,
         kind=layout.kind,
         mapping={sheet.names[place]: field for place, field in sorted(taken.items())},
-        unread=[n for p, n in enumerate(sheet.names) if n and p not in {*taken, *layout.others}],
+        unread=[n for p, n in enumerate(sheet.names) if n and p not in {*taken, *spare}],
         original=body.set_axis(
             _unique([*sheet.names, *[""] * body.shape[1]][: body.shape[1]]), axis=1
         ),
         rows=sheet.body.index.to_numpy() + 1,
         frame=pd.DataFrame(index=body.index),
         skipped=Counter(sheet.skipped),
+        notes=list(layout.doubts),
     )
     _gather(part, body, layout)
     totals = _totals(part.frame, body)
     _fill_groups(part, totals)
     _add_context(part, sheet, importing)
-    _join_terms(part.frame)
+    _join_terms(part)
+    if "student_id" in part.frame:
+        _split_students(part.frame)
     _name_courses(part.frame)
     _translate_dialect(part)
     if layout.kind in ("students", "activity"):
@@ -54,7 +73,7 @@ def shape(sheet: Sheet, layout: Layout, importing: Importing) -> Part:
     )
     part.reject(sheet.overlong[~totals], Fault("more cells than headers", "", remedy))
     if layout.kind == "wide":
-        _melt(part, sheet, layout, Headers(importing))
+        melt(part, courses, Headers(importing))
     return part
 
 
@@ -68,28 +87,44 @@ def _unique(names: list[str]) -> list[str]:
 def _gather(part: Part, body: pd.DataFrame, layout: Layout) -> None:
     frame = part.frame
     for field, places in layout.fields.items():
-        if field not in FLAGS or layout.kind != "grades":
+        if field != "other_grade" and (field not in FLAGS or layout.kind != "grades"):
             join = _term_of if field == "term" else _spaced
             columns = [body[place] for place in places]
             frame[field] = cells.combine(columns, join) if len(places) > 1 else columns[0]
-    flags = [(FLAG_PREFIXES[f], place) for f in FLAGS for place in layout.fields.get(f, ())]
+    for place in layout.fields.get("other_grade", ()):
+        _consult_other_grade(frame, body[place])
+    flags = [
+        _flags(body[place], field, part.original.columns[place])
+        for field in FLAGS
+        for place in layout.fields.get(field, ())
+    ]
     if flags and layout.kind == "grades":
-
-        def status(*texts: str) -> str:
-            pairs = zip(flags, texts, strict=True)
-            return FLAG_SEPARATOR.join(
-                prefix + text.replace(FLAG_SEPARATOR, "/")
-                for (prefix, _), text in pairs
-                if not is_blank(text)
-            )
-
-        frame["status"] = cells.combine([body[place] for _, place in flags], status)
+        frame["status"] = cells.combine(flags, lambda *row: FLAG_SEPARATOR.join(filter(None, row)))
+    meeting = [frame.pop(field) for field in ("days", "start_time", "end_time") if field in frame]
+    if len(meeting) == 3 and "schedule" not in frame:
+        frame["schedule"] = cells.combine(meeting, _meeting)
     if "student_status" in frame:
         frame["status"] = frame.pop("student_status")
     if halves := [frame.pop(half) for half in ("first_name", "last_name") if half in frame]:
         frame["name"] = cells.combine(
             [*halves, *([frame["name"]] if "name" in frame and len(halves) == 1 else [])], _spaced
         )
+
+
+def _flags(column: pd.Series, field: str, header: str) -> pd.Series:
+    if field == "yes_no_flag":
+        word, answers = flag_word(header), value_words("answers")
+        return cells.recode(column, lambda text: word if answers.get(fold(text)) == "yes" else "")
+    prefix = FLAG_PREFIXES.get(field, "")
+    return cells.recode(
+        column, lambda text: "" if is_blank(text) else prefix + text.replace(FLAG_SEPARATOR, "/")
+    )
+
+
+def _meeting(days: str, start: str, end: str) -> str:
+    """Times come as 10:00, as a workbook's 10:00:00 or as 1000."""
+    times = (re.sub(r"^(\d\d?):?(\d\d)(:00)?\b", r"\1:\2", time) for time in (start, end))
+    return f"{days} {'-'.join(times)}" if days and start and end else ""
 
 
 def _spaced(*texts: str) -> str:
@@ -101,16 +136,18 @@ def _totals(frame: pd.DataFrame, body: pd.DataFrame) -> cells.Mask:
     keys = [frame[field] for field in ("student_id", "term", *sorted(COURSE)) if field in frame]
     found, incomplete = np.zeros((2, len(frame)), dtype=bool)
     for key in keys:
-        found |= cells.where(key, _is_total)
+        found |= cells.where(key, partial(_is_total, loosely=key.name not in COURSE))
         incomplete |= ~cells.filled(key)
     for place in body if incomplete.any() else ():
         found |= incomplete & cells.where(body[place], _is_total)
     return found
 
 
-def _is_total(text: str) -> bool:
-    """Capitals are a code, as in SUM 101."""
-    return is_listed(text, "totals") and not (text.isupper() and len(text) < 5)
+def _is_total(text: str, loosely: bool = True) -> bool:
+    """Capitals are a code, as in SUM 101, and "Qualidade Total" is a course."""
+    is_code = text.isupper() and len(text) < 5 and not text.endswith("GPA")
+    fits = is_listed(text, "totals") or (loosely and is_listed(text, "loose_totals"))
+    return fits and not is_code
 
 
 def _fill_groups(part: Part, totals: cells.Mask) -> None:
@@ -135,6 +172,9 @@ def _fill_groups(part: Part, totals: cells.Mask) -> None:
             part.frame[field] = cells.fill_down(
                 cells.choose(totals, cells.constant("", part.frame.index), part.frame[field])
             )
+            # Rows that are set aside leave their group behind.
+            header = next(name for name, held in part.mapping.items() if held == field)
+            part.original[header] = part.frame[field]
             part.notes.append(f"{(~given).sum():,} rows take their {field} from the row above.")
 
 
@@ -170,10 +210,21 @@ def _add_context(part: Part, sheet: Sheet, importing: Importing) -> None:
             )
 
 
-def _join_terms(frame: pd.DataFrame) -> None:
-    if "year" in frame:
-        year = frame.pop("year")
-        frame["term"] = cells.combine([year, frame["term"]], _term_of) if "term" in frame else year
+def _join_terms(part: Part) -> None:
+    frame = part.frame
+    if "year" not in frame:
+        return
+    year = frame.pop("year")
+    frame["term"] = cells.combine([year, frame["term"]], _term_of) if "term" in frame else year
+    if any(is_listed(name, "academic_years") for name, f in part.mapping.items() if f == "year"):
+        # The spring of academic year 2023 comes after its autumn, unlike Spring 2023.
+        frame["term"] = cells.recode(frame["term"], _in_academic_year)
+
+
+def _in_academic_year(term: str) -> str:
+    spelling = spelling_of(term)
+    is_open = spelling and spelling.form == "named" and not spelling.spans_two_years
+    return f"AY{term}" if is_open and term[0].isdigit() else term
 
 
 def _term_of(*pieces: str) -> str:
@@ -190,6 +241,7 @@ def _name_courses(frame: pd.DataFrame) -> None:
         frame["course_id"] = cells.combine(
             halves, lambda a, b: f"{a} {b.removesuffix('.0')}" if a and b else ""
         )
+    is_loose = "course" in frame and "course_id" not in frame
     if "course" in frame:
         either = frame.pop("course")
         field = "course_title" if "course_id" in frame else "course_id"
@@ -197,16 +249,34 @@ def _name_courses(frame: pd.DataFrame) -> None:
             frame[field] = either
     if "course_id" not in frame and "course_title" in frame:
         frame["course_id"] = frame["course_title"]
-    if "course_id" in frame and cells.where(frame["course_id"], _CODE_AND_NAME.fullmatch).any():
+    split = partial(code_and_title, loosely=is_loose)
+    if "course_id" in frame and cells.where(frame["course_id"], lambda t: split(t)[0] != t).any():
         both = frame["course_id"]
-        frame["course_id"] = cells.recode(both, lambda text: _code_and_name(text)[0])
+        frame["course_id"] = cells.recode(both, lambda text: split(text)[0])
         titles = frame.get("course_title", both)
-        frame["course_title"] = cells.recode(titles, lambda text: _code_and_name(text)[1])
+        frame["course_title"] = cells.recode(titles, lambda text: split(text)[1])
 
 
-def _code_and_name(text: str) -> tuple[str, str]:
-    both = _CODE_AND_NAME.fullmatch(text)
-    return (both[1].strip(), both[2]) if both else (text, text)
+def _split_students(frame: pd.DataFrame) -> None:
+    """From "Ann Lee (000123)"."""
+    both = frame["student_id"]
+    if cells.where(both, _NAME_AND_ID.fullmatch).any():
+        frame["student_id"] = cells.recode(both, lambda text: _NAME_AND_ID.sub(r"\2", text))
+        if "name" not in frame:
+            frame["name"] = cells.recode(both, lambda t: (_NAME_AND_ID.match(t) or ("", ""))[1])
+
+
+def _consult_other_grade(frame: pd.DataFrame, other: pd.Series) -> None:
+    """A column of marks has a blank or 0 where the column of letters beside it has P or W."""
+    words = meanings(shipped("grades"))
+    meaning = cells.lookup(other, lambda text: words.get(fold(text)), object)
+    overrides = np.isin(meaning, ["withdrawn", "no_result", "void"])
+    is_mark = cells.where(frame["grade"], lambda text: number(text) is not None)
+    # A running F beside a blank final grade is no result yet.
+    fills = np.isin(meaning, ["pass", "fail", "zero"]) & (other != "F").to_numpy()
+    is_unmarked = cells.where(frame["grade"], is_blank)
+    used = (overrides & (is_mark | is_unmarked)) | (fills & is_unmarked)
+    frame["grade"] = cells.choose(used, other, frame["grade"])
 
 
 def _translate_dialect(part: Part) -> None:
@@ -221,48 +291,3 @@ def _translate_dialect(part: Part) -> None:
             part.notes += [
                 f'The grade "{w}" is read as "{words[w]}".' for w in written if w in words
             ]
-
-
-def _melt(part: Part, sheet: Sheet, layout: Layout, headers: Headers) -> None:
-    """A row per filled cell. An empty one is a course not taken."""
-    courses = {place: _course_of(sheet.names[place]) for place in layout.others}
-    for field in ("credits", "category"):
-        labelled = np.zeros(len(part.frame), dtype=bool)
-        for name in {"student_id", "name"} & {*part.frame}:
-            labelled |= cells.lookup(part.frame[name], headers.field, object) == field
-        for row in part.frame.index[labelled]:
-            for place, course in courses.items():
-                course[field] = part.original.iat[row, place]
-        part.skip(labelled, "header rows")
-    pieces, rows = [], [np.empty(0, dtype=np.intp)]
-    for place, course in courses.items():
-        grades = part.original.iloc[part.frame.index, place]
-        taken = ~cells.where(grades, lambda text: is_blank(text) or text in ("/", "---"))
-        piece = part.frame[taken].assign(grade=grades[taken])
-        pieces.append(
-            piece.assign(**{f: cells.constant(v, piece.index) for f, v in course.items()})
-        )
-        rows.append(part.rows[piece.index])
-    names = dict.fromkeys(
-        [*part.frame, "course_id", "grade", *(f for c in courses.values() for f in c)]
-    )
-    # Rows already set aside keep their places, in front of the cells.
-    aside = list(part.faulty)
-    long = cells.stack(pieces, names)
-    front = part.original.iloc[aside]
-    part.original = cells.stack([front, long], dict.fromkeys([*long, *(front if aside else ())]))
-    part.rows = np.concatenate([part.rows[aside], *rows])
-    part.faulty = dict(enumerate(part.faulty.values()))
-    part.frame = long.set_axis(long.index + len(aside))
-
-
-def _course_of(header: str) -> dict[str, str]:
-    """From "MATH101", "[code]name" or "name/必修课/3.25"."""
-    course = {}
-    pieces = [piece.strip() for piece in re.split("[/／∕]", header)]
-    if len(pieces) > 2 and number(pieces[-1]) is not None and number(pieces[-2]) is None:
-        header, course = "/".join(pieces[:-2]), {"category": pieces[-2], "credits": pieces[-1]}
-    elif len(pieces) == 2 and category_of(pieces[1], Importing()):
-        header, course = pieces[0], {"category": pieces[1]}
-    code, title = _code_and_name(header)
-    return course | {"course_id": code} | ({"course_title": title} if title != code else {})

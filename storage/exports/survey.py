@@ -11,9 +11,9 @@ from pydantic import ValidationError
 from storage.exports import cells
 from storage.exports.batch import Batch, assemble
 from storage.exports.checks import clean
+from storage.exports.columns import Unsettled
 from storage.exports.files import list_files
 from storage.exports.headers import Headers
-from storage.exports.layout import Unsettled
 from storage.exports.options import Grading, Importing
 from storage.exports.parts import Part
 from storage.exports.read import parts_of, sheets_in
@@ -120,7 +120,7 @@ class Survey:
 
     def _settle_field(self, unsettled: Unsettled) -> None:
         wanted, sheet = unsettled.field, unsettled.sheet
-        header = (
+        header = unsettled.header or (
             "" if unsettled.kind == "wide" else _likeliest(sheet, wanted, Headers(self.importing))
         )
         own = {"term": "term", "course_id": "course"}.get(wanted, "")
@@ -174,6 +174,8 @@ def _likeliest(sheet: Sheet, wanted: str, headers: Headers) -> str:
             continue
         terms = sum(bool(spelling_of(value)) for value in values[:200]) / len(values[:200])
         marks = sum((number(value) or 1000) <= 100 for value in values[:200]) / len(values[:200])
+        if wanted != "term" and terms > 0.8 and len(values) < 100 and not values[0].isdecimal():
+            continue
         if wanted == "term":
             merits[name] = terms - 0.8
         elif wanted == "grade":

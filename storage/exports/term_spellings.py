@@ -17,6 +17,7 @@ _FORMS = [
     re.compile(f"{_GAP}{form}{_GAP}")
     for form in (
         rf"{_YEAR}{_END}{_GAP}{_SEASON}",
+        rf"{_YEAR}/(?P<end>\d) +{_SEASON}",
         rf"{_YEAR}(?P<end>(?:19|20)\d\d)(?P<season>\d\d?)",
         rf"{_YEAR}(?!\d){_END}",
         rf"{_YEAR}(?!\d){_GAP}{_SEASON}",
@@ -26,6 +27,7 @@ _FORMS = [
         rf"{_TAIWAN}(?!\d){_GAP}{_SEASON}",
     )
 ]
+_ACADEMIC = re.compile(r"[学學]年|^AY", re.IGNORECASE)
 _CODES = [
     re.compile(form)
     for form in (
@@ -49,6 +51,7 @@ class Spelling:
         text = self.text
         for start, stop in reversed(self.year_places):
             digits = str(int(text[start:stop]) + years).zfill(stop - start)
+            digits = digits[-1] if stop - start == 1 else digits  # 2028/9, 2029/0
             text = text[:start] + digits + text[stop:]
         return text
 
@@ -73,7 +76,7 @@ def spelling_of(label: str) -> Spelling | None:
 
 def _spelling(text: str, match: re.Match[str]) -> Spelling | None:
     year, end = _calendar_year(match["year"]), match.groupdict().get("end")
-    if end and int(end) % 100 != (year + 1) % 100:
+    if end and not str(year + 1).endswith(end):
         return None
     places = (match.span("year"), match.span("end")) if end else (match.span("year"),)
     if "season" not in match.groupdict():
@@ -85,11 +88,12 @@ def _spelling(text: str, match: re.Match[str]) -> Spelling | None:
     season = value_words("seasons").get(word, re.sub(r"^[stq](?=\d$)|^0(?=\d)", "", word))
     if re.fullmatch(r"\d{1,2}(-\d)?", season):
         return Spelling(text, "numbered", year, season, bool(end), places)
-    if word not in value_words("seasons"):
+    # H is summer in Taiwan, but autumn in Norway and winter in Quebec.
+    if word not in value_words("seasons") or (word == "h" and not 60 <= int(match["year"]) < 150):
         return None
     if len(match["year"]) == 2 and word.isascii() and word != "h":
         year = int(match["year"]) + (1900 if int(match["year"]) >= 60 else 2000)  # FA98, not Taiwan
-    in_academic_year = bool(end) or len(match["year"]) == 3 or "学年" in text or "學年" in text
+    in_academic_year = bool(end) or len(match["year"]) == 3 or bool(_ACADEMIC.search(text))
     return Spelling(text, "named", year, season, in_academic_year or word == "h", places)
 
 

@@ -1,7 +1,7 @@
 """A university's terms in time order, however it spells them."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from storage.errors import Refusal
@@ -29,12 +29,22 @@ class Term:
     summer: bool
 
 
+def own_terms(importing: Importing) -> Callable[[str], str]:
+    """Applies the operator's names, for whole terms or for a season's word within them."""
+    own = {fold(name): term for name, term in importing.terms.items()}
+
+    def season(word: re.Match[str]) -> str:
+        return f" {own[fold(word[0])]} " if fold(word[0]) in own else word[0]
+
+    return lambda label: own.get(fold(label)) or re.sub(r"[^\W\d_]+", season, label).strip()
+
+
 class Calendar:
     """Reads each label in the light of all the others: 2024W depends on whether there is a fall."""
 
     def __init__(self, labels: Iterable[str], importing: Importing) -> None:
         self._importing = importing
-        self._own = {fold(name): term for name, term in importing.terms.items()}
+        self._translate = own_terms(importing)
         self._labels = list(dict.fromkeys(filter(None, labels)))
         spellings = [s for s in map(self._spelling, self._labels) if s]
         seasons = {s.season for s in spellings if s.form == "named"}
@@ -97,7 +107,7 @@ class Calendar:
                 )
 
     def _spelling(self, label: str) -> Spelling | None:
-        return spelling_of(self._own.get(fold(label), label))
+        return spelling_of(self._translate(label))
 
     def _placed(self, labels: Iterable[str]) -> dict[Place, Term]:
         placed: dict[Place, Term] = {}

@@ -1,7 +1,7 @@
 """Each field's values in one form, whatever a spreadsheet or a person made of them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from storage.exports import cells
 from storage.exports.options import Importing
@@ -16,7 +16,20 @@ BLANKABLE = (
 
 ROUNDED_ID = re.compile(r"(^|;)\d([.,]\d+)?E\+\d+($|;)|^\d[.,]\d+E\d+$", re.IGNORECASE)
 _WHOLE = re.compile(r"^(\d+)[.,]0+$")
+_CREDIT_UNIT = re.compile(r"(?<=\d) ?(ects|cr|credits?|cp|lp|hp|op|学分|學分)$", re.IGNORECASE)
+_DATES = (
+    re.compile(r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.]\d\d?([ T][\d:.]+)?"),
+    re.compile(r"\d\d?\.(?P<month>\d\d?)\.(?P<year>\d{4})( [\d:]+)?"),
+)
 _GROUPED = re.compile(r"\d{1,3}([, ]\d{3})+(\.0+)?")
+_BRACKETED_CODE = re.compile(r"[\[【]([^\]】]*\d[^\]】]*)[\]】]\s*(.*)")
+_LEADING_CODE = re.compile(r"([A-Z]{2,6}[- ]?\d{3,5}[A-Z]?)(?: [-–]|:) (.{4,})")
+
+
+def code_and_title(text: str, loosely: bool = False) -> tuple[str, str]:
+    """From "[code]title", and loosely from "CS 101 - Title". Any other text is both."""
+    both = _BRACKETED_CODE.fullmatch(text) or (_LEADING_CODE.fullmatch(text) if loosely else None)
+    return (both[1].strip(), both[2]) if both else (text, text)
 
 
 def category_of(text: str, importing: Importing) -> str | None:
@@ -42,17 +55,17 @@ def normalise(part: Part, importing: Importing) -> None:
         "advisor_id": _people,
         "course_id": _course_id,
         "same_as": _course_id,
-        "term": _term,
-        "end_term": _term,
+        "term": lambda text: _term(_term_of_date(text, importing.term_months)),
+        "end_term": lambda text: _term(_term_of_date(text, importing.term_months)),
         "cohort": _cohort,
-        "credits": _canonical_number,
+        "credits": lambda text: _canonical_number(_CREDIT_UNIT.sub("", text)),
         "rating": _canonical_number,
         "attempt": _canonical_number,
         "try_number": _canonical_number,
         "section": _label,
         "class": _label,
         "program": _label,
-        "role": lambda text: value_words("roles").get(fold(text), text),
+        "role": lambda text: value_words("roles").get(fold(text).rstrip("."), text),
         "repeatable": lambda text: value_words("answers").get(fold(text), text),
     }
     for field in frame:
@@ -111,8 +124,18 @@ def _people(text: str) -> str:
 
 
 def _term(text: str) -> str:
-    text = re.sub(r"^(\d{3,4}),(\d\d?)$", r"\1.\2", plain(text))
+    text = re.sub(r" ?\(\d+[./-]\d+[./-]\d+.*\)$", "", plain(text))  # a term's dates
+    text = re.sub(r"^(\d{3,4}),(\d\d?)$", r"\1.\2", text)
     return re.sub(r"^(\d+)\.0$", r"\1", text)
+
+
+def _term_of_date(text: str, months: Sequence[int]) -> str:
+    """Not 01/02/2024, which is January to some and February to others."""
+    date = next(filter(None, (form.fullmatch(text) for form in _DATES)), None)
+    if not months or not date or not 1 <= int(date["month"]) <= 12:
+        return text
+    year, into_year = divmod(int(date["year"]) * 12 + int(date["month"]) - months[0], 12)
+    return f"{year}-{sum((month - months[0]) % 12 <= into_year for month in months)}"
 
 
 def _canonical_number(text: str) -> str:

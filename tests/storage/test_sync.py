@@ -206,3 +206,20 @@ async def test_many_rows_arrive_whole(registrar):
         HEADER + "".join(f"\ns{n:03},2025-{n % 2 + 1},A,{n % 101}" for n in range(123))
     )
     assert await registrar.stored("student_id grade") == [(f"s{n:03}", n % 101) for n in range(123)]
+
+
+async def test_rows_set_aside_keep_their_own_headers_and_their_groups_student(registrar, tmp_path):
+    grouped = "学号,学期,课程号,成绩\n2,2025-1,A,60\n,,B,?\n3,2025-1,A,61\n,,B,62"
+    report = await registrar.sync(one("?"), grouped, set_aside=tmp_path / "aside.csv")
+    assert [file.name for file in report.set_aside] == ["aside.csv", "aside-2.csv"]
+    mended = [export(tmp_path, file.read_bytes().replace(b"?", b"75")) for file in report.set_aside]
+    await registrar.sync(*mended)
+    stored = await registrar.stored("student_id course_id grade")
+    assert [row[:2] for row in stored if row[2] == 75] == [("1", "A"), ("2", "B")]
+
+
+async def test_a_fail_that_earned_no_credits_still_weighs_as_its_course(registrar):
+    await registrar.sync(
+        f"{HEADER},STC_CMPL_CRED\n1,2025-1,A,40,0\n2,2025-1,A,80,3\n2,2025-1,B,80,0"
+    )
+    assert await registrar.stored("course_id credits") == [("A", 3), ("A", 3), ("B", 0)]

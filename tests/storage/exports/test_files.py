@@ -180,3 +180,21 @@ def test_written_text_is_no_formula_and_numbers_stay_numbers():
         ["'=h"],
         ["'=1+1", "'@x", "' -x", "a\n=b", "-1.5", "-2", "", ""],
     ]
+
+
+def test_a_workbooks_error_cell_is_no_blank(tmp_path):
+    file = workbook(tmp_path / "a.xlsx", S=[TABLE[0], ["1", "2025-1", "A", "#REF!"]])
+    with pytest.raises(Refusal, match="#REF!"):
+        read(file)
+
+
+def test_the_row_limit_holds_for_all_files_together_and_in_every_format(tmp_path):
+    html = "<table>" + "".join("<tr><td>" + "<td>".join(row) for row in TABLE)
+    for files, limit in (
+        ([export(tmp_path, CLEAN), export(tmp_path, CLEAN)], 3),
+        (workbook(tmp_path / "a.xlsx", S=TYPED), 1),
+        (export(tmp_path, html), 1),
+        (export(tmp_path, "student_id,term,CS101,CS102\n1,2025-1,80,70\n"), 1),
+    ):
+        with pytest.raises(Refusal, match="max_rows"):
+            read(files, max_rows=limit)

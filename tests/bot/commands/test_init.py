@@ -1,0 +1,117 @@
+"""From a first export to a config that syncs it."""
+
+import tomllib
+
+import pytest
+from typer.testing import CliRunner
+
+from bot.cli import cli
+from bot.config import load_settings
+from bot.jobs.first_config import propose
+from tests.storage.registrar import HEADER, export
+
+FOREIGN = "Opiskelija,Kausi,Kurssi,Arvosana" + "".join(
+    f"\nu{n},2025-{term},Kurssi {term}{n % 2},{n % 11}" for n in range(12) for term in (1, 2)
+)
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(*words):
+        result = CliRunner().invoke(cli, ["--config", *map(str, (tmp_path / "c.toml", *words))])
+        assert result.exit_code == 0, result.exception
+        return result
+
+    return run
+
+
+def graded(*grades, header=HEADER):
+    return header + "".join(f"\n{n},2025-1,A,{grade}" for n, grade in enumerate(grades))
+
+
+async def proposal(tmp_path, *contents, ask=lambda question, proposed: ""):
+    files = [export(tmp_path, content) for content in contents]
+    return await propose(files, load_settings(tmp_path / "c.toml"), ask)
+
+
+def test_a_recognised_export_syncs_with_the_config_as_written(run, tmp_path):
+    file = export(tmp_path, "EMPLID,Term,Course,Grade\n1,Fall 2024,A,B+\n1,Spring 2024,B,D+\n")
+    said = run("init", file).stderr
+    assert "Terms, oldest first: Spring 2024, Fall 2024." in said
+    assert "do not settle" not in said
+    assert '# EMPLID = "student_id"' in (tmp_path / "c.toml").read_text()
+    assert not (tmp_path / "coursewise.db").exists()
+    assert "add term Fall 2024, student_id 1" in run("sync", "--dry-run", file).stderr
+    assert run("export", "grades").stdout.count("\n") == 1
+    run("sync", "--no-train", file)
+    assert "1,Fall 2024,A,,3.3,passed" in run("export", "grades").stdout
+
+
+def test_with_no_terminal_it_lists_what_is_open_beside_the_line_to_edit(run, tmp_path):
+    file, config = export(tmp_path, "Roll No,CS101,CS102\n1,A,B-\n"), tmp_path / "c.toml"
+    assert "no column holds term" in run("init", file).stderr
+    config.write_text(config.read_text().replace('\n# term = "', '\nterm = "'))
+    assert "2 cells read; taken: 2." in run("sync", "--no-train", file).stderr
+
+
+def test_an_existing_config_is_left_alone(run, tmp_path):
+    (tmp_path / "c.toml").write_text('[grading]\nscale = "ten"\n')
+    printed = run("init", export(tmp_path, graded(3, 4))).stdout
+    assert (tmp_path / "c.toml").read_text() == '[grading]\nscale = "ten"\n'
+    assert tomllib.loads(printed)["grading"] == {"scale": "ten"}
+
+
+@pytest.mark.parametrize(
+    ("content", "grading", "is_asked"),
+    [
+        (graded(55, 98), {"scale": "percent"}, True),
+        (graded("A-", "D+", "W"), {"scale": "us-letter"}, False),
+        (graded("A+", "B-", header="學號,學期,課號,等第成績"), {"scale": "taiwan-letter"}, True),
+        (graded("A", "E", "FX"), {"scale": "ects"}, False),
+        (graded("HD", "D", "N"), {"scale": "australian"}, False),
+        (graded(1.3, 5, header="Matrikelnr,Semester,Modul,Note"), {"scale": "german"}, True),
+        (graded(4, 18.5), {"min": 0, "max": 20, "pass": 10}, True),
+    ],
+    ids=lambda value: str(value)[-20:],
+)
+async def test_the_scale_is_recognised_and_a_guess_is_called_one(
+    tmp_path, content, grading, is_asked
+):
+    found = await proposal(tmp_path, content)
+    assert tomllib.loads(found.config)["grading"] == grading
+    assert bool(found.questions) == is_asked
+
+
+async def test_answers_become_config_lines(tmp_path):
+    answers = {"holds student_id": "Opiskelija", "holds course_id": "Kurssi", "passes": "6"}
+
+    def ask(question, proposed):
+        return next((a for q, a in answers.items() if q in question.splitlines()[-1]), proposed)
+
+    found = await proposal(tmp_path, FOREIGN, ask=ask)
+    assert found.questions == ()
+    config = tomllib.loads(found.config)
+    assert config["grading"] == {"min": 0, "max": 10, "pass": 6}
+    assert config["exports"]["columns"] == {
+        "Opiskelija": "student_id",
+        "Kausi": "term",
+        "Kurssi": "course_id",
+        "Arvosana": "grade",
+    }
+
+
+async def test_a_files_text_cannot_add_settings(tmp_path):
+    content = f'{HEADER},"x""\n[web]\nport = 1"\n1,2025-1,A,"?""\n[web]",'
+    assert "web" not in tomllib.loads((await proposal(tmp_path, content)).config)
+
+
+async def test_it_says_which_file_would_unlock_each_role(tmp_path):
+    assert (await proposal(tmp_path, graded(70))).findings[-3:] == (
+        "Students can be served.",
+        "Teachers need this term's roster (student_id, term, course_id) and an offerings file "
+        "(term, course_id, teacher_id).",
+        "Advisors need a students file with advisor_id.",
+    )
+    roster = "student_id,term,course_id,teacher_id\n0,2025-2,B,T"
+    found = await proposal(tmp_path, graded(70), roster, "student_id,advisor_id\n0,V")
+    assert found.findings[-2:] == ("Teachers can be served.", "Advisors can be served.")
