@@ -24,11 +24,11 @@ TERMS, COURSES_A_TERM, PROGRAMMES, COHORTS = 5, 5, 20, 4
 BASELINE = """
 import sqlite3, sys, time
 import pandas as pd
-start = time.perf_counter()
+start, cpu = time.perf_counter(), time.process_time()
 with sqlite3.connect(sys.argv[2]) as database:
     pd.read_csv(sys.argv[1], dtype={"student_id": str}).to_sql("grades", database, index=False)
     database.execute("CREATE UNIQUE INDEX attempt ON grades (student_id, term, course_id)")
-print(time.perf_counter() - start)
+print(time.perf_counter() - start, time.process_time() - cpu)
 """
 
 
@@ -92,10 +92,11 @@ def main() -> int:
             export,
         )
         first, unchanged = run(*command), run(*command)
-    plain = float(baseline.output)
+    plain, plain_cpu = map(float, baseline.output.split())
     ratio = first.seconds / plain
     print(f"{rows:,} synthetic grade rows")
-    print(f"read_csv + to_sql + unique index: {plain:.1f} s, without starting Python")
+    print(f"read_csv + to_sql + unique index: {plain:.1f} s ({plain_cpu:.1f} s of CPU)")
+    print("  without starting Python, which the sync includes")
     print(f"first sync --no-train: {first.seconds:.1f} s ({first.cpu_seconds:.1f} s of CPU)")
     print(f"  {ratio:.1f} times the baseline; the target is {MAX_RATIO}")
     print(f"unchanged sync: {unchanged.seconds:.1f} s ({unchanged.cpu_seconds:.1f} s of CPU)")

@@ -35,7 +35,7 @@ async def proposal(tmp_path, *contents, ask=lambda question, proposed: ""):
 
 
 def test_a_recognised_export_syncs_with_the_config_as_written(run, tmp_path):
-    file = export(tmp_path, "EMPLID,Term,Course,Grade\n1,Fall 2024,A,B+\n1,Spring 2024,B,D+\n")
+    file = export(tmp_path, "EMPLID,Term,Course,Grade\n1,Fall 2024,A,B+\n1,Spring 2024,B,D-\n")
     said = run("init", file).stderr
     assert "Terms, oldest first: Spring 2024, Fall 2024." in said
     assert "do not settle" not in said
