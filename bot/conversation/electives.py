@@ -188,6 +188,8 @@ def _alternative(turn: Turn, bundle: Bundle, advice: Advice) -> str:
 
 
 def _basis(advice: Advice) -> str:
+    if not advice.core_left and advice.basis == "effects":
+        return _("You have no core course left to move your rank. These helped earlier students.")
     if not advice.core_left:
         return _("You have no core course left to move your rank, so these are chosen for fit.")
     return _(BASIS[advice.basis])

@@ -8,6 +8,7 @@ from bot.conversation.wording import N_, _
 from engine.forecast.results import Forecast
 from engine.rank.results import Bundle, Problem, RankChange, ScoredElective
 
+LOW_FIT = 0.4
 WHY = {
     "helps": N_("Students did better in their core courses after taking it."),
     "ready": N_("Your results so far prepare you for it."),
@@ -70,9 +71,9 @@ def change_in_words(change: RankChange, gain: float | None) -> str:
             low=signed(change.low),
             high=signed(change.high),
         ),
-        None
+        _("That is the usual drift from where you stand, not an effect of these courses.")
         if gain is None
-        else _("These electives account for {points}.", points=signed(gain, 1)),
+        else _("Without their effect: about {points}.", points=signed(change.points - gain)),
     )
 
 
@@ -101,6 +102,8 @@ def _why(turn: Turn, elective: ScoredElective) -> str:
         return _(WHY["helps"])
     if elective.because_of and elective.why in WHY_WITH_COURSE:
         return _(WHY_WITH_COURSE[elective.why], course=turn.terms.title(elective.because_of))
+    if elective.why == "usual" and elective.fit < LOW_FIT:
+        return _("It is open to you, though few choose it at your stage.")
     return _(WHY[elective.why])
 
 

@@ -16,7 +16,6 @@ GENERAL = {
     "overall_record": (N_("lower results than most so far"), N_("good results so far")),
     "recent_form": (N_("results dipped lately"), N_("results improved lately")),
     "retake": (N_("found this course hard before"), N_("has seen this course before")),
-    "load": (N_("this term's course load"), N_("this term's course load")),
     "course_difficulty": (N_("a demanding course"), N_("most students get on well in it")),
     "course_drift": (
         N_("the course has got harder lately"),
@@ -25,6 +24,7 @@ GENERAL = {
     "activity": (N_("study activity so far"), N_("study activity so far")),
     "no_history": (N_("no earlier results to go on"), N_("no earlier results to go on")),
 }
+OF_THE_COURSE = ("course_difficulty", "course_drift")
 
 
 def general_reasons(forecast: Forecast | None) -> str | None:
@@ -32,7 +32,9 @@ def general_reasons(forecast: Forecast | None) -> str | None:
     if forecast is None or not forecast.reasons:
         return None
     lowering = [reason for reason in forecast.reasons if reason.shift <= 0] or forecast.reasons
-    return clauses(dict.fromkeys(map(_general, lowering)))
+    # What holds for the whole class does not say why this student is on the list.
+    personal = [reason for reason in lowering if reason.kind not in OF_THE_COURSE]
+    return clauses(dict.fromkeys(map(_general, personal or lowering)))
 
 
 async def detailed_reasons(turn: Turn, forecast: Forecast) -> list[str]:
@@ -70,6 +72,11 @@ def _result(turn: Turn, course_id: str, band: str) -> str:
 
 
 def _general(reason: Reason) -> str:
+    if reason.kind == "load":
+        heavier = (reason.value or 0) > (reason.reference or 0)
+        return (
+            _("a heavier load than classmates") if heavier else _("a lighter load than classmates")
+        )
     return _(GENERAL[reason.kind][reason.shift > 0])
 
 

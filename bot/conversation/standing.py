@@ -8,6 +8,7 @@ from bot.conversation.wording import N_, _
 from bot.documents import StudentRecord, TermStanding
 from bot.reply import Reply
 
+LOW_RANK = 10
 RANK_BASIS = {
     "given": N_("Rank compares the average of the major's core courses."),
     "inferred": N_("Rank compares core courses, which I worked out from who takes what."),
@@ -64,7 +65,9 @@ def _headline(turn: Turn, latest: TermStanding) -> str:
             _("Here is where you stand after {term}.", term=latest.term),
             _("There is no rank: that takes core grades and at least 10 classmates."),
         )
-    values = {"pr": f"{latest.percentile:.0f}", "term": latest.term}
+    values = {"pr": f"{min(latest.percentile, 99):.0f}", "term": latest.term}
+    if latest.percentile < LOW_RANK:
+        return _("After {term} your rank is PR {pr} of 100, so there is room to climb.", **values)
     if latest.ranked_in == "class":
         return _("After {term} your rank is PR {pr}: ahead of about {pr}% of your class.", **values)
     return _("After {term} your rank is PR {pr}: ahead of about {pr}% of your year.", **values)
