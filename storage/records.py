@@ -21,7 +21,7 @@ from storage.records_frames import (
     plain_frame,
     results_of,
 )
-from storage.records_rows import fetch
+from storage.records_rows import Snapshot, fetch
 from storage.records_state import read_state
 from storage.records_students import programmes_by_term, students_of
 from storage.tables.records import RECORD_TABLES
@@ -57,11 +57,16 @@ async def revision(store: Store) -> str:
         return (await read_state(connection)).revision
 
 
-async def load(store: Store, grading: Grading, importing: Importing) -> Records:
+async def load(
+    store: Store, grading: Grading, importing: Importing, known: Snapshot | None = None
+) -> Records:
     async with store.read() as connection:
         while True:
             state = await read_state(connection)
-            rows = {table.name: await fetch(connection, table) for table in RECORD_TABLES}
+            rows = dict(known.rows) if known and known.revision == state.revision else {}
+            rows |= {
+                t.name: await fetch(connection, t) for t in RECORD_TABLES if t.name not in rows
+            }
             # Each statement sees the latest commit, so a sync in between means reading again.
             if (await read_state(connection)).revision == state.revision:
                 break

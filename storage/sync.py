@@ -101,6 +101,9 @@ async def apply(
             state = await _record_sync(connection, state, changes)
             await _write(connection, deltas, state.latest_sync, progress)
         await write_state(connection, state)
+    if changes.any and state.latest_sync == 1:
+        rows = {d.table.name: records_rows.as_fetched(d.written, 1) for d in deltas}
+        return replace(changes, whole_store=records_rows.Snapshot(state.revision, rows))
     return changes
 
 

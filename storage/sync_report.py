@@ -6,6 +6,7 @@ from pathlib import Path
 
 from storage.exports.batch import Batch
 from storage.exports.parts import describe
+from storage.records_rows import Snapshot
 from storage.sync_rules import Delta
 
 SUBJECTS = {
@@ -37,6 +38,7 @@ class Tally:
 class Changes:
     tallies: dict[str, Tally] = field(default_factory=dict)  # by table, if it changes
     erased_students: int = 0
+    whole_store: Snapshot | None = None  # known after a first sync, which spares reading it back
 
     @property
     def any(self) -> bool:

@@ -12,13 +12,13 @@ from bot.jobs import layers
 from bot.jobs.alerts import refresh_alerts
 from bot.jobs.fingerprints import fingerprint
 from bot.jobs.progress import Progress, part, silent
-from bot.jobs.sources import collect
-from bot.jobs.university import load_records, university_of
+from bot.jobs.university import university_of
 from bot.shelf import Edition, Shelf
 from storage import published, records
 from storage.database import Store, open_store
 from storage.errors import Refusal
 from storage.exports.options import Importing
+from storage.records_rows import Snapshot
 from storage.sync import import_files
 from storage.undo import undo_latest
 
@@ -45,8 +45,10 @@ async def sync(
     has_input = bool(paths or settings.sources.paths)
     async with open_store(settings.store_url, create=has_input) as store, store.lock("sync"):
         share = 1.0 if dry_run else 0.2 if train else 0.6
+        known: Snapshot | None = None
 
         async def take(files: Mapping[Path, int], complete: bool) -> list[str]:
+            nonlocal known
             report = await import_files(
                 store,
                 files,
@@ -58,10 +60,13 @@ async def sync(
                 arrivals=files,
                 progress=part(progress, 0, share),
             )
+            known = report.changes.whole_store
             return list(report.lines())
 
         lines = await take(dict.fromkeys(paths, 0), full) if paths else []
         if not paths and settings.sources.paths:
+            from bot.jobs.sources import collect  # aiohttp is slow to import
+
             async with collect(settings, store, only_changed=only_changed) as delivery:
                 if delivery.paths:
                     lines = await take(delivery.paths, full or delivery.full)
@@ -73,7 +78,7 @@ async def sync(
             if only_changed or lines:
                 return Outcome(False, tuple(lines))
             raise Refusal("There is nothing to sync yet. Name an export: coursewise sync FILE")
-        outcome = await _bring_in_step(store, settings, train, part(progress, share, 1))
+        outcome = await _bring_in_step(store, settings, train, part(progress, share, 1), known)
         return Outcome(outcome.published, (*lines, *outcome.lines))
 
 
@@ -92,20 +97,25 @@ async def republish(store: Store, settings: Settings, progress: Progress = silen
 
 
 async def _bring_in_step(
-    store: Store, settings: Settings, train: bool, progress: Progress
+    store: Store, settings: Settings, train: bool, progress: Progress, known: Snapshot | None
 ) -> Outcome:
     stale = await stale_layers(store, settings)
     due = "records" in stale or (train and "models" in stale)
     if due:
-        await _publish(store, settings, train, await Shelf(store).latest(), progress)
+        await _publish(store, settings, train, await Shelf(store).latest(), progress, known)
     return await _conclude(store, settings, due)
 
 
 async def _publish(
-    store: Store, settings: Settings, train: bool, before: Edition | None, progress: Progress
+    store: Store,
+    settings: Settings,
+    train: bool,
+    before: Edition | None,
+    progress: Progress,
+    known: Snapshot | None = None,
 ) -> None:
     progress("Working out averages and ranks", 0.0)
-    stored = await load_records(store, settings)
+    stored = await records.load(store, settings.grading, settings.exports, known)
     university = university_of(stored, settings)
     stamp = fingerprint(stored.revision, settings)
     progress("Writing each person's record", 0.05 if train else 0.5)

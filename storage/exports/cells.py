@@ -50,6 +50,12 @@ def distinct(cells: pd.Series) -> list[str]:
     return found
 
 
+def trimmed(cells: pd.Series) -> pd.Series:
+    """With only the values in use as categories, and rows numbered from 0."""
+    place = np.cumsum(np.bincount(codes(cells)) > 0) - 1
+    return coded(distinct(cells), place[codes(cells)])
+
+
 def texts(cells: pd.Series) -> NDArray[np.object_]:
     found: NDArray[np.object_] = cells.array.categories.to_numpy(dtype=object)[codes(cells)]
     return found

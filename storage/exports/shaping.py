@@ -145,6 +145,8 @@ def _totals(frame: pd.DataFrame, body: pd.DataFrame) -> cells.Mask:
 
 def _is_total(text: str, loosely: bool = True) -> bool:
     """Capitals are a code, as in SUM 101, and "Qualidade Total" is a course."""
+    if text.isascii() and text.isalnum() and not text.isalpha():
+        return False
     is_code = text.isupper() and len(text) < 5 and not text.endswith("GPA")
     fits = is_listed(text, "totals") or (loosely and is_listed(text, "loose_totals"))
     return fits and not is_code
