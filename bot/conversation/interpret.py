@@ -18,10 +18,9 @@ from bot.reply import Reply
 
 COURSE_OPTIONS = ("course", "pin", "skip")
 CHOICES = 5
-RULING_OUT = re.compile(
-    r"\b(?:not|no|without|except|exclude|skip|avoid|hate|other than|instead of|don'?t)\b"
-    r"|不要|不想|除了|排除|别选|別選|以外|之外",
-    re.IGNORECASE,
+CHARTED = ("me", "forecast", "atrisk", "assoc")
+HE_OR_SHE = re.compile(
+    r"\b(?:s?he|his|her|him|they|their)\b|(?<!其)[他她](?![们們])", re.IGNORECASE
 )
 POINTING_BACK = re.compile(
     r"\b(?:it|(?:that|this) (?:one|course|class))\b|它|[这這那][门門堂]|[这這那][个個][课課]",
@@ -37,8 +36,11 @@ class Interpreter:
 
     async def free_text(self, text: str) -> Request:
         roles, own = self.reader.roles, self.reader.own_courses
-        meant = await asyncio.to_thread(understand, text, self.finder, roles, own)
+        names = (await self.reader.advisor.names()).values() if self.reader.advisor else ()
+        meant = await asyncio.to_thread(understand, text, self.finder, roles, own, names)
         last = Request.parse(self.state.last_request)
+        if last and _asks_on_about_an_advisee(last, meant, text):
+            return last
         match meant.command:
             case None:
                 raise Interruption(self._not_understood(meant, text))
@@ -51,6 +53,8 @@ class Interpreter:
                 return last.with_(view="all") if whole else last.with_(page=page_number(last) + 1)
             case "course" if last and self._answers_which(last, text):
                 return last.with_mentions("course", meant.courses)
+            case "electives" if last and last.command == "electives" and _adjusts(meant):
+                return _plan(meant, last)
             case "why" | "again" | "more":
                 return self._following(last, meant, text)
             case command:
@@ -75,9 +79,9 @@ class Interpreter:
 
     def _following(self, last: Request | None, meant: Understanding, text: str) -> Request:
         """“And Statistics?” asks the last question again about another subject."""
-        if last and last.command == "electives" and RULING_OUT.search(text):
-            return last.with_mentions("skip", [*last.mentions("skip"), *meant.courses])
-        if last and last.command == "student" and meant.student:
+        if last and last.command == "electives" and _adjusts(meant):
+            return _plan(meant, last)
+        if meant.student and self.reader.advisor:
             return self._request("student", meant, text)
         if meant.courses or meant.unknown_courses:
             about_a_course = last and COMMANDS[last.command].courses != "none"
@@ -87,15 +91,17 @@ class Interpreter:
             )
             return self._request(command, meant, text)
         if last and last.command == "electives" and (meant.count or meant.credits):
-            return replace(last, words=self._request("electives", meant, text).words)
+            return _plan(meant, last)
+        if last and meant.view and last.command in CHARTED:
+            return last.with_(view=meant.view, page=None)
         raise Interruption(self._not_understood(meant, text))
 
     def _request(self, command: str, meant: Understanding, text: str) -> Request:
         match command:
             case "electives":
-                amounts = f"{meant.count or 2} {meant.credits:g}" if meant.credits else meant.count
-                option = "skip" if RULING_OUT.search(text) else "pin"
-                return Request(command, str(amounts or "")).with_mentions(option, meant.courses)
+                return _plan(meant, Request(command))
+            case "forecast" if len(meant.courses) > 1 and self._all_own(meant.courses):
+                return Request(command).with_(view=meant.view)
             case "student":
                 return Request(command).with_(id=meant.student)
             case "language":
@@ -110,7 +116,10 @@ class Interpreter:
         if not mentions and needs_subject and self.state.course_id:
             mentions = [(self.state.course_id,)]
         kept = mentions if takes == "several" else [] if takes == "none" else mentions[:1]
-        return Request(command).with_mentions("course", kept)
+        return Request(command).with_mentions("course", kept).with_(view=meant.view)
+
+    def _all_own(self, mentions: tuple[Mention, ...]) -> bool:
+        return all(self.reader.own_courses.issuperset(mention) for mention in mentions)
 
     def _named(self, request: Request, several: bool) -> list[Mention]:
         words, own = request.words, self.reader.own_courses
@@ -180,3 +189,31 @@ class Interpreter:
         )
         offers = tuple(button(_(summary_of(name)), f"/{name}") for name in allowed[:3])
         return Reply(text, "unclear", offers)
+
+
+def _asks_on_about_an_advisee(last: Request, meant: Understanding, text: str) -> bool:
+    """“What should she take?”, straight after one student's page."""
+    about_studies = meant.command in ("student", "me", "forecast", "electives", "whatif")
+    is_open = last.command == "student" and bool(last.option("id") or last.words)
+    return is_open and about_studies and not meant.student and bool(HE_OR_SHE.search(text))
+
+
+def _adjusts(meant: Understanding) -> bool:
+    """“Without Robotics” and “at most 18 credits” change a plan, and do not start another."""
+    return bool(meant.unwanted or meant.credits) and not meant.count
+
+
+def _plan(meant: Understanding, earlier: Request) -> Request:
+    """The earlier wishes for electives, with what this message changes."""
+    count, credits, *_rest = [*re.split(r"[\s,，]+", earlier.words, maxsplit=1), ""]
+    count = str(meant.count or count)
+    credits = f"{meant.credits:g}" if meant.credits else credits
+    wanted = [mention for mention in meant.courses if mention not in meant.unwanted]
+    pins = [mention for mention in earlier.mentions("pin") if mention not in meant.courses]
+    skips = [mention for mention in earlier.mentions("skip") if mention not in meant.courses]
+    return (
+        replace(earlier, words=f"{count or 2} {credits}" if credits else count)
+        .with_(view=None, page=None)
+        .with_mentions("pin", [*pins, *wanted])
+        .with_mentions("skip", [*skips, *meant.unwanted])
+    )

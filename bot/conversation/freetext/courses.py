@@ -7,7 +7,7 @@ from dataclasses import replace
 from bot.conversation.freetext.mentions import Mention, Sentence
 from bot.conversation.freetext.titles import Ids, TitleIndex
 from bot.conversation.freetext.vocabulary import Tokens, concepts_by_token
-from bot.conversation.freetext.words import Words, as_typed, pause_before, split, texts
+from bot.conversation.freetext.words import Words, split, texts
 from bot.documents import CourseEntry
 
 MOST_CHOICES = 5
@@ -44,22 +44,6 @@ class CourseFinder:
             return (self.find(text, prefer),)
         return courses_of(self.mentions(split(text)[:MOST_WORDS], prefer))
 
-    def find_list(
-        self, text: str, prefer: frozenset[str] = NOBODY
-    ) -> tuple[tuple[Ids, ...], tuple[str, ...]]:
-        """For text that holds nothing but courses: those found, and the items that are unknown."""
-        if text.strip().casefold() in self._codes:
-            return (self.find(text, prefer),), ()
-        words = split(text)[:MOST_WORDS]
-        mentions = [mention for mention in self.mentions(words, prefer) if mention.ids]
-        unknown = []
-        for start, end in _items(words, mentions):
-            if ids := self._named(texts(words[start:end])):
-                mentions.append(Mention(start, end, _narrow(ids, prefer), exact=False))
-            else:
-                unknown.append(as_typed(words[start:end]))
-        return courses_of(sorted(mentions, key=lambda mention: mention.start)), tuple(unknown)
-
     def mentions(self, words: Words, prefer: frozenset[str] = NOBODY) -> list[Mention]:
         found = Sentence(words, self._index).mentions()
         return [replace(mention, ids=_narrow(mention.ids, prefer)) for mention in found]
@@ -94,20 +78,6 @@ def courses_of(mentions: list[Mention]) -> tuple[Ids, ...]:
             )
         )
     )
-
-
-def _items(words: Words, mentions: list[Mention]) -> list[tuple[int, int]]:
-    """The spans of a list's items that no mention covers."""
-    covered = {i for mention in mentions for i in range(mention.start, mention.end)}
-    concepts = concepts_by_token(texts(words))
-    items: list[tuple[int, int]] = []
-    for i in range(len(words)):
-        if i in covered or "and" in concepts[i]:
-            continue
-        runs_on = items and items[-1][1] == i and not pause_before(words, i)
-        items.append((items.pop()[0] if runs_on else i, i + 1))
-    chatter = {"filler", "preposition", "course", "take"}
-    return [(a, b) for a, b in items if not all(names & chatter for names in concepts[a:b])]
 
 
 def _narrow(ids: Ids, prefer: frozenset[str]) -> Ids:

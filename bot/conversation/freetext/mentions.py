@@ -12,9 +12,10 @@ LONGEST_PART = 8
 # Concepts that a course's name follows, and ones that follow it.
 LEADS_IN = frozenset({"fail", "pass", "take", "preposition", "and", "before", "hard", "not", "is"})
 LEADS_OUT = frozenset({"course", "exam", "fail", "pass", "grade", "hard", "prerequisite"})
+BEFORE_A_NOUN = frozenset({"my", "the", "a", "their", "his", "her", "high", "highest", "low"})
 # Concepts with words such as networks, history and English, which are in titles as often.
 ALSO_SUBJECTS = frozenset({"map", "model", "trend", "privacy", "elsewhere", "tongue", "english"})
-COUNTED = frozenset({"credit", "measure", "elective"})
+COUNTED = frozenset({"credit", "measure", "elective", "term"})
 AFTER_THE_PRONOUN = frozenset(
     {"am", "was", "will", "would", "can", "could", "should", "might", "may", "must", "have", "had"}
     | {"need", "want", "think", "feel", "got", "get", "do", "did", "dont", "didnt", "cant", "wont"}
@@ -35,6 +36,7 @@ class Sentence:
     def __init__(self, words: Words, index: TitleIndex) -> None:
         self.words, self.index, self.tokens = words, index, texts(words)
         self.respelt = [t if index.has_word(t) else respell(t) for t in self.tokens]
+        self.as_in_titles = tuple(map(index.respell, self.tokens))
         self.concepts = concepts_by_token(self.respelt)
         self.shouted = not any(word.typed.islower() for word in words)
 
@@ -80,15 +82,18 @@ class Sentence:
         return True
 
     def _exact(self, start: int, end: int) -> Mention | None:
-        tokens = self.tokens[start:end]
+        tokens = self.as_in_titles[start:end]
         ids = self.index.exact(tokens)
         if not ids or (self._is_level(end) and self.tokens[end] not in ("1", "i")):
+            return None
+        if self._is_a_chance(start, end):
             return None
         if len("".join(tokens)) > 2 and any(is_number(t) and len(t) > 2 for t in tokens):
             return Mention(start, end, ids, exact=True)
         long = len(tokens) > 3 or (len(tokens) > 1 and len("".join(tokens)) > 10)
         if long or not is_everyday(tokens) or glued(self.words, start + 1):
-            return Mention(start, end, ids, exact=True)
+            # A slip may as well be one for an everyday word, so the sentence decides.
+            return Mention(start, end, ids, exact=long or tokens == self.tokens[start:end])
         return Mention(start, end, ids, exact=False) if self._stands_out(start, end) else None
 
     def _stands_out(self, start: int, end: int) -> bool:
@@ -96,10 +101,14 @@ class Sentence:
         first = self.words[start]
         if self._is_clause(start, end) or (first.typed.istitle() and start > 0):
             return True
+        if self._is_amid_chinese(start, end):
+            return self.tokens[start] not in ("pr", "gpa", "ok")
         if all(self._is_chat(i) or is_number(self.tokens[i]) for i in range(start, end)):
             capitals = first.typed.isupper() and not self.shouted and len(first.text) > 1
-            failing = start > 0 and self.concepts[start - 1] & {"fail", "pass"}
-            return capitals or bool(failing and pause_before(self.words, end))
+            taking = start > 0 and bool(self.concepts[start - 1] & {"fail", "pass", "take"})
+            taking = taking or (start > 1 and self._asks_of_a_course(start - 2))
+            closes = pause_before(self.words, end) or self.concepts[end] & {"now", "next"}
+            return capitals or bool(taking and closes)
         return end - start > 1 or len(first.text) > 7 or self._is_cued(start, end)
 
     def _may_be_part(self, start: int, end: int, exact: list[Mention]) -> bool:
@@ -116,8 +125,12 @@ class Sentence:
     def _rough(self, start: int, end: int) -> Mention | None:
         tokens, first = self.tokens[start:end], self.words[start]
         capitals = first.typed.isupper() and len(first.text) > 1 and not self.shouted
+        if self._is_a_chance(start, end):
+            return None
         ids = self.index.by_subject(tokens)
         unmistakable = ids is not None and len("".join(tokens)) > (2 if first.han else 8)
+        short_form = bool(ids) and subject_names().get(tokens, [tokens])[0] != tokens
+        unmistakable |= short_form and len(first.text) > 4 and not self.concepts[start]
         if not unmistakable and self._is_plain_speech(start, end, capitals):
             return None
         if ids is not None:
@@ -138,6 +151,24 @@ class Sentence:
         if all(self._is_chat(i) or self.tokens[i] in LEVELS for i in range(start, end)):
             return not (capitals and self.concepts[start] <= {"filler", "is", "preposition", "me"})
         return is_everyday(self.tokens[start:end]) and not (capitals or self._is_cued(start, end))
+
+    def _asks_of_a_course(self, position: int) -> bool:
+        """As in "related to" and "credits is"."""
+        topic, link = self.concepts[position : position + 2]
+        return bool(topic & {"related", "credit", "prerequisite"} and link & {"preposition", "is"})
+
+    def _is_a_chance(self, start: int, end: int) -> bool:
+        """Tells "my pass probability" and "挂科概率" from "will I pass probability"."""
+        if start == 0 or not self.concepts[start - 1] & {"fail", "pass"}:
+            return False
+        if not all(names & {"chance", "risk"} for names in self.concepts[start:end]):
+            return False
+        return self.words[start].han or text_at(self.words, start - 2) in BEFORE_A_NOUN
+
+    def _is_amid_chinese(self, start: int, end: int) -> bool:
+        """Few foreign words in a Chinese sentence are anything but a name."""
+        beside = [self.words[i] for i in (start - 1, end) if 0 <= i < len(self.words)]
+        return not self.words[start].han and bool(beside) and all(word.han for word in beside)
 
     def _is_chat(self, position: int) -> bool:
         return bool(self.concepts[position] - ALSO_SUBJECTS)
@@ -175,6 +206,8 @@ class Sentence:
         """As in "pass history", "the history exam" and "历史会挂吗"."""
         if self._is_clause(start, end):
             return len(self.words) > end - start
+        if self._is_amid_chinese(start, end):
+            return not self._is_chat(start)
         if not pause_before(self.words, end) and self.concepts[end] & LEADS_OUT:
             return not self._is_chat(start)
         closes = pause_before(self.words, end) or bool(self.concepts[end])

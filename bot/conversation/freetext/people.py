@@ -1,13 +1,13 @@
 """The id or name of a student in a sentence."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
 from bot.conversation.freetext.mentions import Mention
 from bot.conversation.freetext.vocabulary import ID, NAME, concepts_by_token, is_everyday, respell
-from bot.conversation.freetext.words import Words, as_typed, glued, pause_before, texts
+from bot.conversation.freetext.words import Words, as_typed, glued, pause_before, split, texts
 
 SURNAMES = frozenset(
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗高郑梁谢宋唐许韩冯邓曹彭曾肖萧田董袁潘蒋蔡余杜叶程苏魏吕丁"
@@ -23,6 +23,20 @@ class Person:
     end: int
     placeholder: str
     clear: bool  # shaped like an id or a name, and not merely an unknown word
+    on_record: str | None = None  # the name of the advisee that these words spell
+
+
+def find_advisee(words: Words, names: Iterable[str]) -> Person | None:
+    """By whole name, in either script, whatever else its words may mean."""
+    tokens = texts(words)
+    found = [
+        Person(start, start + len(parts), NAME, clear=True, on_record=name)
+        for name in names
+        if len(parts := texts(split(name))) > 1 and parts[0] in tokens
+        for start in range(len(tokens))
+        if tokens[start : start + len(parts)] == parts
+    ]
+    return max(found, key=lambda person: person.end - person.start, default=None)
 
 
 def find_person(words: Words, courses: list[Mention]) -> Person | None:
@@ -62,7 +76,7 @@ def _names(words: Words, concepts: list[frozenset[str]]) -> Iterator[Person]:
         return not is_everyday([respell(word.text)])
 
     for start, end in _runs([strange(i) for i in range(len(words))]):
-        if end - start <= 4:
+        if end - start <= 4 and (end - start > 1 or len(words[start].text) > 1):
             capitals = all(word.typed.istitle() for word in words[start:end]) and end > 1
             labelled = start > 0 and "one_student" in concepts[start - 1]
             yield Person(start, end, NAME, capitals or labelled or words[end - 1].possessive)

@@ -16,7 +16,9 @@ CHINESE = {digit: n for n, digit in enumerate("一二三四五六七八九十", 
 CHINESE |= {"两": 2, "俩": 2, "仨": 3, "廿": 20}
 CHINESE_UNITS = ("门", "个", "堂", "科", "学分", "分")
 MOST_ELECTIVES = 10
-NO_AMOUNT_AFTER = frozenset({"year", "term", "semester", "which", "the", "that", "大", NUMBER})
+NO_AMOUNT_AFTER = frozenset(
+    {"year", "term", "semester", "sem", "which", "the", "that", "大", NUMBER}
+)
 NOT_ELECTIVES = frozenset({"term", "time", "others", "grade", "rank", "percent"})
 
 
@@ -78,7 +80,8 @@ def _number_at(tokens: Sequence[str], start: int) -> tuple[float | None, int]:
     if token in ENGLISH:
         unit = ENGLISH.get(tokens[end], 10) if token in _TENS and end < len(tokens) else 10
         return (ENGLISH[token] + float(unit), end + 1) if unit < 10 else (ENGLISH[token] + 0.0, end)
-    if token not in CHINESE or "".join(tokens[start - 1 : start]) in ("哪", "这", "那", "下", "第"):
+    before = "".join(tokens[start - 1 : start])
+    if token not in CHINESE or before == "第" or before + token in ("哪一", "这一", "那一", "下一"):
         return None, end
     while end < len(tokens) and tokens[end] in CHINESE:
         end += 1

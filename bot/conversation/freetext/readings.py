@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from bot.conversation.freetext.intents import classifier
+from bot.conversation.freetext.intents import intent_scores
 from bot.conversation.freetext.mentions import Mention
 from bot.conversation.freetext.people import Person, find_person
+from bot.conversation.freetext.titles import LEVELS
 from bot.conversation.freetext.vocabulary import COURSE, ID, concepts_by_token
 from bot.conversation.freetext.words import Words, texts
 
@@ -16,6 +17,8 @@ FOR_ROLE = {
 }
 ABOUT_COURSES = {"forecast", "electives", "whatif", "atrisk", "assoc", "course", "again", "why"}
 ABOUT_NOBODY = {"assoc", "clusters", "alerts", "accuracy", "language", "data"}
+ASKED_IN_A_WORD = {"language", "privacy", "help", "me", "forecast", "alerts", "atrisk"}
+ONLY_ABOUT_STUDIES = {"average", "credit", "elective", "prerequisite", "rank"}
 SUBJECT_ENDINGS = ("logy", "ics", "graphy", "nomy", "istry", "metry", "ecture", "studies")
 # In the classifier's scores, which run from about -1 (no) to 1 (yes).
 TIE = 0.25
@@ -39,6 +42,12 @@ class Reading:
     def score(self) -> float:
         return self.ranked[0][1]
 
+    @property
+    def fails_a_course(self) -> bool:
+        """Or passes one, as in "who is failing security"."""
+        following = zip(concepts_by_token(self.tokens), self.tokens[1:], strict=False)
+        return any(names & {"fail", "pass"} and token == COURSE for names, token in following)
+
     def says(self, concept: str) -> bool:
         return _says(self.tokens, concept)
 
@@ -48,7 +57,10 @@ class Message:
     words: Words
     roles: frozenset[str]
 
-    def best_reading(self, mentions: list[Mention]) -> Reading:
+    def best_reading(self, mentions: list[Mention], advisee: Person | None = None) -> Reading:
+        if advisee:
+            apart = [m for m in mentions if m.end <= advisee.start or advisee.end <= m.start]
+            return self._read(apart, advisee)
         reading = self._with_courses(mentions)
         person = find_person(self.words, reading.mentions)
         return self._with_person(reading, person) if person else reading
@@ -59,13 +71,15 @@ class Message:
         if all(mention.exact for mention in mentions):
             return named
         plain = self._read([mention for mention in mentions if mention.exact])
+        is_bare = named.tokens == [COURSE]
+        if is_bare and (plain.intent not in ASKED_IN_A_WORD or self.words[-1].text in LEVELS):
+            return named
         if named.intent == OFF_TOPIC and named.score > plain.score:
             return named
         if named.intent not in ABOUT_COURSES:
-            return plain
-        if plain.intent in ABOUT_COURSES | {OFF_TOPIC}:
+            return named if plain.intent == OFF_TOPIC else plain
+        if plain.intent in ABOUT_COURSES | {OFF_TOPIC} or named.fails_a_course:
             return named
-        is_bare = named.tokens == [COURSE]
         needed = SURE if plain.intent == "language" and is_bare else named.score
         return plain if plain.score > needed else named
 
@@ -88,7 +102,8 @@ class Message:
             likely = is_advisor and not plain.mentions and named.score > plain.score + TIE
             return named if fits and likely else plain
         owns = self.words[person.end - 1].possessive
-        if person.end - person.start == 1 and not (owns or is_advisor) and named.score < TIE:
+        is_one_word = person.end - person.start <= 1 + self.words[person.start].han
+        if is_one_word and not (owns or is_advisor) and named.score < TIE:
             return plain
         if fits and (owns or named.score + TIE * is_advisor >= course.score):
             return named
@@ -103,11 +118,15 @@ class Message:
         masks += [(person.start, person.end, person.placeholder)] if person else []
         for start, end, placeholder in sorted(masks, reverse=True):
             tokens[start:end] = [placeholder]
-        scores = classifier().scores(tokens)
+        scores = intent_scores(tokens)
         allowed = {intent for role in self.roles for intent in FOR_ROLE.get(role, ())}
         for intent in set().union(*FOR_ROLE.values()) - allowed:
             scores[intent] -= TIE
         if all(names and "elsewhere" not in names for names in concepts_by_token(tokens)):
+            scores[OFF_TOPIC] -= TIE
+        if COURSE in tokens or any(
+            names & ONLY_ABOUT_STUDIES for names in concepts_by_token(tokens)
+        ):
             scores[OFF_TOPIC] -= TIE
         if "student" not in self.roles and not _says(tokens, "me"):
             # Staff who ask about failing, and not about themselves, mean their students.

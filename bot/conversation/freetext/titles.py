@@ -1,5 +1,6 @@
 """An index of course codes and titles, which says what a run of words could name."""
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
@@ -50,6 +51,7 @@ class TitleIndex:
         self._by_stem: dict[str, set[str]] = defaultdict(set)
         for word in self._words:
             self._by_stem[stem(word)].add(word)
+        self._by_single_letters = {_single_letters(w): w for w in self._words if len(w) > 6}
 
     def exact(self, tokens: Tokens) -> Ids:
         return _unique(self._exact.get(_key(tokens), ()))
@@ -76,6 +78,15 @@ class TitleIndex:
 
     def has_word(self, token: str) -> bool:
         return stem(token) in self._by_stem
+
+    def respell(self, token: str) -> str:
+        """The one word of a title that this is a slip for, or else the token itself."""
+        if len(token) < 5 or not token.isalpha() or self.has_word(token):
+            return token
+        if doubled := self._by_single_letters.get(_single_letters(token)):
+            return doubled
+        near = self._slips(token)
+        return near.pop() if len(near) == 1 else token
 
     def _add(self, course_id: str, tokens: Tokens) -> None:
         self.longest = max(self.longest, len(tokens))
@@ -104,6 +115,8 @@ class TitleIndex:
         fits = [title for title in titles if _in_order(options, title.words)]
         if all(map(is_han, tokens[:2])):
             fits = _as_chinese_is_shortened(words, fits, forgiving)
+        elif not fits:  # "linear algebra" for Álgebra Linear
+            fits = [title for title in titles if _in_order(options[::-1], title.words)]
         # "comp" is as much Computer Networks as it is Compilers.
         cut_short = len(words) == 1 and any(len(word) > len(words[0]) + 2 for word in options[0])
         whole = [title for title in fits if len(title.words) == len(words) and not cut_short]
@@ -122,7 +135,10 @@ class TitleIndex:
             return found
         if (word,) in subject_names():
             return {name[0] for name in subject_names()[(word,)] if name[0] in self._holding}
-        # A real word is no slip: macroeconomics is not Microeconomics.
+        return self._slips(word)
+
+    def _slips(self, word: str) -> set[str]:
+        """A real word is no slip: macroeconomics is not Microeconomics."""
         if len(word) < 5 or word in subject_words() or is_everyday([word]):
             return set()
         near = process.extract(
@@ -141,6 +157,10 @@ def _as_chinese_is_shortened(words: Tokens, titles: list[Title], forgiving: bool
 def _in_order(options: list[set[str]], words: Tokens) -> bool:
     rest = iter(words)
     return all(any(word in some for word in rest) for some in options)
+
+
+def _single_letters(word: str) -> str:
+    return re.sub(r"(.)\1", r"\1", word)
 
 
 def _content(tokens: Tokens) -> Tokens:

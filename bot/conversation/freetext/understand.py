@@ -1,15 +1,18 @@
 """From a message in a person's own words to a chat command and its arguments."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from bot.conversation.freetext.courses import MOST_WORDS, NOBODY, CourseFinder, courses_of
 from bot.conversation.freetext.intents import classifier
 from bot.conversation.freetext.languages import language_asked
+from bot.conversation.freetext.people import find_advisee
 from bot.conversation.freetext.quantities import count_and_credits
 from bot.conversation.freetext.readings import OFF_TOPIC, SURE, Message, Reading
 from bot.conversation.freetext.subjects import subject_names
 from bot.conversation.freetext.titles import Ids
 from bot.conversation.freetext.vocabulary import COURSE, concepts_by_token, respell
+from bot.conversation.freetext.wishes import turned_down
 from bot.conversation.freetext.words import as_typed, split
 
 NEVER_OFFERED = {OFF_TOPIC, "why", "again", "more", "thanks", "data", "consent", "start", "forget"}
@@ -17,6 +20,9 @@ HESITATION = frozenset(
     {"not", "what", "why", "if", "must", "whether", "stop", "should", "can", "will", "lead", "how"}
     | {"before", "intend", "past", "they", "who"}
 )
+STUDIES = ("grade", "average", "credit", "elective", "students", "alert")
+ERASABLE = frozenset({"me", "account", "data", "all", "related", "login", "you"})
+VIEWS = {"chart": ("me", "forecast", "atrisk", "assoc", "again"), "csv": ("atrisk", "again")}
 # In the classifier's scores, as SURE is.
 PLAUSIBLE = -0.6
 CLEAR_LEAD = 0.1
@@ -34,6 +40,8 @@ class Understanding:
     student: str | None = None  # the id or name, as typed
     language: str | None = None  # the one asked for
     unknown_courses: tuple[str, ...] = ()  # as typed: named, but not in the catalogue
+    unwanted: tuple[Ids, ...] = ()  # those of the courses to leave out of a plan
+    view: str | None = None  # chart or csv
 
 
 def warm_up() -> None:
@@ -43,12 +51,17 @@ def warm_up() -> None:
 
 
 def understand(
-    text: str, finder: CourseFinder, roles: frozenset[str], prefer: frozenset[str] = NOBODY
+    text: str,
+    finder: CourseFinder,
+    roles: frozenset[str],
+    prefer: frozenset[str] = NOBODY,
+    advisees: Iterable[str] = (),
 ) -> Understanding:
     words = split(text)[:MOST_WORDS]
     if not words:
         return Understanding()
-    reading = Message(words, roles).best_reading(finder.mentions(words, prefer))
+    mentions, advisee = finder.mentions(words, prefer), find_advisee(words, advisees)
+    reading = Message(words, roles).best_reading(mentions, advisee)
     command, alternatives = _decide(reading, text)
     if command is None and not alternatives:
         return Understanding()
@@ -61,11 +74,13 @@ def understand(
         courses=courses_of(reading.mentions),
         count=count,
         credits=credits,
-        student=as_typed(words[person.start : person.end]) if person else None,
+        student=person.on_record or as_typed(words[person.start : person.end]) if person else None,
         language=language_asked(words) if command == "language" else None,
         unknown_courses=tuple(
             as_typed(words[m.start : m.end]) for m in reading.mentions if not m.ids
         ),
+        unwanted=courses_of(turned_down(words, reading.mentions)) if wants_plan else (),
+        view=next((v for v, some in VIEWS.items() if command in some and reading.says(v)), None),
     )
 
 
@@ -73,8 +88,11 @@ def _decide(reading: Reading, text: str) -> tuple[str | None, tuple[str, ...]]:
     intent, score = reading.ranked[0]
     if reading.tokens == [COURSE]:
         return "course", ()
+    if reading.person and reading.person.on_record and intent != "alerts":
+        return "student", ()
     if intent == OFF_TOPIC or score < PLAUSIBLE:
-        return None, ()
+        likeliest = tuple(name for name, _ in reading.ranked if name not in NEVER_OFFERED)[:3]
+        return None, likeliest if _touches_on_studies(reading) else ()
     if intent in ("consent", "forget") and not _is_meant(intent, reading, text):
         return None, ("privacy",)
     offers = tuple(
@@ -85,6 +103,12 @@ def _decide(reading: Reading, text: str) -> tuple[str | None, tuple[str, ...]]:
     return intent, ()
 
 
+def _touches_on_studies(reading: Reading) -> bool:
+    """Then it is better to ask back than to say that the message is off topic."""
+    named = any(mention.ids and mention.exact for mention in reading.mentions)
+    return (named or any(map(reading.says, STUDIES))) and not reading.says("elsewhere")
+
+
 def _is_meant(intent: str, reading: Reading, text: str) -> bool:
     """Agreeing and erasing are never guessed: "I don't agree" has nearly the same words."""
     concepts = concepts_by_token([respell(token) for token in reading.tokens])
@@ -92,4 +116,6 @@ def _is_meant(intent: str, reading: Reading, text: str) -> bool:
         said = frozenset().union(*concepts)
         return "agree" in said and not said & HESITATION and not {"?", "？"} & set(text)
     verb = next((i for i, names in enumerate(concepts) if "erase" in names), None)
-    return verb is not None and not any("not" in n for n in concepts[max(verb - 3, 0) : verb])
+    if verb is None or any("not" in names for names in concepts[max(verb - 3, 0) : verb]):
+        return False
+    return all(concepts) or any(names & ERASABLE for names in concepts[max(verb - 6, 0) :])

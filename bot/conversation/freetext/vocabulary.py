@@ -16,6 +16,7 @@ DATA = Path(__file__).parent / "data"
 # Folded text is lower case, so nothing that a person types is taken for these.
 COURSE, NAME, ID, NUMBER = "COURSE", "NAME", "ID", "NUMBER"
 LONGEST_ENTRY = 6
+UNKNOWN_WORD_COST = 1.5
 
 Tokens = tuple[str, ...]
 
@@ -59,14 +60,21 @@ def phrases_amid_chatter() -> Iterator[tuple[str, Tokens]]:
 
 
 def concepts(tokens: Sequence[str]) -> list[tuple[int, int, frozenset[str]]]:
-    """Cuts the tokens into the longest lexicon entries: start, end and concepts, if any."""
+    """Cuts the tokens into lexicon entries: start, end and concepts, if any.
+
+    The fewest pieces and unknown words win, so 说中文 is 说 and 中文, not 说中 and 文.
+    """
     lexicon, stems = _lexicon(), tuple(map(stem, tokens))
+    costs, ends = [0.0] * (len(stems) + 1), [0] * len(stems)
+    for start in reversed(range(len(stems))):
+        costs[start], ends[start] = costs[start + 1] + UNKNOWN_WORD_COST, start + 1
+        for end in range(start + 1, min(start + LONGEST_ENTRY, len(stems)) + 1):
+            if stems[start:end] in lexicon and costs[end] + 1 <= costs[start]:
+                costs[start], ends[start] = costs[end] + 1, end
     found, start = [], 0
     while start < len(stems):
-        ends = range(min(start + LONGEST_ENTRY, len(stems)), start, -1)
-        end = next((end for end in ends if stems[start:end] in lexicon), start + 1)
-        found.append((start, end, lexicon.get(stems[start:end], frozenset())))
-        start = end
+        found.append((start, ends[start], lexicon.get(stems[start : ends[start]], frozenset())))
+        start = ends[start]
     return found
 
 

@@ -191,11 +191,6 @@ def test_a_code_wins_over_another_course_s_title():
     assert finder_of({"ART": "Drawing", "X1": "Art"}).find("ART") == ("ART",)
 
 
-def test_a_list_reports_the_items_that_are_unknown():
-    found = ENGLISH.find_list("CS301 and Basket Weaving, history, CS999")
-    assert found == ((("CS301",), ("HI100",)), ("Basket Weaving", "CS999"))
-
-
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(st.lists(st.text(min_size=1, max_size=12).map(str.strip).filter(bool), unique=True))
 def test_any_code_finds_its_own_course(codes):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from bot.conversation.freetext.understand import Understanding, understand
 from tests.bot.conversation.freetext.catalogue import finder_of
-from tests.bot.conversation.freetext.labelled import finder
+from tests.bot.conversation.freetext.labelled import ASKED_BY, finder
 
 
 def meaning(text, role="student"):
@@ -120,8 +120,8 @@ def test_any_text_gets_a_command_or_choices_but_not_both(text):
     assert not (meant.command and meant.alternatives)
 
 
-def test_importing_loads_no_heavy_library():
-    code = "import sys, bot.conversation.freetext.understand; print(*sys.modules)"
+def test_understanding_loads_no_heavy_library():
+    code = "import sys, bot.conversation.freetext.understand as u; u.warm_up(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True)
     assert not {"sklearn", "scipy", "pandas"} & set(loaded.split())
 
@@ -144,3 +144,76 @@ def test_a_title_that_is_also_a_request_is_read_from_its_sentence(text, command,
     titles = {"EN1": "English", "LAW1": "Privacy", "LAW2": "Data Privacy Law", "H1": "Help Desks"}
     meant = understand(text, finder_of(titles), frozenset({"student"}))
     assert (meant.command, meant.courses) == (command, courses)
+
+
+@pytest.mark.parametrize(
+    ("text", "command", "course"),
+    [
+        ("and algoritms?", "again", "Algorithms"),
+        ("will i pass 3d printign", "forecast", "3D Printing"),
+        ("what if i take programing next term", "whatif", "Programming"),
+        ("lab. de redes de comptuadores i幾學分", "course", "Lab. de Redes de Computadores I"),
+        ("is linear algebra hard", "course", "Álgebra Linear"),
+        ("drawing幾學分", "course", "Drawing"),
+        ("which courses are related to logic", "assoc", "Logic"),
+        ("who is failing security", "atrisk", "Security"),
+        ("spanish i", "course", "Spanish I"),
+        ("will I pass probability", "forecast", "Probability"),
+        ("what is my pass probability", "forecast", None),
+        ("我的挂科概率", "forecast", None),
+    ],
+)
+def test_titles_of_ordinary_words_survive_slips_and_other_scripts(text, command, course):
+    titles = ["Algorithms", "3D Printing", "Programming", "Lab. de Redes de Computadores I"]
+    titles += ["Álgebra Linear", "Drawing", "Logic", "Security", "Spanish I", "Probability"]
+    codes = {title: f"X{number}" for number, title in enumerate(titles, 100)}
+    catalogue = finder_of({code: title for title, code in codes.items()})
+    meant = understand(text, catalogue, frozenset({ASKED_BY.get(command, "student")}))
+    assert (meant.command, meant.courses) == (command, ((codes[course],),) if course else ())
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("is will power failing stats", "Will Power"),
+        ("查一下翠綠考拉", "翠绿考拉"),
+        ("等等要跟黃詩涵晤談，先讓我了解一下狀況", "黃詩涵"),
+        ("高分析最近怎么样", "高分析"),
+    ],
+)
+def test_an_advisee_is_known_by_name_whatever_its_words_mean(text, name):
+    advisees = ["Will", "Will Power", "翠绿考拉", "黃詩涵", "高分析", ""]
+    meant = understand(text, finder(), frozenset({"advisor"}), advisees=advisees)
+    assert (meant.command, meant.student) == ("student", name)
+
+
+@pytest.mark.parametrize(
+    ("text", "unwanted"),
+    [
+        ("suggest electives but not robotics, acoustics or CS254", "ME266 ME270 CS254"),
+        ("electives without robotics but including acoustics", "ME266"),
+        ("recommend electives with no more than 20 credits including robotics", ""),
+        ("recommend 3 electives, I don't want anything hard, include robotics", ""),
+        ("i don't know what to take, maybe something with robotics", ""),
+        ("推荐两门选修，密码学就不要了", "CS259"),
+        ("推薦選修，不要密碼學，保留聲學", "CS259"),
+    ],
+)
+def test_only_the_courses_turned_down_are_left_out_of_a_plan(text, unwanted):
+    meant = meaning(text)
+    assert meant.command == "electives"
+    assert meant.courses
+    assert meant.unwanted == tuple((id_,) for id_ in unwanted.split())
+
+
+@pytest.mark.parametrize(
+    ("text", "role", "command", "view"),
+    [
+        ("plot my rank", "student", "me", "chart"),
+        ("download the class list", "teacher", "atrisk", "csv"),
+        ("畫成圖", "student", "again", "chart"),
+        ("what is my rank", "student", "me", None),
+    ],
+)
+def test_a_chart_or_a_file_can_be_asked_for(text, role, command, view):
+    assert meaning(text, role) == Understanding(command, view=view)
