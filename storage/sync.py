@@ -17,7 +17,7 @@ from storage.exports.options import Grading, Importing
 from storage.exports.read import Progress, read_exports
 from storage.exports.results import Grader
 from storage.records_state import State, read_state, write_state
-from storage.sync_plan import plan
+from storage.sync_plan import near_twins, plan
 from storage.sync_report import Changes, Report, changes_of
 from storage.sync_rules import Delta
 from storage.sync_set_aside import by_layout, is_set_aside_file, write_set_aside
@@ -92,7 +92,8 @@ async def apply(
     progress("Comparing with the store", 0)
     async with store.read() as connection:
         deltas, erased = await plan(connection, batch, Grader(grading, importing), importing, full)
-    changes = changes_of(deltas, erased)
+        notes = await near_twins(connection, batch)
+    changes = replace(changes_of(deltas, erased), notes=tuple(notes))
     if dry_run:
         return changes
     async with store.write() as connection:

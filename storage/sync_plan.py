@@ -13,6 +13,7 @@ from storage.exports.duplicates import collapse
 from storage.exports.options import Importing
 from storage.exports.results import Grader
 from storage.exports.terms import Calendar
+from storage.exports.vocabulary import fold
 from storage.records_rows import fetch
 from storage.sync_rules import Completeness, Delta, compare, is_open, programmes_left
 from storage.tables import records as tables
@@ -42,6 +43,22 @@ async def plan(
         vouched = Completeness(batch.given.get(table.name, ()), _students_set_aside(batch))
         deltas[table.name] = compare(table, stored, rows, grader, vouched if full else None)
     return list(deltas.values()), erased
+
+
+async def near_twins(connection: AsyncConnection, batch: Batch) -> list[str]:
+    """A file whose codes are in another letter case would double every course unnoticed."""
+    if "attempts" not in batch.tables:
+        return []
+    stored = set(await connection.scalars(select(tables.attempts.live.c.course_id).distinct()))
+    spelt = {fold(code): code for code in sorted(stored)}
+    arriving = cells.distinct(batch.tables["attempts"]["course_id"])
+    twins = [code for code in arriving if code not in stored and fold(code) in spelt]
+    return [
+        f'The new course "{code}" looks like the stored "{spelt[fold(code)]}", but is kept apart '
+        f"(codes like it: {len(twins):,}). If they are one, undo and correct the "
+        "file, or join them with same_as."
+        for code in twins[:1]
+    ]
 
 
 async def _in_stored_spelling(

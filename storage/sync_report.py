@@ -38,6 +38,7 @@ class Tally:
 class Changes:
     tallies: dict[str, Tally] = field(default_factory=dict)  # by table, if it changes
     erased_students: int = 0
+    notes: tuple[str, ...] = ()
     whole_store: Snapshot | None = None  # known after a first sync, which spares reading it back
 
     @property
@@ -72,7 +73,7 @@ class Report:
             return
         for part in self.batch.parts:
             yield from part.lines()
-        yield from self.batch.notes
+        yield from (*self.batch.notes, *self.changes.notes)
         if self.batch.problems:
             yield from describe(self.batch.problems)
             count = sum(len(part.faulty) for part in self.batch.parts)

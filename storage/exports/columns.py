@@ -137,8 +137,10 @@ def _chosen(sheet: Sheet, field: str, found: list[tuple[int, int]]) -> list[int]
     # A preferred header over an empty column gives way to the next that holds something.
     holding = [(rank, p) for rank, p in found if rank == OWN or cells.filled(sheet.body[p]).any()]
     best = min(holding or found)[0]
-    places = [p for rank, p in holding or found if rank == best or field in FLAGS]
-    if field in (*FLAGS, "other_grade") or (best == OWN and field in ("course_id", "term")):
+    places = [p for rank, p in holding or found if rank == best]
+    if field in (*FLAGS, "other_grade"):
+        return [place for _, place in found]
+    if best == OWN and field in ("course_id", "term"):
         return places
     for place in places[1:]:
         if (cells.texts(sheet.body[place]) != cells.texts(sheet.body[places[0]])).any():

@@ -31,6 +31,7 @@ FIELDS_OF = {
     ),
     "staff": (
         "staff_id", "role", "name", "first_name", "last_name", "program", "course_id", "course",
+        "subject", "number",
     ),
     "activity": (*PERSON, "term", "year"),
 }  # fmt: skip
@@ -180,7 +181,11 @@ def _check_one_row_each(sheet: Sheet, fields: Fields, unknown: list[int]) -> Non
     if len(unknown) > 1 and count(sheet, *key, *unknown) > MANY_ROWS_EACH * count(sheet, *key):
         line = setting("exports.columns", "HEADER", '"course_id"')
         cause = "students have several rows each, but no column holds course_id"
-        raise Unsettled(sheet, f"{cause}. Say which does, like {line}", "course_id", "grades")
+        kind = setting(
+            "exports.kinds", sheet.grid.file, '"activity"' if "term" in fields else '"students"'
+        )
+        remedy = f"Say which does, like {line}; if these are no grades, add {kind}"
+        raise Unsettled(sheet, f"{cause}. {remedy}", "course_id", "grades")
 
 
 def _is_wide(sheet: Sheet, fields: Fields, unknown: list[int], marks: list[int]) -> bool:

@@ -32,7 +32,7 @@ def guess_scale(grades: Mapping[str, int], headers: str) -> ScaleGuess:
         for name, grader in graders.items()
     }
     total = sum(n for _, n in marks)
-    if max(known.values()) > total:
+    if max(known.values()) >= max(total, 1):
         return _by_words(known, graders, words, headers)
     if not marks:
         return ScaleGuess({}, "These files hold no marks, so the scale is unknown")

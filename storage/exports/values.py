@@ -100,6 +100,7 @@ def _label(text: str) -> str:
 
 
 def _cohort(text: str) -> str:
+    text = _canonical_number(text) if ROUNDED_ID.search(text) else text
     return re.sub(r"^([12])[,. ](\d{3})$", r"\1\2", _term(text).rstrip("级級届"))
 
 

@@ -31,10 +31,14 @@ def courses_in(names: Sequence[str], marks: Sequence[int], headers: Headers) -> 
         if cut := next((cut for cut in cuts if headers.field(name[cut + 1 :])), None):
             field, rank = headers.identify(name[cut + 1 :]) or ("", 0)
             ranked.setdefault(name[:cut], {}).setdefault(field, []).append((rank, place))
+    graded = {
+        c for c, found in ranked.items() if any(p in marks for _, p in found.get("grade", ()))
+    }
     courses: Courses = {}
     grouped: set[int] = set()
     for course, fields in ranked.items():
-        if any(place in marks for _, place in fields.get("grade", ())):
+        # Alone among plain titles, "Film Score" is one too.
+        if course in graded and (len(graded) > 1 or COURSE_HEADER.match(course)):
             courses[course] = {f: min(fields[f])[1] for f in ("grade", "credits") if f in fields}
             grouped |= {place for found in fields.values() for _, place in found}
     for place in (place for place in marks if place not in grouped):

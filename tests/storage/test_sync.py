@@ -223,3 +223,9 @@ async def test_a_fail_that_earned_no_credits_still_weighs_as_its_course(registra
         f"{HEADER},STC_CMPL_CRED\n1,2025-1,A,40,0\n2,2025-1,A,80,3\n2,2025-1,B,80,0"
     )
     assert await registrar.stored("course_id credits") == [("A", 3), ("A", 3), ("B", 0)]
+
+
+async def test_a_code_that_differs_from_a_stored_one_only_in_case_is_told(registrar):
+    await registrar.sync(one(50))
+    report = await registrar.sync(f"{HEADER}\n1,2025-2,a,70")
+    assert '"a" looks like the stored "A"' in "".join(report.lines())

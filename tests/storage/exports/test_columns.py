@@ -169,3 +169,13 @@ def test_fractions_of_one_are_not_taken_for_per_cent(tmp_path):
     file = export(tmp_path, HEADER + "".join(f"\n{n},2025-1,A,0.{n}" for n in range(50, 90)))
     with pytest.raises(Refusal, match="formatted as per cent"):
         read(file, {"scale": "percent"})
+
+
+def test_a_title_may_end_in_a_word_for_a_grade(tmp_path):
+    file = table(tmp_path, "Roll No,Name,Term,Film Score,Logic | 1,Al,2025-1,80,70")
+    assert attempts(read(file), "course_id") == ["Film Score", "Logic"]
+
+
+def test_a_cohort_is_one_year_in_any_number_format(tmp_path):
+    file = table(tmp_path, 'student_id,cohort | 1,2.023E+03 | 2,"2,023" | 3,2023.0 | 4,2023级')
+    assert rows(read(file).tables["students"], "cohort") == ["2023"] * 4
