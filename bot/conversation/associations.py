@@ -6,7 +6,7 @@ from bot.access.advisor import Advisor
 from bot.conversation.phrases import button, lines, signed
 from bot.conversation.reasons import rule_in_words
 from bot.conversation.request import Request
-from bot.conversation.turn import Turn, denied
+from bot.conversation.turn import Turn
 from bot.conversation.wording import _
 from bot.documents import MIN_GROUP
 from bot.reply import Button, Reply
@@ -153,7 +153,8 @@ async def _too_few(turn: Turn, advisor: Advisor, course_ids: list[str]) -> Reply
             and results.by_program
             and results.by_program.keys().isdisjoint(advisor.programs)
         ):
-            return denied()
+            text = _("Only students of other programmes than yours have taken that course.")
+            return Reply(text, "denied")
     text = _(
         "Too few students in your programmes have results to link {courses}: it takes {least}.",
         courses=turn.terms.titles(course_ids),

@@ -7,13 +7,13 @@ from matplotlib.figure import Figure
 
 from bot.conversation.charts import style
 from bot.report.tables import METHODS
-from engine.backtest import Backtest
+from engine.backtest import Backtest, Score
 
 SHADES = ("#0b4f7a", style.BLUE, style.PALE_BLUE, "#f0b48c", style.ORANGE)
 
 
 def errors(result: Backtest) -> bytes:
-    ranked = sorted(result.scores, key=lambda score: -score.overall.rmse)
+    ranked = sorted(_answering(result), key=lambda score: -score.overall.rmse)
     axes = _axes(len(ranked))
     bars = axes.barh(
         [METHODS[score.method] for score in ranked],
@@ -27,7 +27,7 @@ def errors(result: Backtest) -> bytes:
 
 
 def error_bands(result: Backtest) -> bytes:
-    scores = result.scores[::-1]
+    scores = _answering(result)[::-1]
     axes, starts = _axes(len(scores) + 1), [0.0] * len(scores)
     names = [METHODS[score.method] for score in scores]
     for at, (band, shade) in enumerate(zip(scores[0].overall.error_bands, SHADES, strict=True)):
@@ -52,6 +52,11 @@ def calibration(result: Backtest) -> bytes:
     axes.legend(frameon=False)
     axes.set(xlabel="Forecast risk of failing, %", ylabel="Failed, %")
     return _png(axes)
+
+
+def _answering(result: Backtest) -> list[Score]:
+    """A method that never answered would show the effects model's errors under its own name."""
+    return [score for score in result.scores if score.overall.answered] or list(result.scores)
 
 
 def _axes(rows: int) -> Axes:

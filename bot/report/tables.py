@@ -68,7 +68,8 @@ BY_METHOD = (
     (
         "Marks",
         "Errors are in grade points. Where a method lacked data and did not answer, the effects "
-        "model did. Mark precision is the mean of 1 - |error| / mark.",
+        "model did; SPCA without course inputs needs activity columns. "
+        "Mark precision is the mean of 1 - |error| / mark.",
         ("Answered", "RMSE", "MAE", "Optimism", "Mark precision"),
     ),
     (

@@ -82,6 +82,8 @@ class _Model:
             return TreeNode(band, students)
         threshold = float(self._unit.low[column] + nodes.threshold[at] * self._unit.span[column])
         sides = self.node(nodes.children_left[at]), self.node(nodes.children_right[at])
+        if all(side.input is None and side.band == band for side in sides):
+            return TreeNode(band, students)  # a split that changes no answer
         return TreeNode(band, students, self.names[column], round(threshold, 4), *sides)
 
 

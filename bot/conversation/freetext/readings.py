@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bot.conversation.freetext.intents import intent_scores
+from bot.conversation.freetext.intents import classifier
 from bot.conversation.freetext.mentions import Mention
 from bot.conversation.freetext.people import Person, find_person
 from bot.conversation.freetext.titles import LEVELS
@@ -118,7 +118,7 @@ class Message:
         masks += [(person.start, person.end, person.placeholder)] if person else []
         for start, end, placeholder in sorted(masks, reverse=True):
             tokens[start:end] = [placeholder]
-        scores = intent_scores(tokens)
+        scores = classifier().scores(tokens)
         allowed = {intent for role in self.roles for intent in FOR_ROLE.get(role, ())}
         for intent in set().union(*FOR_ROLE.values()) - allowed:
             scores[intent] -= TIE

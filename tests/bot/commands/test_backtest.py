@@ -75,7 +75,7 @@ def test_a_backtest_scores_the_very_forecasts_that_a_sync_would_have_served(tmp_
 
 def test_the_terminal_gets_tables_by_any_named_column(folder):
     text = run(folder, "backtest", "--method", "effects", "--group", "Commuter").stdout
-    assert "450 marks" in text and "By commuter" in text and "SPCA" not in text
+    assert "450 marks" in text and "By commuter" in text and "K-means" not in text
     refused = run(folder, "backtest", "--group", "height").exception
     assert isinstance(refused, Refusal) and "commuter" in str(refused)
 

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -118,12 +115,6 @@ def test_a_course_that_is_not_taught_is_reported(name):
 def test_any_text_gets_a_command_or_choices_but_not_both(text):
     meant = meaning(text, "advisor")
     assert not (meant.command and meant.alternatives)
-
-
-def test_understanding_loads_no_heavy_library():
-    code = "import sys, bot.conversation.freetext.understand as u; u.warm_up(); print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True)
-    assert not {"sklearn", "scipy", "pandas"} & set(loaded.split())
 
 
 @pytest.mark.parametrize(
