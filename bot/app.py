@@ -7,7 +7,7 @@ import logging
 import signal
 import sys
 from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 
@@ -48,8 +48,7 @@ async def serve(settings: Settings, personas: Sequence[Persona] = ()) -> None:
     sys.setswitchinterval(SWITCH_SECONDS)
     crew = Crew()
     for number in (signal.SIGINT, signal.SIGTERM):
-        with suppress(NotImplementedError):  # on Windows, Ctrl+C cancels this task instead
-            asyncio.get_running_loop().add_signal_handler(number, crew.stop.set)
+        asyncio.get_running_loop().add_signal_handler(number, crew.stop.set)
     async with running(settings, personas, crew) as service:
         log.info("Serving the web chat at %s", service.url)
         warming = crew.start(_warm_up())

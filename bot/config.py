@@ -9,10 +9,11 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from sqlalchemy import make_url
 from sqlalchemy.exc import ArgumentError
 
-from bot.channels.telegram.settings import Operations, Telegram
+from bot.channels.telegram.settings import Telegram
 from bot.channels.web.settings import Web
 from bot.jobs.settings import Calendar, Curriculum, Electives, Forecasting, Linking
 from bot.jobs.source_settings import Sources
+from bot.operations.settings import Operations
 from bot.section import Section
 from storage.errors import Refusal
 from storage.exports.options import Grading, Importing
@@ -21,38 +22,25 @@ DRIVERS = {"sqlite": "sqlite+aiosqlite", "postgresql": "postgresql+asyncpg"}
 
 
 class Institution(Section):
-    name: str = Field("", description="Shown in the web chat.")
-    synthetic: bool = Field(False, description="Marks every answer as made-up data.")
-    language: Literal["en", "zh-Hans", "zh-Hant"] = Field(
-        "en", description="For clients that name no language: en, zh-Hans or zh-Hant."
-    )
-    font: str = Field("", description="A font file for charts, in place of Noto Sans.")
+    name: str = ""
+    synthetic: bool = False
+    language: Literal["en", "zh-Hans", "zh-Hant"] = "en"
+    font: str = ""
 
 
 class Storage(Section):
-    url: str = Field(
-        "sqlite+aiosqlite:///coursewise.db",
-        description="The store; or postgresql+asyncpg://USER@HOST/DATABASE.",
-    )
-    key_file: str = Field(
-        "coursewise.key", description="Encrypts chat identities and notes; made on first use."
-    )
+    url: str = "sqlite+aiosqlite:///coursewise.db"
+    key_file: str = "coursewise.key"
 
 
 class Alerting(Section):
-    threshold: float = Field(
-        0.35, gt=0, le=1, description="The risk of failing from which a student is at risk."
-    )
-    class_share: float = Field(
-        0.2, gt=0, le=1, description="Alerts go to at most this share of a class, or 5 students."
-    )
-    rise: float = Field(
-        0.15, gt=0, le=1, description="An alert comes again when its risk has risen by this much."
-    )
+    threshold: float = Field(0.35, gt=0, le=1)
+    class_share: float = Field(0.2, gt=0, le=1)
+    rise: float = Field(0.15, gt=0, le=1)
 
 
 class Invites(Section):
-    valid_days: float = Field(14, gt=0, description="How long a link code works.")
+    valid_days: float = Field(14, gt=0)
 
 
 class Secrets(BaseSettings):

@@ -10,8 +10,6 @@ from typing import NamedTuple
 from engine.forecast.results import Accuracy, Forecast
 from engine.scale import Scale
 
-MIN_GROUP = 10
-
 
 @dataclass(frozen=True)
 class CourseEntry:
@@ -37,6 +35,7 @@ class Catalogue:
     courses: dict[str, CourseEntry]
     rank_basis: dict[str, str]  # by programme: given, inferred, common or all
     terms: tuple[str, ...]  # in time order
+    letters: dict[float, str]  # by the mark as shown
 
     def has_begun(self, term: str) -> bool:
         """The term is the current one or earlier."""

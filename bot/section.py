@@ -2,6 +2,6 @@ from pydantic import BaseModel, ConfigDict
 
 
 class Section(BaseModel):
-    """A table of the config file. A misspelt setting is an error, not a silent default."""
+    """A table of the config file, as in config.toml.example. A misspelt setting is an error."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)

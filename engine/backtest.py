@@ -14,9 +14,9 @@ from engine.forecast.spca_results import SpcaExplanation
 from engine.forecast.timeline import Timeline, timeline_of
 from engine.rank.evaluation import RankEvaluation, evaluate_rank_models
 from engine.scale import Scale
+from engine.small_groups import MIN_GROUP
 from engine.university import University
 
-FEWEST_IN_GROUP = 10  # students
 TREES, TREES_TRIED = 3, 12
 
 
@@ -83,7 +83,7 @@ def _by_group(rows: pd.DataFrame, key: pd.Series, scale: Scale) -> dict[str, Mea
     return {
         str(value): measure(own, scale)
         for value, own in rows.groupby(key.fillna(""), sort=False)
-        if own.student_id.nunique() >= FEWEST_IN_GROUP
+        if own.student_id.nunique() >= MIN_GROUP
     }
 
 

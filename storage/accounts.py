@@ -18,7 +18,6 @@ from storage.tables.accounts import chats, invites, links, wrong_guesses
 # 20 of these 31 hold 99 bits, fit a deep link, and have no two that look alike.
 ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"
 CODE_LENGTH = 20
-MAX_WRONG_GUESSES = 5
 GUESS_WINDOW_SECONDS = 15 * 60
 
 Redemption = Literal["linked", "repeated", "wrong", "locked_out"]
@@ -64,14 +63,16 @@ async def issue_codes(
     return codes
 
 
-async def redeem(store: Store, chat_id: str, code: str, guesser: str, to: ChatKey) -> Redemption:
+async def redeem(
+    store: Store, chat_id: str, code: str, to: ChatKey, guesser: str, most_guesses: int
+) -> Redemption:
     """Links the chat, which goes on as `to`. Ends the person's earlier link and older codes."""
     now, code_hash = time.time(), _hash(code)
     async with store.write() as connection:
         repeated = exists().where(links.c.chat_id == chat_id, links.c.code_hash == code_hash)
         if await connection.scalar(select(repeated)):
             return "repeated"
-        if await _recent_guesses(connection, guesser, now) >= MAX_WRONG_GUESSES:
+        if await _recent_guesses(connection, guesser, now) >= most_guesses:
             return "locked_out"
         valid = delete(invites).where(invites.c.code_hash == code_hash, invites.c.expires_at > now)
         invite = (await connection.execute(valid.returning(invites))).first()

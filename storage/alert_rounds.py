@@ -1,7 +1,6 @@
 """One sync's changes to all alerts, in one transaction with what they queue."""
 
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import bindparam, delete, insert, select, update
@@ -11,7 +10,6 @@ from storage import outbox
 from storage.alerts import Alert
 from storage.database import Store
 from storage.tables import alerts as tables
-from storage.tables.accounts import opt_outs
 from storage.tables.alerts import alert_basis, alerts
 
 Tidings = tuple[str, str, outbox.Event]  # role, person and event
@@ -20,8 +18,7 @@ Tidings = tuple[str, str, outbox.Event]  # role, person and event
 @dataclass(frozen=True)
 class Ledger:
     alerts: list[Alert]
-    unannounced: set[int]  # alerts whose first digest has not gone out
-    opted_out: set[str]
+    unannounced: set[tuple[str, int]]  # teacher and alert, until its first digest has gone out
 
 
 @dataclass(frozen=True)
@@ -36,6 +33,12 @@ async def latest_basis(store: Store) -> str | None:
     return basis
 
 
+async def students_flagged(store: Store) -> set[str]:
+    """Now or ever."""
+    async with store.read() as connection:
+        return set(await connection.scalars(select(alerts.c.student_id)))
+
+
 async def settle(
     store: Store, basis: str, revise: Callable[[Ledger], Sequence[Revision]]
 ) -> Sequence[Revision]:
@@ -48,10 +51,6 @@ async def settle(
             for tidings in revision.tell
         )
         await outbox.queue(store, connection, entries)
-        never_heard = select(alerts.c.id).where(alerts.c.announced_risk == 0)
-        await connection.execute(
-            delete(tables.outbox).where(tables.outbox.c.alert_id.in_(never_heard))
-        )
         await connection.execute(delete(alert_basis))
         await connection.execute(insert(alert_basis).values(basis=basis))
     return revisions
@@ -59,21 +58,19 @@ async def settle(
 
 async def _ledger(connection: AsyncConnection) -> Ledger:
     rows = await connection.execute(select(alerts).with_for_update())
-    unannounced = select(tables.outbox.c.alert_id).where(tables.outbox.c.event == "raised")
-    return Ledger(
-        [Alert(*row) for row in rows],
-        set(await connection.scalars(unannounced)),
-        set(await connection.scalars(select(opt_outs))),
-    )
+    queued = tables.outbox.c
+    unannounced = select(queued.person_id, queued.alert_id).where(queued.event == "raised")
+    waiting = {(teacher, alert_id) for teacher, alert_id in await connection.execute(unannounced)}
+    return Ledger([Alert(*row) for row in rows], waiting)
 
 
 async def _save(connection: AsyncConnection, changed: Sequence[Alert]) -> list[int]:
     def values(alert: Alert) -> dict[str, object]:
-        return {k: v for k, v in vars(alert).items() if k != "id"} | {"changed_at": time.time()}
+        return {k: v for k, v in vars(alert).items() if k != "id"}
 
     if known := [values(alert) | {"known": alert.id} for alert in changed if alert.id]:
         await connection.execute(update(alerts).where(alerts.c.id == bindparam("known")), known)
-    new_ids = iter([0])
+    new_ids: Iterator[int] = iter(())
     if new := [values(alert) for alert in changed if not alert.id]:
         adding = insert(alerts).returning(alerts.c.id, sort_by_parameter_order=True)
         new_ids = iter((await connection.scalars(adding, new)).all())

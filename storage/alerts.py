@@ -1,14 +1,14 @@
 """Alerts and their notes."""
 
-import time
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from sqlalchemy import ColumnElement, exists, insert, select, update
 
 from storage import outbox
 from storage.database import Store
+from storage.tables.accounts import opt_outs
 from storage.tables.alerts import alert_notes, alerts
 
 State = Literal["new", "contacted", "referred", "dismissed", "resolved"]
@@ -17,16 +17,22 @@ OPEN_STATES = ("new", "contacted", "referred")
 
 @dataclass(frozen=True)
 class Alert:
+    """One for each enrolment, shared by its teachers and the student's advisors."""
+
     id: int
-    teacher_id: str  # "" for one that only the student's advisor holds
     student_id: str
     course_id: str
     term: str
-    fail_risk: float
-    announced_risk: float  # 0 until it has been announced
-    state: State
-    ending: str | None  # the enrolment's outcome, or dropped, eased, or closed (by a person)
-    changed_at: float
+    fail_risk: float = 0
+    announced_risk: float = 0
+    follow_up: State = "new"  # what people have done
+    ending: str | None = None  # what the records say: the outcome, dropped or eased
+    teachers: list[str] = field(default_factory=list)  # who have been given it
+    advisors_told: list[str] = field(default_factory=list)  # of a risk in several courses
+
+    @property
+    def state(self) -> State:
+        return "resolved" if self.ending else self.follow_up
 
     @property
     def is_open(self) -> bool:
@@ -42,12 +48,7 @@ class StoredNote:
 
 
 async def open_alerts(store: Store) -> list[Alert]:
-    """Those that a teacher holds."""
-    return await _find(store, alerts.c.state.in_(OPEN_STATES), alerts.c.teacher_id != "")
-
-
-async def of_teacher(store: Store, teacher_id: str) -> list[Alert]:
-    return await _find(store, alerts.c.teacher_id == teacher_id)
+    return await _find(store, alerts.c.follow_up.in_(OPEN_STATES), alerts.c.ending.is_(None))
 
 
 async def about(store: Store, student_ids: Collection[str]) -> list[Alert]:
@@ -59,11 +60,10 @@ async def about(store: Store, student_ids: Collection[str]) -> list[Alert]:
 
 async def move(store: Store, alert: Alert, state: State, tell: Iterable[outbox.Entry] = ()) -> None:
     """Moving to the state that it is already in tells nobody a second time."""
-    ending = "closed" if state not in OPEN_STATES else None
     change = (
         update(alerts)
-        .where(alerts.c.id == alert.id, alerts.c.state != state)
-        .values(state=state, ending=ending, changed_at=time.time())
+        .where(alerts.c.id == alert.id, alerts.c.follow_up != state)
+        .values(follow_up=state)
     )
     async with store.write() as connection:
         if (await connection.execute(change)).rowcount:
@@ -88,6 +88,9 @@ async def notes(store: Store, alert_id: int) -> list[StoredNote]:
 
 
 async def _find(store: Store, *conditions: ColumnElement[bool]) -> list[Alert]:
-    query = select(alerts).where(*conditions).order_by(alerts.c.fail_risk.desc(), alerts.c.id)
+    """Nobody sees those of a student who has switched forecasts off."""
+    shown = alerts.c.student_id.not_in(select(opt_outs.c.student_id))
+    query = select(alerts).where(shown, *conditions)
+    query = query.order_by(alerts.c.fail_risk.desc(), alerts.c.id)
     async with store.read() as connection:
         return [Alert(*row) for row in await connection.execute(query)]

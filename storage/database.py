@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import filelock
 from sqlalchemy import URL, Connection, Executable, Row, Table, event, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError, SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
 from storage import direct
@@ -21,6 +21,12 @@ T = TypeVar("T")
 
 # What a store that is full, damaged or out of reach raises.
 FAULTS = (SQLAlchemyError, OSError)
+
+
+def is_outage(error: Exception) -> bool:
+    """The store is away or full, so the same work may succeed later."""
+    lost = isinstance(error, DBAPIError) and error.connection_invalidated
+    return lost or isinstance(error, OperationalError | InterfaceError | ConnectionError)
 
 
 class Busy(Refusal):
@@ -44,7 +50,7 @@ class Store:
 
     async def rows(
         self, query: Executable, values: Mapping[str, Any] | None = None
-    ) -> Sequence[Row[Any]]:
+    ) -> Sequence[Row[*tuple[Any, ...]]]:
         """Quicker than `read` for a lookup by key. A scan would hold up the event loop."""
         if self._direct:
             return self._direct.rows(query, values)

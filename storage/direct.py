@@ -28,7 +28,9 @@ class Direct:
     def _reader(self) -> Connection:
         return self._engine.connect()
 
-    def rows(self, query: Executable, values: Mapping[str, Any] | None) -> Sequence[Row[Any]]:
+    def rows(
+        self, query: Executable, values: Mapping[str, Any] | None
+    ) -> Sequence[Row[*tuple[Any, ...]]]:
         """On the caller's thread: with a write-ahead log, a read never waits for a writer."""
         return self._reader.execute(query, values).all()
 

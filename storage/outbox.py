@@ -15,7 +15,7 @@ from storage.tables.alerts import notice_preferences, outbox
 Event = Literal["raised", "risen", "graded", "referred", "closed", "several"]
 Frequency = Literal["sync", "daily", "weekly", "mute"]
 
-# Long enough for a send, short enough that a crashed sender's digests are not late.
+# Short, so that a crashed sender's digests are not late. A slow send renews it.
 LEASE_SECONDS = 20
 PAUSES: dict[Frequency, float] = {"sync": 0, "daily": 86400, "weekly": 7 * 86400}
 
@@ -98,6 +98,12 @@ async def lease(store: Store, role: str, person_id: str) -> dict[int, Entry]:
     async with store.write() as connection:
         rows = await connection.execute(claim)
         return {id_: Entry(role, person_id, event, alert_id) for id_, event, alert_id in rows}
+
+
+async def renew(store: Store, rows: Collection[int]) -> None:
+    longer = update(outbox).values(leased_until=time.time() + LEASE_SECONDS)
+    async with store.write() as connection:
+        await connection.execute(longer.where(outbox.c.id.in_(rows)))
 
 
 async def discard(store: Store, rows: Collection[int]) -> None:

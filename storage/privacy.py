@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, delete, select
 from storage.accounts import revoke
 from storage.database import Store
 from storage.tables.accounts import looks, opt_outs
-from storage.tables.alerts import alerts
+from storage.tables.alerts import alert_basis, alerts
 
 _OPTED_OUT = select(opt_outs).where(opt_outs.c.student_id == bindparam("student"))
 
@@ -31,10 +31,10 @@ async def has_opted_out(store: Store, student_id: str) -> bool:
 
 async def set_opt_out(store: Store, student_id: str, out: bool) -> None:
     async with store.write() as connection:
+        await connection.execute(delete(alert_basis))  # so the next sync looks at alerts again
         if out:
             row = store.insert(opt_outs).values(student_id=student_id)
             await connection.execute(row.on_conflict_do_nothing())
-            await connection.execute(delete(alerts).where(alerts.c.student_id == student_id))
         else:
             await connection.execute(delete(opt_outs).where(opt_outs.c.student_id == student_id))
 

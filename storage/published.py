@@ -16,6 +16,8 @@ from storage.tables.published import documents, publications
 BATCH = 250
 PAUSE_SECONDS = 0.005
 
+FETCHED_AT_ONCE = 250
+
 _CURRENT = select(publications)
 _FETCH = select(documents.c.key, documents.c.body).where(
     documents.c.version == bindparam("version"),
@@ -32,14 +34,16 @@ class Publication:
 
 
 async def current(store: Store) -> dict[str, Publication]:
-    return {row[0]: Publication(*row[1:]) for row in await store.rows(_CURRENT)}
+    return {layer: Publication(*rest) for layer, *rest in await store.rows(_CURRENT)}
 
 
 async def fetch(store: Store, version: str, kind: str, keys: Sequence[str]) -> dict[str, bytes]:
     found: dict[str, bytes] = {}
-    for start in range(0, len(keys), 5000):
-        wanted = {"version": version, "kind": kind, "keys": keys[start : start + 5000]}
-        found.update((row[0], row[1]) for row in await store.rows(_FETCH, wanted))
+    for start in range(0, len(keys), FETCHED_AT_ONCE):
+        if start:
+            await asyncio.sleep(0)  # `rows` can hold the event loop, so others get a turn
+        wanted = {"version": version, "kind": kind, "keys": keys[start : start + FETCHED_AT_ONCE]}
+        found.update((key, body) for key, body in await store.rows(_FETCH, wanted))
     return found
 
 

@@ -45,7 +45,7 @@ DELETE FROM {side}.{table} AS held WHERE EXISTS (
 )"""
 _DROP_DELIVERED = """
 DELETE FROM saved.outbox AS queued WHERE alert_id IN (
-    SELECT id FROM main.alerts JOIN saved.alerts USING (id, teacher_id, student_id, course_id, term)
+    SELECT id FROM main.alerts JOIN saved.alerts USING (id, student_id, course_id, term)
 ) AND NOT EXISTS (
     SELECT 1 FROM main.outbox AS waiting
     WHERE (waiting.role, waiting.person_id, waiting.event, waiting.alert_id)
@@ -56,7 +56,6 @@ _AFTERWARDS = (
     SELECT role, person_id, ended.at FROM saved.revocations AS ended
     JOIN main.revocations AS known USING (role, person_id) WHERE ended.at > known.at""",
     "DELETE FROM main.chats WHERE id NOT IN (SELECT chat_id FROM main.links)",
-    "DELETE FROM main.alerts WHERE student_id IN (SELECT student_id FROM main.opt_outs)",
 )
 
 

@@ -6,8 +6,9 @@ from bot import kinds
 from bot.access.scope import Scope
 from bot.access.staff import Case, Enrolled, Staff, cases_of
 from bot.access.student import StudentFile, still_enrolled
-from bot.documents import MIN_GROUP, AdvisorRecord, StudentRecord
+from bot.documents import AdvisorRecord, StudentRecord
 from engine.associations.results import Associations
+from engine.small_groups import MIN_GROUP
 from storage import alerts, privacy
 from storage.alerts import State, StoredNote
 from storage.outbox import Entry
@@ -50,7 +51,7 @@ class Advisor(Staff):
                     id_, record.name, a.course_id, a.term, forecasts.get((a.course_id, a.term))
                 )
                 for a in record.in_progress
-                if self._scope.catalogue.has_begun(a.term)
+                if record.active and self._scope.catalogue.has_begun(a.term)
             ]
         return rows
 
@@ -61,8 +62,8 @@ class Advisor(Staff):
 
     async def move(self, case: Case, state: State) -> bool:
         alert, tell = case.alert, []
-        if alert.teacher_id and state in ("resolved", "dismissed"):
-            tell = [Entry("teacher", alert.teacher_id, "closed", alert.id)]
+        if state in ("resolved", "dismissed"):
+            tell = [Entry("teacher", id_, "closed", alert.id) for id_ in alert.teachers]
         await alerts.move(self._scope.store, alert, state, tell)
         return True
 

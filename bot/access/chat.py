@@ -15,6 +15,8 @@ from storage.database import Store
 __all__ = ["ChannelChat", "Chat", "ChatState", "TrustedChat", "Unstored", "looks_like_code"]
 
 UNSTORED_CHATS = 10_000
+GUESSES_PER_CHAT = 5
+GUESSES_PER_ORIGIN = 50  # a whole campus may share one network address
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class ChatState:
     last_request: str = ""
     course_id: str = ""  # the course last spoken of
     noting: str = ""  # the alert that the next message is a note on
+    noting_until: float = 0
 
 
 STATE = TypeAdapter(ChatState)
@@ -107,7 +110,8 @@ class ChannelChat(Chat):
         cipher, address = self._cipher, self._sender.fresh_address or self._sender.address
         to = ChatKey(chat_id(cipher, self.channel, address), self.channel, cipher.encrypt(address))
         guesser = cipher.fingerprint(f"guesser {self._sender.origin or self._key}")
-        outcome = await accounts.redeem(self._store, self._key, code, guesser, to)
+        most = GUESSES_PER_ORIGIN if self._sender.origin else GUESSES_PER_CHAT
+        outcome = await accounts.redeem(self._store, self._key, code, to, guesser, most)
         if outcome == "linked":
             self._unstored.put(self._key, ChatState())
             self._key = to.id

@@ -80,6 +80,9 @@ class Gate:
                     tuple((entry.event, entry.alert_id) for entry in entries.values()),
                 )
 
+    async def keep_mail(self, rows: Collection[int]) -> None:
+        await outbox.renew(self._store, rows)
+
     async def mail_sent(self, role: str, person_id: str, rows: Collection[int]) -> None:
         await self.drop_mail(rows)
         await outbox.set_preferences(self._store, role, person_id, last_sent_at=time.time())

@@ -6,7 +6,8 @@ from bot.access.scope import Scope, local_day
 from bot.access.staff import Staff
 from bot.access.student import OwnFile
 from bot.access.teacher import Teacher
-from bot.documents import MIN_GROUP, CourseResults, ModelSummary
+from bot.documents import CourseResults, ModelSummary
+from engine.small_groups import MIN_GROUP
 
 
 class Reader:

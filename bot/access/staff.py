@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from bot import kinds
 from bot.access.scope import Scope, local_day
 from engine.forecast.results import Forecast
 from storage import alerts, outbox, privacy
@@ -39,7 +40,7 @@ class Case:
 @dataclass(frozen=True)
 class Note:
     day: str
-    own: bool
+    author: str
     text: str
 
 
@@ -49,6 +50,10 @@ class Staff(ABC):
     def __init__(self, scope: Scope, staff_id: str, name: str) -> None:
         self._scope, self._id = scope, staff_id
         self.name = name
+
+    @abstractmethod
+    async def names(self) -> dict[str, str]:
+        """Of the students within reach, by id."""
 
     @abstractmethod
     async def enrolled(self) -> list[Enrolled]:
@@ -66,18 +71,18 @@ class Staff(ABC):
     def _may_read(self, note: StoredNote) -> bool: ...
 
     async def notes(self, case: Case) -> list[Note]:
-        scope = self._scope
-        return [
-            Note(local_day(scope.settings, n.at), self._wrote(n), scope.cipher.decrypt(n.text))
-            for n in await alerts.notes(scope.store, case.alert.id)
-            if self._may_read(n)
-        ]
+        scope, found = self._scope, []
+        for note in filter(self._may_read, await alerts.notes(scope.store, case.alert.id)):
+            day, text = local_day(scope.settings, note.at), scope.cipher.decrypt(note.text)
+            found.append(Note(day, await staff_name(scope, note.role, note.staff_id), text))
+        return found
 
     async def add_note(self, case: Case, text: str) -> None:
-        earlier = [note.text for note in await self.notes(case) if note.own]
-        if earlier[-1:] != [text]:  # a message can be handled twice after a crash
-            note = StoredNote(self.role, self._id, self._scope.cipher.encrypt(text), time.time())
-            await alerts.add_note(self._scope.store, case.alert.id, note)
+        store, cipher = self._scope.store, self._scope.cipher
+        own = [note for note in await alerts.notes(store, case.alert.id) if self._wrote(note)]
+        if not own or cipher.decrypt(own[-1].text) != text:  # a message can be handled twice
+            note = StoredNote(self.role, self._id, cipher.encrypt(text), time.time())
+            await alerts.add_note(store, case.alert.id, note)
 
     async def looked_at(self, student_ids: Collection[str]) -> None:
         look = privacy.Look(self.role, self._id, local_day(self._scope.settings, time.time()))
@@ -96,6 +101,14 @@ class Staff(ABC):
 
     def _wrote(self, note: StoredNote) -> bool:
         return (note.role, note.staff_id) == (self.role, self._id)
+
+
+async def staff_name(scope: Scope, role: str, staff_id: str) -> str:
+    get = scope.edition.get
+    found = await (
+        get(kinds.TEACHER, staff_id) if role == "teacher" else get(kinds.ADVISOR, staff_id)
+    )
+    return found.name if found and found.name else staff_id
 
 
 def cases_of(found: list[Alert], names: dict[str, str], enrolled: list[Enrolled]) -> list[Case]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from bot import kinds
 from bot.access.scope import Scope
+from bot.access.staff import staff_name
 from bot.documents import StudentForecasts, StudentRecord
 from engine.associations.results import Associations, Rule
 from engine.forecast.outlook import outlook
@@ -76,13 +77,7 @@ class OwnFile(StudentFile):
         return [a for a in await alerts.about(self._scope.store, [self._id]) if a.is_open]
 
     async def visits(self) -> list[Visit]:
-        looks = await privacy.looks_at(self._scope.store, self._id)
-        ids = sorted({look.staff_id for look in looks})
-        teachers = await self._scope.edition.many(kinds.TEACHER, ids)
-        advisors = await self._scope.edition.many(kinds.ADVISOR, ids)
-        names = {("teacher", id_): each.name for id_, each in teachers.items()}
-        names |= {("advisor", id_): each.name for id_, each in advisors.items()}
         return [
-            Visit(look.day, look.role, names.get((look.role, look.staff_id)) or look.staff_id)
-            for look in looks
+            Visit(look.day, look.role, await staff_name(self._scope, look.role, look.staff_id))
+            for look in await privacy.looks_at(self._scope.store, self._id)
         ]

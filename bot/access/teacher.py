@@ -19,6 +19,9 @@ class Teacher(Staff):
         super().__init__(scope, record.staff_id, record.name)
         self.seats = record.seats
 
+    async def names(self) -> dict[str, str]:
+        return {seat.student_id: seat.name for seat in self.seats}
+
     async def enrolled(self) -> list[Enrolled]:
         begun = self._scope.catalogue.has_begun
         seats = [s for s in self.seats if s.outcome == "in_progress" and begun(s.term)]
@@ -42,9 +45,9 @@ class Teacher(Staff):
 
     async def cases(self) -> list[Case]:
         reach = {(seat.student_id, seat.course_id, seat.term) for seat in self.seats}
-        own = await alerts.of_teacher(self._scope.store, self._id)
+        names = await self.names()
+        own = [a for a in await alerts.about(self._scope.store, names) if self._id in a.teachers]
         found = [a for a in own if (a.student_id, a.course_id, a.term) in reach]
-        names = {seat.student_id: seat.name for seat in self.seats}
         return cases_of(found, names, await self.enrolled())
 
     async def move(self, case: Case, state: State) -> bool:
@@ -59,11 +62,11 @@ class Teacher(Staff):
 
     def _may_read(self, note: StoredNote) -> bool:
         # An advisor's note may speak of other courses.
-        return self._wrote(note)
+        return note.role == "teacher"
 
 
 def _without_other_marks(forecast: Forecast | None) -> Forecast | None:
     if forecast is None:
         return None
-    general = tuple(Reason(reason.kind, reason.shift) for reason in forecast.reasons)
+    general = tuple(r if r.kind == "load" else Reason(r.kind, r.shift) for r in forecast.reasons)
     return replace(forecast, reasons=general, revise=None)

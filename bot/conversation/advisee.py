@@ -81,7 +81,8 @@ async def _forecasts(turn: Turn, student: StudentFile) -> list[str | None]:
     for each in found:
         entries.append(forecast_line(turn, each))
         if each.fail_risk >= turn.threshold:
-            entries += [f"   {reason}" for reason in (await detailed_reasons(turn, each))[:2]]
+            reasons = await detailed_reasons(turn, student.record, each)
+            entries += [f"   {reason}" for reason in reasons[:2]]
     return [*entries, thin_note(found)]
 
 

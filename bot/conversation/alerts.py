@@ -1,11 +1,13 @@
 """/alerts: open alerts and their follow-up. `/alerts 12 contacted` acts on one."""
 
+import time
+from collections import Counter
 from dataclasses import replace
 
 from bot import advising
 from bot.access.staff import Case, Staff, State
 from bot.conversation import notifications
-from bot.conversation.at_risk import risk_entry
+from bot.conversation.at_risk import is_called, risk_entry
 from bot.conversation.paging import page_of
 from bot.conversation.phrases import button, lines, person, risk
 from bot.conversation.reasons import general_reasons
@@ -15,6 +17,8 @@ from bot.conversation.wording import N_, _, ngettext
 from bot.reply import Button, Reply
 
 PAGE_SIZE = 6
+NOTE_SECONDS = 30 * 60  # a message that comes later than this is a question again, not the note
+CALLING_OFF = ("cancel", "never mind", "nevermind", "取消", "算了")
 STATES: dict[State, str] = {
     "new": N_("new"),
     "contacted": N_("contacted"),
@@ -27,6 +31,7 @@ ACTIONS: dict[State, str] = {
     "referred": N_("Refer to advisor"),
     "resolved": N_("Resolved"),
     "dismissed": N_("Dismiss"),
+    "new": N_("Reopen"),
 }
 ORDER = {"teacher": ("new", "contacted", "referred"), "advisor": ("referred", "new", "contacted")}
 
@@ -44,18 +49,36 @@ def case_entry(turn: Turn, case: Case) -> str:
     return risk_entry(turn, student, {case.alert.course_id: case.alert.fail_risk}, case.forecast)
 
 
-def case_button(turn: Turn, case: Case) -> Button:
-    label = f"{case.name or case.alert.student_id} · {turn.terms.title(case.alert.course_id)}"
-    return button(label, f"/alerts {case.alert.id}")
+def case_buttons(turn: Turn, cases: list[Case]) -> list[Button]:
+    """Namesakes go by their ids."""
+    bearers = Counter(name for name, _id in {(c.name, c.alert.student_id) for c in cases})
+    buttons = []
+    for case in cases:
+        alert = case.alert
+        who = case.name if case.name and bearers[case.name] == 1 else alert.student_id
+        buttons.append(
+            button(f"{who} · {turn.terms.title(alert.course_id)}", f"/alerts {alert.id}")
+        )
+    return buttons
 
 
 async def _cases(turn: Turn) -> dict[int, tuple[Staff, Case]]:
-    """Someone with both roles handles their own alerts as the teacher."""
-    return {c.alert.id: (view, c) for view in turn.reader.staff for c in await view.cases()}
+    """Someone with both roles handles their own alerts as the teacher, until they are referred."""
+    found: dict[int, tuple[Staff, Case]] = {}
+    for view in turn.reader.staff:
+        for case in await view.cases():
+            holder = "advisor" if case.alert.state == "referred" else "teacher"
+            if case.alert.id not in found or view.role == holder:
+                found[case.alert.id] = view, case
+    return found
 
 
 async def _open_alerts(turn: Turn) -> Reply:
     found = [(view, case) for view, case in (await _cases(turn)).values() if case.alert.is_open]
+    if asked := turn.request.option("id"):
+        found = [each for each in found if is_called(asked, each[1].name, each[1].alert.student_id)]
+        if len(found) == 1:
+            return await _act(turn, *found[0])
     found.sort(key=lambda each: ORDER[each[0].role].index(each[1].alert.state))
     page = page_of(found, turn.request, PAGE_SIZE)
     await advising.log_looks([(view, case.alert.student_id) for view, case in page.items])
@@ -64,7 +87,8 @@ async def _open_alerts(turn: Turn) -> Reply:
         button(_("Notifications"), "/alerts settings"),
     )
     if not found:
-        return Reply(_("You have no open alerts."), buttons=always)
+        text = _("No open alert is about that student.") if asked else _("You have no open alerts.")
+        return Reply(text, buttons=always)
     body, heading = [], None
     for _view, case in page.items:
         if case.alert.state != heading:
@@ -74,7 +98,7 @@ async def _open_alerts(turn: Turn) -> Reply:
     headline = ngettext(
         "{n} open alert. Tap it to follow up.", "{n} open alerts. Tap one to follow up.", len(found)
     )
-    cases = [case_button(turn, case) for _view, case in page.items]
+    cases = case_buttons(turn, [case for _view, case in page.items])
     text = lines(headline, *body, "", page.position)
     return Reply(text, buttons=(*cases, *page.buttons, *always))
 
@@ -83,11 +107,16 @@ async def _act(turn: Turn, view: Staff, case: Case, action: str = "", note: str 
     action, alert = action.lower(), case.alert
     await view.looked_at([alert.student_id])
     if action == "note" and not note:
-        await turn.chat.remember(replace(turn.chat.state, noting=str(alert.id)))
+        until = time.time() + NOTE_SECONDS
+        await turn.chat.remember(replace(turn.chat.state, noting=str(alert.id), noting_until=until))
         text = _("Type your note about {student}.", student=person(case.name, alert.student_id))
-        shared = _("Their advisor can read it too.") if view.role == "teacher" else None
+        shared = (
+            _("Their advisor and this course's teachers can read it too.")
+            if view.role == "teacher"
+            else None
+        )
         return Reply(lines(text, shared), buttons=(button(_("Cancel"), f"/alerts {alert.id}"),))
-    if action == "note":
+    if action == "note" and note.lower().strip(".。!！") not in CALLING_OFF:
         await view.add_note(case, note)
         return await _card(turn, view, case, _("Note saved."))
     state = next((state for state in _moves(view, case) if state == action), None)
@@ -95,7 +124,7 @@ async def _act(turn: Turn, view: Staff, case: Case, action: str = "", note: str 
         return await _card(turn, view, case)
     if not await view.move(case, state):
         return await _card(turn, view, case, _("I have no advisor on record for this student."))
-    moved = replace(case, alert=replace(alert, state=state))
+    moved = replace(case, alert=replace(alert, follow_up=state))
     done = _("Referred. I'll tell their advisor, and tell you when it is closed.")
     card = await _card(turn, view, moved, done if state == "referred" else _("Saved."))
     return replace(card, in_place=True)
@@ -104,10 +133,10 @@ async def _act(turn: Turn, view: Staff, case: Case, action: str = "", note: str 
 def _moves(view: Staff, case: Case) -> list[State]:
     """Once referred, an alert is the advisor's to close."""
     if not case.alert.is_open:
-        return []
+        return [] if case.alert.ending else ["new"]
     if case.alert.state == "referred":
         return ["resolved"] if view.role == "advisor" else []
-    ruled_out = (case.alert.state, "referred" if view.role == "advisor" else None)
+    ruled_out = ("new", case.alert.state, "referred" if view.role == "advisor" else None)
     return [state for state in ACTIONS if state not in ruled_out]
 
 
@@ -124,7 +153,7 @@ async def _card(turn: Turn, view: Staff, case: Case, news: str | None = None) ->
         ),
         reasons and _("Why: {reasons}", reasons=reasons),
         _("Status: {state}", state=_(STATES[alert.state])),
-        *(f"✎ {note.day}: {note.text}" for note in (await view.notes(case))[-3:]),
+        *(f"✎ {note.author}, {note.day}: {note.text}" for note in (await view.notes(case))[-3:]),
     )
     buttons = [button(_(ACTIONS[s]), f"/alerts {alert.id} {s}") for s in _moves(view, case)]
     buttons.append(button(_("Add a note"), f"/alerts {alert.id} note"))

@@ -8,10 +8,10 @@ from bot.conversation.reasons import rule_in_words
 from bot.conversation.request import Request
 from bot.conversation.turn import Turn
 from bot.conversation.wording import _
-from bot.documents import MIN_GROUP
 from bot.reply import Button, Reply
 from engine.associations.results import Associations, Link, OrderEffect, Rule
 from engine.scale import FAIL_BAND
+from engine.small_groups import MIN_GROUP
 
 LINKS_SHOWN = 4
 RULES_SHOWN = 2
@@ -179,7 +179,7 @@ async def _chart(turn: Turn, found: Associations, course_id: str) -> Reply:
     titles = {id_: entry.title for id_, entry in turn.reader.catalogue.courses.items()}
 
     def draw(font: str) -> bytes:
-        from bot.conversation.charts.courses import course_links
+        from bot.conversation.charts.links import course_links
 
         return course_links(found, course_id, titles, font=font)
 

@@ -24,6 +24,8 @@ COURSE_BUTTONS = 4
 async def at_risk(turn: Turn) -> Reply:
     course_id = turn.request.course_id
     seen = await advising.within_reach(turn.reader, course_id)
+    if asked := turn.request.option("id"):
+        return await _one_student(turn, seen, asked)
     if not seen:
         return _no_class_list(turn, course_id)
     if turn.request.view == "csv":
@@ -56,6 +58,24 @@ def risk_entry(turn: Turn, student: str, risks: dict[str, float], forecast: Fore
 def student_entry(turn: Turn, courses: Sequence[Enrolled]) -> str:
     first, risks = courses[0], {each.course_id: each.risk for each in courses}
     return risk_entry(turn, person(first.name, first.student_id), risks, first.forecast)
+
+
+def is_called(asked: str, name: str, student_id: str) -> bool:
+    words = set(asked.casefold().split())
+    return words == {student_id.casefold()} or words <= set(name.casefold().split())
+
+
+async def _one_student(turn: Turn, seen: list[Sighting], asked: str) -> Reply:
+    named = [s for s in seen if is_called(asked, s.enrolled.name, s.enrolled.student_id)]
+    if not named:
+        return denied()
+    known = [each for each in named if each.enrolled.forecast][:PAGE_SIZE]
+    if not known:
+        return Reply(_("I have no forecast for that student."), "no_data")
+    await _log(known)
+    entries = (student_entry(turn, [each.enrolled]) for each in known)
+    follow_up = button(_("Follow up"), Request("alerts").with_(id=asked))
+    return Reply(lines(_("The risk of failing:"), *entries), buttons=(follow_up,))
 
 
 def _headline(turn: Turn, seen: list[Sighting], worrying: list[Sighting]) -> str:

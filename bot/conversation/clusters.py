@@ -83,12 +83,12 @@ async def _charts(turn: Turn, found: Associations) -> tuple[Attachment, ...]:
     titles = {id_: entry.title for id_, entry in turn.reader.catalogue.courses.items()}
 
     def draw_map(font: str) -> bytes:
-        from bot.conversation.charts.courses import heat_map
+        from bot.conversation.charts.heat import heat_map
 
         return heat_map(found, titles, font=font)
 
     def draw_graph(font: str) -> bytes:
-        from bot.conversation.charts.courses import link_graph
+        from bot.conversation.charts.links import link_graph
 
         return link_graph(found, titles, font=font)
 

@@ -6,8 +6,9 @@ from bot.conversation.phrases import button, lines, listed, number, percent, sen
 from bot.conversation.request import Request
 from bot.conversation.turn import Turn
 from bot.conversation.wording import _
-from bot.documents import MIN_GROUP, Results
+from bot.documents import Results
 from bot.reply import Button, Reply
+from engine.small_groups import MIN_GROUP
 
 
 async def course(turn: Turn) -> Reply:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from bot.access.advisor import Advisor
 from bot.access.staff import Case, Staff
 from bot.access.teacher import Teacher
-from bot.conversation.alerts import case_button, case_entry
+from bot.conversation.alerts import case_buttons, case_entry
 from bot.conversation.at_risk import student_entry
 from bot.conversation.phrases import button, lines, person, risk
 from bot.conversation.turn import Turn
@@ -34,6 +34,7 @@ async def digest(turn: Turn, view: Staff, events: Sequence[tuple[str, int]]) -> 
     several = {case.alert.student_id for case in those("several", still_open=True)}
     parts = [
         _urgent(turn, view, urgent, risen=not happened["raised"]),
+        await _beyond_the_cap(turn, view, cases) if urgent and isinstance(view, Teacher) else None,
         await _in_several_courses(turn, view, several) if isinstance(view, Advisor) else None,
         _closed(turn, closed),
         _results(turn, view, graded) if isinstance(view, Teacher) else None,
@@ -42,7 +43,7 @@ async def digest(turn: Turn, view: Staff, events: Sequence[tuple[str, int]]) -> 
         return None
     await view.looked_at({case.alert.student_id for case in urgent + graded + closed} | several)
     buttons = (
-        *(case_button(turn, case) for case in urgent[:CASE_BUTTONS]),
+        *case_buttons(turn, urgent[:CASE_BUTTONS]),
         button(_("All alerts"), "/alerts"),
         button(_("Notifications"), "/alerts settings"),
     )
@@ -77,6 +78,18 @@ def _urgent(turn: Turn, view: Staff, cases: list[Case], risen: bool) -> str | No
             term=turn.reader.catalogue.current_term,
         )
     return _section(headline, [case_entry(turn, case) for case in cases])
+
+
+async def _beyond_the_cap(turn: Turn, view: Teacher, cases: list[Case]) -> str | None:
+    at_risk = {each.student_id for each in await view.enrolled() if each.risk >= turn.threshold}
+    others = len(at_risk - {case.alert.student_id for case in cases})
+    if not others:
+        return None
+    return ngettext(
+        "{n} more is at risk, less urgently: /atrisk lists everyone.",
+        "{n} more are at risk, less urgently: /atrisk lists everyone.",
+        others,
+    )
 
 
 async def _in_several_courses(turn: Turn, view: Advisor, student_ids: set[str]) -> str | None:

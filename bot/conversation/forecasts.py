@@ -65,7 +65,7 @@ async def _overview(turn: Turn, student: StudentFile, found: list[Forecast]) -> 
         headline = _("In {term}, keep an eye on {courses}.", term=term, courses=titles)
     else:
         headline = _("You look on track in {term}.", term=term)
-    reasons = await detailed_reasons(turn, first)
+    reasons = await detailed_reasons(turn, student.record, first)
     text = lines(
         headline,
         "",
@@ -115,7 +115,7 @@ async def _one_course(turn: Turn, student: StudentFile, course_id: str) -> Reply
             _("There is little to go on, so take it as a rough guide.") if found.thin else None,
         ),
         "",
-        *await detailed_reasons(turn, found),
+        *await detailed_reasons(turn, student.record, found),
         rule_in_words(turn, rule) if rule else None,
         "",
         await _next_step(turn, student, found),

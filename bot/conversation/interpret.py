@@ -12,6 +12,7 @@ from bot.conversation.freetext.understand import Understanding, understand
 from bot.conversation.paging import page_number
 from bot.conversation.phrases import Terms, button, lines
 from bot.conversation.request import Mention, Request
+from bot.conversation.support import someone_to_talk_to
 from bot.conversation.turn import Interruption
 from bot.conversation.wording import _
 from bot.reply import Reply
@@ -21,6 +22,11 @@ CHOICES = 5
 CHARTED = ("me", "forecast", "atrisk", "assoc")
 HE_OR_SHE = re.compile(
     r"\b(?:s?he|his|her|him|they|their)\b|(?<!其)[他她](?![们們])", re.IGNORECASE
+)
+HOW_OFTEN = re.compile(
+    r"mute|stop|turn off|settings|daily|weekly|often|quiet|at night"
+    r"|不要|[别別]再|[关關][掉闭閉]|[静靜]音|免打扰|勿擾|每[天日周週]|[设設][置定]",
+    re.IGNORECASE,
 )
 POINTING_BACK = re.compile(
     r"\b(?:it|(?:that|this) (?:one|course|class))\b|它|[这這那][门門堂]|[这這那][个個][课課]",
@@ -36,8 +42,10 @@ class Interpreter:
 
     async def free_text(self, text: str) -> Request:
         roles, own = self.reader.roles, self.reader.own_courses
-        names = (await self.reader.advisor.names()).values() if self.reader.advisor else ()
-        meant = await asyncio.to_thread(understand, text, self.finder, roles, own, names)
+        if self.reader.student and (pointer := await someone_to_talk_to(text, self.reader.student)):
+            raise Interruption(pointer)
+        names = {name for view in self.reader.staff for name in (await view.names()).values()}
+        meant = await asyncio.to_thread(understand, text, self.finder, roles, own, sorted(names))
         last = Request.parse(self.state.last_request)
         if last and _asks_on_about_an_advisee(last, meant, text):
             return last
@@ -81,7 +89,7 @@ class Interpreter:
         """“And Statistics?” asks the last question again about another subject."""
         if last and last.command == "electives" and _adjusts(meant):
             return _plan(meant, last)
-        if meant.student and self.reader.advisor:
+        if meant.student and self.reader.staff:
             return self._request("student", meant, text)
         if meant.courses or meant.unknown_courses:
             about_a_course = last and COMMANDS[last.command].courses != "none"
@@ -102,8 +110,12 @@ class Interpreter:
                 return _plan(meant, Request(command))
             case "forecast" if len(meant.courses) > 1 and self._all_own(meant.courses):
                 return Request(command).with_(view=meant.view)
-            case "student":
+            case "student" if meant.student and self.reader.teacher and not self.reader.advisor:
+                return Request("atrisk").with_(id=meant.student)
+            case "alerts" | "student" if meant.student:
                 return Request(command).with_(id=meant.student)
+            case "alerts" if HOW_OFTEN.search(text):
+                return Request(command, "settings")
             case "language":
                 return Request(command, meant.language or "")
             case "forget":  # a guess at what was meant must not unlink anybody

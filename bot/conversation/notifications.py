@@ -14,7 +14,7 @@ FREQUENCIES: dict[Frequency, tuple[str, str]] = {
     "weekly": (N_("Weekly"), N_("I send you alerts at most once a week.")),
     "mute": (N_("Mute"), N_("Alerts are muted. You can still read them with /alerts.")),
 }
-HOUR = r"([01]?\d|2[0-4])(?:[:.]00)?"
+HOUR = r"([01]?\d|2[0-4])(?:[:.]00)?\s*([ap]m)?"
 QUIET = re.compile(rf"quiet\s+(?:off|{HOUR}\s*(?:[-–~\s]|to)\s*{HOUR})")
 
 
@@ -26,7 +26,7 @@ async def settings(turn: Turn) -> Reply:
         if frequency:
             await view.set_frequency(frequency)
         elif quiet:
-            start, end = (int(hour) % 24 if hour else None for hour in quiet.groups())
+            start, end = _hour(*quiet.group(1, 2)), _hour(*quiet.group(3, 4))
             await view.set_quiet_hours(*((start, end) if start != end else (None, None)))
     chosen = await turn.reader.staff[0].preferences()
     buttons = [
@@ -47,8 +47,20 @@ async def settings(turn: Turn) -> Reply:
         buttons.append(button(_("No quiet hours"), "/alerts quiet off"))
     changed = bool(frequency or quiet)
     return Reply(
-        lines(_(FREQUENCIES[chosen.frequency][1]), hours),
+        lines(
+            _("Nothing changed: give whole hours, like /alerts quiet 22-8")
+            if wish.startswith("quiet") and not quiet
+            else None,
+            _(FREQUENCIES[chosen.frequency][1]),
+            hours,
+        ),
         "ok" if changed or wish == "settings" else "unclear",
         (*buttons, button(_("All alerts"), "/alerts")),
         in_place=changed,
     )
+
+
+def _hour(digits: str | None, half: str | None) -> int | None:
+    if digits is None:
+        return None
+    return int(digits) % 12 + 12 * (half == "pm") if half else int(digits) % 24

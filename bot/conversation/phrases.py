@@ -80,7 +80,8 @@ class Terms:
 
     def mark(self, grade: float) -> str:
         """A real result, which is never rounded across the pass mark."""
-        return number(self._catalogue.shown(grade))
+        shown = self._catalogue.shown(grade)
+        return self._catalogue.letters.get(shown) or number(shown)
 
     def points(self, amount: float) -> str:
         return f"{amount:.{self._decimals}f}"

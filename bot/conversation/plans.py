@@ -73,7 +73,10 @@ def change_in_words(change: RankChange, gain: float | None) -> str:
         ),
         _("That is the usual drift from where you stand, not an effect of these courses.")
         if gain is None
-        else _("Without their effect: about {points}.", points=signed(change.points - gain)),
+        else _(
+            "With electives that have no effect, it would be about {points}.",
+            points=signed(change.points - gain),
+        ),
     )
 
 

@@ -3,8 +3,9 @@
 from bot.conversation.phrases import Terms, clauses, listed, number, percent
 from bot.conversation.turn import Turn
 from bot.conversation.wording import N_, _
+from bot.documents import StudentRecord
 from engine.associations.results import Rule
-from engine.forecast.results import Forecast, Reason
+from engine.forecast.results import OF_THE_COURSE, Forecast, Reason
 from engine.scale import FAIL_BAND
 
 # What each kind says when it lowered the forecast, and when it raised it. No mark is named.
@@ -24,7 +25,6 @@ GENERAL = {
     "activity": (N_("study activity so far"), N_("study activity so far")),
     "no_history": (N_("no earlier results to go on"), N_("no earlier results to go on")),
 }
-OF_THE_COURSE = ("course_difficulty", "course_drift")
 
 
 def general_reasons(forecast: Forecast | None) -> str | None:
@@ -37,13 +37,14 @@ def general_reasons(forecast: Forecast | None) -> str | None:
     return clauses(dict.fromkeys(map(_general, personal or lowering)))
 
 
-async def detailed_reasons(turn: Turn, forecast: Forecast) -> list[str]:
+async def detailed_reasons(turn: Turn, record: StudentRecord, forecast: Forecast) -> list[str]:
     """With the marks behind them, for the student and their advisor."""
     related = [reason.course_id for reason in forecast.reasons if reason.course_id]
+    own = record.standing[-1].average if record.standing else None
     averages = await turn.reader.course_averages(related)
     return [
         f"{'▲' if reason.shift > 0 else '▼' if reason.shift < 0 else '•'} "
-        + _capitalised(_detailed(turn, reason, averages.get(reason.course_id or "")))
+        + _capitalised(_detailed(turn, reason, own, averages.get(reason.course_id or "")))
         for reason in forecast.reasons
     ]
 
@@ -67,7 +68,7 @@ def _result(turn: Turn, course_id: str, band: str) -> str:
         return _("failed {course}", course=title)
     edges = (scale.high, *scale.band_floors)
     top, floor = edges["ABCD".index(band) :][:2]
-    marks = "–".join(sorted((turn.terms.mark(floor), turn.terms.mark(top)), key=float))
+    marks = "–".join(map(number, sorted(map(turn.reader.catalogue.shown, (floor, top)))))
     return _("got {marks} in {course}", marks=marks, course=title)
 
 
@@ -80,20 +81,20 @@ def _general(reason: Reason) -> str:
     return _(GENERAL[reason.kind][reason.shift > 0])
 
 
-def _detailed(turn: Turn, reason: Reason, course_average: float | None) -> str:
+def _detailed(turn: Turn, reason: Reason, own: float | None, course_average: float | None) -> str:
     terms, value = turn.terms, reason.value
     if reason.kind == "activity" and reason.column:
         return _("the university's record of {column}", column=reason.column.replace("_", " "))
+    if reason.kind == "overall_record" and own is not None:
+        return _(
+            "{reason} (average {average})", reason=_general(reason), average=terms.average(own)
+        )
     if value is None:
         return _general(reason)
     match reason.kind:
         case "related_course" if reason.course_id:
             low_is_good = turn.reader.catalogue.low_is_good
             return _related(terms, reason.course_id, value, course_average, low_is_good)
-        case "overall_record":
-            return _(
-                "{reason} (about {average})", reason=_general(reason), average=terms.grade(value)
-            )
         case "retake":
             return _("a retake, after {mark} last time", mark=terms.mark(value))
         case "load" if reason.reference and turn.reader.catalogue.has_credits:

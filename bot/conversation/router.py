@@ -1,6 +1,7 @@
 """Takes one message from a known chat to its answer."""
 
 import asyncio
+import time
 from dataclasses import replace
 
 from bot.access import Gate
@@ -25,10 +26,16 @@ class Router:
         self._finder: tuple[Catalogue, asyncio.Task[CourseFinder]] | None = None
 
     async def answer(self, chat: Chat, text: str, pressed: bool) -> Reply:
-        request = Request.parse(text)
-        if noting := chat.state.noting:
+        request, before = Request.parse(text), chat.state
+        if before.noting and time.time() < before.noting_until:
+            request = request or Request("alerts", f"{before.noting} note {text}")
+        reply = await self._route(request, chat, text, pressed)
+        # Only now, so that a message which is handled again after a fault is still the note.
+        if chat.state.noting and chat.state.noting_until == before.noting_until:
             await chat.remember(replace(chat.state, noting=""))
-            request = request or Request("alerts", f"{noting} note {text}")
+        return reply
+
+    async def _route(self, request: Request | None, chat: Chat, text: str, pressed: bool) -> Reply:
         if request is None and looks_like_code(text) and (not chat.roles or " " not in text):
             request = Request("start", text)
         if request and request.command in account.HANDLERS:

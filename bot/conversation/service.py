@@ -3,7 +3,7 @@
 import logging
 from dataclasses import replace
 
-from bot.access import Gate
+from bot.access import Gate, is_outage
 from bot.access.chat import Chat, ChatState
 from bot.access.gate import Mail
 from bot.conversation.account import first_steps
@@ -68,6 +68,9 @@ class Conversation:
                 reply = await self._digest(mail)
             except Superseded:
                 continue
+            except Exception:
+                log.exception("A digest could not be written; it stays in the outbox.")
+                continue
             if reply is None:
                 await self._gate.drop_mail(mail.rows)
                 continue
@@ -75,6 +78,10 @@ class Conversation:
             if len(notices) == limit:
                 break
         return notices
+
+    async def keep_notice(self, notice: Notice) -> None:
+        """Renews its lease."""
+        await self._gate.keep_mail(notice.rows)
 
     async def notice_sent(self, notice: Notice) -> None:
         await self._gate.mail_sent(notice.role, notice.person_id, notice.rows)
@@ -85,7 +92,9 @@ class Conversation:
         with speaking(language):
             try:
                 reply = await self._answer(chat, text.strip(), kind)
-            except Exception:
+            except Exception as error:
+                if is_outage(error):
+                    raise  # the channel tries again, or tells the person to
                 log.exception("A message could not be answered")
                 reply = Reply(_("Something went wrong on my side. Please try again."), "no_data")
         if reply.command == "language":

@@ -9,6 +9,7 @@ from bot.documents import StudentRecord, TermStanding
 from bot.reply import Reply
 
 LOW_RANK = 10
+WHAT_PR_IS = N_("PR is your place among your classmates, from 0 to 100. PR 50 is the middle.")
 RANK_BASIS = {
     "given": N_("Rank compares the average of the major's core courses."),
     "inferred": N_("Rank compares core courses, which I worked out from who takes what."),
@@ -22,7 +23,7 @@ async def me(turn: Turn, student: OwnFile) -> Reply:
     next_steps = (button(_("My forecast"), "/forecast"), button(_("Pick electives"), "/electives"))
     if not record.standing:
         text = _("You have no finished term yet, so there is no average or rank. Both come soon!")
-        return Reply(text, "no_data", next_steps)
+        return Reply(lines(text, _(WHAT_PR_IS)), "no_data", next_steps)
     trend = advising.rank_trend(record)
     if turn.request.view == "chart" and trend:
         return await _chart(turn, trend)
@@ -88,7 +89,7 @@ def _basis(turn: Turn, record: StudentRecord, unless: str = "") -> str | None:
 
 def _explanation(turn: Turn, record: StudentRecord) -> str:
     return lines(
-        _("PR is your place among your classmates, from 0 to 100. PR 50 is the middle."),
+        _(WHAT_PR_IS),
         sentences(
             _basis(turn, record),
             _("Courses with more credits weigh more, and only finished terms count."),

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from bot.config import Alerting
@@ -12,7 +12,6 @@ from storage.outbox import Event
 
 ALWAYS_ALLOWED = 5  # alerts in a class, however small
 SEVERAL = 2  # courses at risk, from which an advisor is told
-ENDED_BY_A_PERSON = "closed"
 RESULTS = ("passed", "failed", "withdrawn", "no_result", "void")
 
 
@@ -20,6 +19,18 @@ class Enrolment(NamedTuple):
     student_id: str
     course_id: str
     term: str
+
+
+@dataclass(frozen=True)
+class Situation:
+    """What the latest sync says of one enrolment."""
+
+    outcome: str | None  # None where the enrolment is gone
+    risk: float | None
+    teachers: set[str]
+    urgent_for: set[str]  # the teachers among whose most urgent it is
+    one_of_several: bool  # its student is at risk in several courses, and has an advisor
+    unheard: set[str]  # the alert's teachers whose first digest has not gone out
 
 
 def most_urgent(
@@ -45,25 +56,36 @@ def at_risk_in_several(risks: Mapping[Enrolment, float], policy: Alerting) -> se
     return {each for found in by_student.values() if len(found) >= SEVERAL for each in found}
 
 
-def revised(
-    alert: Alert, outcome: str | None, risk: float | None, wanted: bool, policy: Alerting
-) -> tuple[Alert, Event | None]:
-    """The alert after a sync, and what its teacher is to hear. No outcome: the seat is gone."""
-    if outcome is None:
-        over = alert.ending in RESULTS
-        return (alert if over else replace(alert, state="resolved", ending="dropped")), None
-    if outcome in RESULTS:
-        news = alert.ending not in RESULTS and alert.announced_risk > 0
-        return replace(alert, state="resolved", ending=outcome), "graded" if news else None
-    if risk is None:
-        return alert, None
-    alert = replace(alert, fail_risk=risk)
-    if not wanted:
-        followed_up = alert.state != "new"
-        return (alert if followed_up else replace(alert, state="resolved", ending="eased")), None
-    reopened = alert if alert.is_open else replace(alert, state="new", ending=None)
-    if alert.announced_risk == 0:
-        return replace(reopened, announced_risk=risk), "raised"
-    if risk >= alert.announced_risk + policy.rise:
-        return replace(reopened, announced_risk=risk), "risen"
-    return (alert if alert.ending == ENDED_BY_A_PERSON else reopened), None
+def revised(alert: Alert, now: Situation, policy: Alerting) -> tuple[Alert, dict[str, Event]]:
+    """The alert after a sync, and what each teacher is to hear.
+
+    Only a clear rise overrules what people have done, so a sync that is undone leaves no trace.
+    """
+    if now.outcome != "in_progress":
+        return _ended(alert, now.outcome or "dropped", now)
+    if now.risk is None:
+        return alert, {}
+    wanted = bool(now.urgent_for) or now.one_of_several
+    if not wanted and alert.follow_up == "new":
+        return _ended(replace(alert, fail_risk=now.risk), "eased", now)
+    # Whoever was told that the grade is in must hear that it has been taken back.
+    knowing = set() if alert.ending in RESULTS else now.teachers.intersection(alert.teachers)
+    teachers = sorted(now.teachers.intersection(alert.teachers) | now.urgent_for)
+    risen = wanted and 0 < alert.announced_risk <= now.risk - policy.rise
+    alert = replace(alert, fail_risk=now.risk, ending=None, teachers=teachers)
+    if risen or not alert.announced_risk:
+        follow_up = alert.follow_up if alert.is_open else "new"
+        alert = replace(alert, announced_risk=now.risk, follow_up=follow_up)
+    events: dict[str, Event] = dict.fromkeys(teachers, "risen") if risen else {}
+    if alert.is_open:
+        events |= dict.fromkeys(sorted(set(teachers) - knowing), "raised")
+    return alert, events
+
+
+def _ended(alert: Alert, ending: str, now: Situation) -> tuple[Alert, dict[str, Event]]:
+    """For a teacher who never heard of it, it is news if it comes back."""
+    unheard = now.unheard if alert.follow_up == "new" else set()
+    teachers = [id_ for id_ in alert.teachers if id_ not in unheard]
+    graded = ending in RESULTS and alert.ending not in RESULTS
+    after = replace(alert, ending=ending, teachers=teachers)
+    return after, dict.fromkeys(teachers, "graded") if graded else {}

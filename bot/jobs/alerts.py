@@ -1,29 +1,30 @@
 """Brings the alerts in step with what a sync published, and queues what staff are to hear."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from bot import kinds
 from bot.config import Alerting, Settings
 from bot.documents import Catalogue
-from bot.jobs.alert_rules import Enrolment, at_risk_in_several, most_urgent, revised
+from bot.jobs.alert_rules import Enrolment, Situation, at_risk_in_several, most_urgent, revised
 from bot.shelf import Edition, Shelf
-from storage import alert_rounds
+from storage import alert_rounds, privacy
 from storage.alert_rounds import Ledger, Revision
 from storage.alerts import Alert
 from storage.database import Store
 
-ADVISORS_ONLY = ""
-Key = tuple[str, Enrolment]  # with the teacher's id, or ADVISORS_ONLY
+Teachers = defaultdict[Enrolment, set[str]]
 
 
 @dataclass(frozen=True)
 class Picture:
     risks: dict[Enrolment, float]
-    outcomes: dict[Key, str]
-    wanted: set[Key]
-    advisors: dict[Enrolment, tuple[str, ...]]  # of those at risk in several courses
+    outcomes: dict[Enrolment, str] = field(default_factory=dict)
+    teachers: Teachers = field(default_factory=lambda: defaultdict(set))
+    urgent_for: Teachers = field(default_factory=lambda: defaultdict(set))
+    advisors: dict[Enrolment, tuple[str, ...]] = field(default_factory=dict)  # if one of several
 
 
 async def refresh_alerts(store: Store, settings: Settings) -> int:
@@ -33,18 +34,21 @@ async def refresh_alerts(store: Store, settings: Settings) -> int:
     basis = json.dumps([edition.versions, settings.alerts.model_dump()], sort_keys=True)
     if catalogue is None or basis == await alert_rounds.latest_basis(store):
         return 0
-    picture = await _picture(edition, catalogue, settings.alerts)
+    policy = settings.alerts
+    picture = Picture(await _risks(edition, catalogue, await privacy.opted_out(store)))
+    await _add_students(picture, edition, await alert_rounds.students_flagged(store), policy)
+    await _add_teachers(picture, edition, policy)
     revisions = await alert_rounds.settle(
-        store, basis, lambda ledger: list(_revisions(ledger, picture, settings.alerts))
+        store, basis, lambda ledger: list(_revisions(ledger, picture, policy))
     )
     return sum(event in ("raised", "risen") for each in revisions for *_, event in each.tell)
 
 
-async def _picture(edition: Edition, catalogue: Catalogue, policy: Alerting) -> Picture:
+async def _risks(
+    edition: Edition, catalogue: Catalogue, opted_out: set[str]
+) -> dict[Enrolment, float]:
     risks: dict[Enrolment, float] = {}
-    outcomes: dict[Key, str] = {}
-    advisors: dict[Enrolment, tuple[str, ...]] = {}
-    student_ids = await edition.keys(kinds.FORECASTS)
+    student_ids = sorted(set(await edition.keys(kinds.FORECASTS)) - opted_out)
     for start in range(0, len(student_ids), 2000):
         batch = await edition.many(kinds.FORECASTS, student_ids[start : start + 2000])
         risks |= {
@@ -53,45 +57,58 @@ async def _picture(edition: Edition, catalogue: Catalogue, policy: Alerting) -> 
             for forecast in forecasts.enrolments
             if forecast.term and catalogue.has_begun(forecast.term)
         }
-    worrying = {each.student_id for each, risk in risks.items() if risk >= policy.threshold}
-    for student in (await edition.many(kinds.STUDENT, sorted(worrying))).values():
-        own = (Enrolment(student.student_id, a.course_id, a.term) for a in student.in_progress)
-        live = {each: risks[each] for each in own if each in risks}
-        if student.advisors:
-            advisors |= dict.fromkeys(at_risk_in_several(live, policy), student.advisors)
+    return risks
 
-    wanted: set[Key] = set()
+
+async def _add_students(
+    picture: Picture, edition: Edition, flagged: set[str], policy: Alerting
+) -> None:
+    risks = picture.risks
+    worrying = {each.student_id for each, risk in risks.items() if risk >= policy.threshold}
+    for student in (await edition.many(kinds.STUDENT, sorted(worrying | flagged))).values():
+        outcomes = {  # reversed, so that a first sitting has the last word
+            Enrolment(student.student_id, each.course_id, each.term): each.outcome
+            for each in reversed(student.attempts)
+        }
+        sitting = [each for each, outcome in outcomes.items() if outcome == "in_progress"]
+        if not student.active:
+            outcomes |= dict.fromkeys(sitting, "withdrawn")
+        elif student.advisors:
+            several = at_risk_in_several({e: risks[e] for e in sitting if e in risks}, policy)
+            picture.advisors.update(dict.fromkeys(several, student.advisors))
+        picture.outcomes.update(outcomes)
+
+
+async def _add_teachers(picture: Picture, edition: Edition, policy: Alerting) -> None:
     for teacher in (await edition.many(kinds.TEACHER, await edition.keys(kinds.TEACHER))).values():
-        seats = {Enrolment(s.student_id, s.course_id, s.term): s.outcome for s in teacher.seats}
-        outcomes |= {(teacher.staff_id, seat): outcome for seat, outcome in seats.items()}
-        sitting = [seat for seat, outcome in seats.items() if outcome == "in_progress"]
-        wanted |= {(teacher.staff_id, seat) for seat in most_urgent(sitting, risks, policy)}
-    for enrolment in advisors.keys() - {enrolment for _, enrolment in wanted}:
-        outcomes[ADVISORS_ONLY, enrolment] = "in_progress"
-        wanted.add((ADVISORS_ONLY, enrolment))
-    return Picture(risks, outcomes, wanted, advisors)
+        seats = (seat for seat in teacher.seats if seat.outcome == "in_progress")
+        sitting = [Enrolment(seat.student_id, seat.course_id, seat.term) for seat in seats]
+        for seat in sitting:
+            picture.teachers[seat].add(teacher.staff_id)
+        for seat in most_urgent(sitting, picture.risks, policy):
+            picture.urgent_for[seat].add(teacher.staff_id)
 
 
 def _revisions(ledger: Ledger, picture: Picture, policy: Alerting) -> Iterator[Revision]:
-    known = {(a.teacher_id, Enrolment(a.student_id, a.course_id, a.term)): a for a in ledger.alerts}
-    for key in sorted(known.keys() | picture.wanted):
-        teacher_id, enrolment = key
-        if enrolment.student_id in ledger.opted_out:
-            continue
-        before = known.get(key) or Alert(0, teacher_id, *enrolment, 0, 0, "new", None, 0)
-        # An alert that ends before anybody heard of it is news again if it comes back.
-        unheard = before.id in ledger.unannounced and before.state == "new"
-        after, event = revised(
-            replace(before, announced_risk=0) if unheard else before,
-            picture.outcomes.get(key),
-            picture.risks.get(enrolment),
-            key in picture.wanted,
-            policy,
+    known = {Enrolment(a.student_id, a.course_id, a.term): a for a in ledger.alerts}
+    told = {(id_, a.student_id, a.term) for a in ledger.alerts for id_ in a.advisors_told}
+    for enrolment in sorted(known.keys() | picture.urgent_for.keys() | picture.advisors.keys()):
+        before = known.get(enrolment) or Alert(0, *enrolment)
+        advisors = picture.advisors.get(enrolment, ())
+        situation = Situation(
+            outcome=picture.outcomes.get(enrolment),
+            risk=picture.risks.get(enrolment),
+            teachers=picture.teachers[enrolment],
+            urgent_for=picture.urgent_for[enrolment],
+            one_of_several=bool(advisors),
+            unheard={id_ for id_ in before.teachers if (id_, before.id) in ledger.unannounced},
         )
-        tell: list[alert_rounds.Tidings] = []
-        if event and teacher_id and not unheard:
-            tell.append(("teacher", teacher_id, event))
-        if event in ("raised", "risen") and not unheard:
-            tell += [("advisor", id_, "several") for id_ in picture.advisors.get(enrolment, ())]
+        after, events = revised(before, situation, policy)
+        tell = [("teacher", id_, event) for id_, event in events.items()]
+        risen = 0 < before.announced_risk < after.announced_risk
+        for id_ in advisors if after.is_open else ():
+            if risen or (id_, after.student_id, after.term) not in told:
+                tell.append(("advisor", id_, "several"))
+                after = replace(after, advisors_told=sorted({*after.advisors_told, id_}))
         if after != before or tell:
             yield Revision(after, tuple(tell))

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from bot.documents import MIN_GROUP, CourseResults, Results
+from bot.documents import CourseResults, Results
 from bot.jobs.frames import rows_of
+from engine.small_groups import MIN_GROUP
 
 
 class Tally(NamedTuple):

@@ -20,7 +20,8 @@ Item = tuple[str, str, bytes]
 
 
 def records_layer(records: Records, university: University, settings: Settings) -> Iterator[Item]:
-    yield kinds.CATALOGUE.item("", record_documents.catalogue(records, university))
+    catalogue = record_documents.catalogue(records, university, settings.grading.letters)
+    yield kinds.CATALOGUE.item("", catalogue)
     yield kinds.ENROLMENTS.item("", record_documents.enrolments(university))
     for student in record_documents.students(records, university):
         yield kinds.STUDENT.item(student.student_id, student)

@@ -42,12 +42,13 @@ class ModelTables:
         codes = await self._current_codes()
         return [
             (
-                alert.teacher_id,
+                teacher_id,
                 alert.student_id,
                 codes.get((alert.student_id, alert.term, alert.course_id), alert.course_id),
                 *_rounded(alert.fail_risk),
             )
             for alert in await open_alerts(self.store)
+            for teacher_id in alert.teachers
         ]
 
     async def electives(self, count: int, records_are_newer: bool) -> list[Row]:

@@ -1,6 +1,6 @@
 """Which students each teacher and advisor may see."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -81,7 +81,9 @@ def advisors(records: Records, university: University) -> Iterator[AdvisorRecord
     names = _names(records.staff)
     for advisor, own in sorted(programs.items()):
         students = tuple(sorted(advisees[advisor]))
-        yield AdvisorRecord(advisor, names.get(advisor, ""), students, tuple(sorted(own)))
+        sizes = Counter(program_of[each] for each in students)
+        largest_first = tuple(sorted(own, key=lambda program: (-sizes[program], program)))
+        yield AdvisorRecord(advisor, names.get(advisor, ""), students, largest_first)
 
 
 def advisors_of(named: str) -> tuple[str, ...]:
@@ -125,6 +127,10 @@ def _seats(
     attempts = university.attempts[university.attempts.order.isin(orders)]
     firsts = attempts[attempts.outcome != "void"].drop_duplicates(SEAT)
     firsts = firsts.sort_values(["order", "course_id"], kind="stable")
+    has_left = ~firsts.student_id.map(university.students.active).astype(bool)
+    firsts["outcome"] = firsts.outcome.mask(
+        has_left & (firsts.outcome == "in_progress"), "withdrawn"
+    )
     names = dict(rows_of(records.students, "student_id", "name"))
     return {
         (term, course, student): Seat(term, course, student, names[student], grade, outcome)

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from bot.documents import (
-    MIN_GROUP,
     Attempt,
     Catalogue,
     CourseEntry,
@@ -19,13 +18,14 @@ from bot.documents import (
 )
 from bot.jobs.frames import last_closed_term, rows_of
 from bot.jobs.reach import advisors_of
+from engine.small_groups import MIN_GROUP
 from engine.university import University
 from storage.records import Records
 
 RUNS_KEPT = 6
 
 
-def catalogue(records: Records, university: University) -> Catalogue:
+def catalogue(records: Records, university: University, letters: dict[float, str]) -> Catalogue:
     return Catalogue(
         synced_at=records.synced_at,
         scale=university.scale,
@@ -37,6 +37,7 @@ def catalogue(records: Records, university: University) -> Catalogue:
         courses={entry.course_id: entry for entry in _course_entries(records, university)},
         rank_basis=university.rank_basis,
         terms=tuple(university.terms.term),
+        letters=letters,
     )
 
 

@@ -12,13 +12,9 @@ class Calendar(Section):
     # A term like 202410 is easily typed without its quotes.
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    current_term: str | None = Field(
-        None, description="The term under way, which closes all earlier ones; inferred unless set."
-    )
-    coming_term: str | None = Field(
-        None, description="The term that elective advice is for; inferred unless set."
-    )
-    time_zone: str = Field("UTC", description="The university's time zone, like Asia/Taipei.")
+    current_term: str | None = None
+    coming_term: str | None = None
+    time_zone: str = "UTC"
 
     @field_validator("time_zone")
     @classmethod
@@ -33,29 +29,19 @@ class Calendar(Section):
 class Curriculum(Section):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    core: dict[str, tuple[str, ...]] = Field(
-        {}, description="Each programme's core courses, in place of those given or inferred."
-    )
+    core: dict[str, tuple[str, ...]] = Field({})
 
 
 class Forecasting(Section):
-    method: Literal["auto", "blend", "effects", "spca", "kmeans-bp"] = Field(
-        "auto", description="The grade forecaster: auto, blend, effects, spca or kmeans-bp."
-    )
-    activity_columns: tuple[str, ...] = Field(
-        (), description="The columns of the activity file that forecasts may use."
-    )
-    seed: int = Field(0, ge=0, lt=2**32, description="Seeds all training, so that it repeats.")
+    method: Literal["auto", "blend", "effects", "spca", "kmeans-bp"] = "auto"
+    activity_columns: tuple[str, ...] = ()
+    seed: int = Field(0, ge=0, lt=2**32)
 
 
 class Electives(Section):
-    method: Literal["effects", "linear", "nonlinear", "network"] = Field(
-        "effects", description="What ranks electives: effects, linear, nonlinear or network."
-    )
+    method: Literal["effects", "linear", "nonlinear", "network"] = "effects"
 
 
 class Linking(Section):
-    min_adjusted: float = Field(
-        0.2, ge=0, le=1, description="The least correlation, beyond general ability, of a link."
-    )
-    rule_students: int = Field(10, ge=1, description="The fewest students behind a rule.")
+    min_adjusted: float = Field(0.2, ge=0, le=1)
+    rule_students: int = Field(10, ge=1)

@@ -9,8 +9,9 @@ from dataclasses import replace
 
 import pandas as pd
 
-from bot.documents import MIN_GROUP, SettledResults
+from bot.documents import SettledResults
 from bot.jobs.frames import values_of
+from engine.small_groups import MIN_GROUP
 from engine.university import University
 
 CELL = ["course_id", "program"]

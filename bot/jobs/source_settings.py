@@ -9,17 +9,11 @@ from bot.section import Section
 
 
 class Sources(Section):
-    paths: tuple[str, ...] = Field(
-        (), description="The files, drop folders and https:// addresses that are synced by default."
-    )
-    full: bool = Field(
-        False, description="Declares that the sources together are complete for their terms."
-    )
-    every_minutes: float = Field(15, gt=0, description="How often `run` looks at the sources.")
-    settle_seconds: float = Field(
-        5, ge=0, description="A file that changed more recently is taken to be still written."
-    )
-    timeout_seconds: float = Field(300, gt=0, description="The longest that a download may take.")
+    paths: tuple[str, ...] = ()
+    full: bool = False
+    every_minutes: float = Field(15, gt=0)
+    settle_seconds: float = Field(5, ge=0)
+    timeout_seconds: float = Field(300, gt=0)
 
     @field_validator("paths")
     @classmethod

@@ -13,7 +13,8 @@ from storage.errors import Refusal
 
 NICENESS = 15
 DETAILS = "Run `coursewise sync` to see it in full."
-_QUOTED = re.compile(r'"[^"\n]*"|“[^”\n]*”|(?<!\w)\'[^\'\n]*\'')
+# From the first quotation mark to the last, since a cell can hold such marks and line breaks too.
+_QUOTED = re.compile(r"""(?:["“]|(?<!\w)').*["”']""", re.DOTALL)
 
 
 async def sync_quietly(config: Path) -> str | None:
@@ -34,8 +35,7 @@ async def sync_quietly(config: Path) -> str | None:
 
 
 if __name__ == "__main__":
-    if hasattr(os, "nice"):
-        os.nice(NICENESS)
+    os.nice(NICENESS)
     if failure := asyncio.run(sync_quietly(Path(sys.argv[1]))):
         print(failure)
         sys.exit(1)

@@ -7,8 +7,9 @@ from textwrap import fill
 from rich.cells import cell_len
 
 from bot.report.trial import Trial
-from engine.backtest import FEWEST_IN_GROUP, Backtest
+from engine.backtest import Backtest
 from engine.forecast.measures import Measures
+from engine.small_groups import MIN_GROUP
 
 METHODS = {
     "auto": "Default (auto)",
@@ -142,7 +143,7 @@ def _calibration(result: Backtest) -> Table:
 def _groups(result: Backtest) -> Iterator[Table]:
     first, *others = result.scores
     rivals = [score for score in others if score.method == "effects"]
-    note = f"{METHODS[first.method]}. Groups of under {FEWEST_IN_GROUP} students are left out."
+    note = f"{METHODS[first.method]}. Groups of under {MIN_GROUP} students are left out."
     for column, groups in first.by.items():
         rows = [
             [

@@ -48,7 +48,6 @@ class StudentForm:
     ability: float  # grade points above the average student
     form: float  # the latest term, against `ability`
     variance: float  # of `ability`
-    average: float | None
     marks: dict[str, float]  # the latest in each course
 
 
@@ -73,7 +72,7 @@ def outlook(course: CourseOutlook, student: StudentForm, scale: Scale) -> Foreca
 
 def _causes(course: CourseOutlook, student: StudentForm) -> list[Reason]:
     """Their shifts add up to the forecast's distance from an average grade."""
-    causes = [Reason("course_difficulty", course.difficulty)]
+    causes = [Reason("course_difficulty", course.difficulty)] if course.difficulty else []
     if not student.marks:
         return [Reason("no_history", 0.0), *causes]
     general = course.per_ability * student.ability
@@ -94,4 +93,4 @@ def _causes(course: CourseOutlook, student: StudentForm) -> list[Reason]:
         surprise = mark - course.average - student.ability
         shift = course.retake_gain + course.retake_weight * surprise
         causes.append(Reason("retake", shift, value=mark))
-    return [*causes, Reason("overall_record", general, value=student.average)]
+    return [*causes, Reason("overall_record", general)]

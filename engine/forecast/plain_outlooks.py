@@ -22,12 +22,11 @@ def plain_documents(
             course, fitted.mean + effect, effect, count, variance, margins
         )
     transcripts, forms = _transcripts(marks), {}
-    averages = marks.groupby("student_id").grade.mean().to_dict()
     for student in student_ids:
         own = transcripts.get(student, {})
         ability = float(fitted.students.get(student, 0))
         variance = noise * student_doubt(len(own))
-        forms[student] = StudentForm(ability, 0.0, variance, averages.get(student), own)
+        forms[student] = StudentForm(ability, 0.0, variance, own)
     return outlooks, forms
 
 

@@ -52,9 +52,9 @@ class PlainReplay:
         found = {}
         for row in self._joined(orders).itertuples():
             own = (
-                Reason("no_history", 0.0)
-                if np.isnan(row.average)
-                else Reason("overall_record", row.forecast - row.level, value=row.average)
+                Reason("overall_record", row.forecast - row.level)
+                if row.has_marks
+                else Reason("no_history", 0.0)
             )
             course = [Reason("course_difficulty", row.difficulty)] if row.difficulty else []
             found[row.Index] = [own, *course]
@@ -75,10 +75,9 @@ class PlainReplay:
         forecast = np.where(np.isnan(own), level + fitted.of_students(rows), own)
         forecast = forecast.clip(scale.low, scale.high)
 
-        by_student = (
-            marks.groupby("student_id").grade.agg(["size", "mean"]).reindex(rows.student_id)
+        student_marks = (
+            marks.student_id.value_counts().reindex(rows.student_id).fillna(0).to_numpy()
         )
-        student_marks = by_student["size"].fillna(0).to_numpy()
         course_marks = marks.course_id.value_counts().reindex(rows.course_id).fillna(0).to_numpy()
         doubt = student_doubt(student_marks) + course_doubt(course_marks)
         spread = np.sqrt(fitted.noise(marks, scale) * (1 + doubt))
@@ -90,6 +89,6 @@ class PlainReplay:
             "answered": ~np.isnan(own),
             "level": level,
             "difficulty": level - fitted.mean,
-            "average": by_student["mean"].to_numpy(),
+            "has_marks": student_marks > 0,
         }
         return pd.DataFrame(columns, rows.index)

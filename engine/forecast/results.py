@@ -12,7 +12,7 @@ NOTICEABLE = 0.003  # of the scale's span
 
 ReasonKind = Literal[
     "related_course",  # course_id; value: the student's mark there; reference: its average
-    "overall_record",  # value: the student's average
+    "overall_record",
     "recent_form",  # the latest term against the student's own level
     "retake",  # value: the earlier mark in this course
     "load",  # value: credits this term; reference: the usual load
@@ -21,6 +21,7 @@ ReasonKind = Literal[
     "activity",  # column
     "no_history",
 ]
+OF_THE_COURSE = ("course_difficulty", "course_drift")
 
 
 @dataclass(frozen=True)

@@ -86,18 +86,6 @@ def timeline_of(university: University, activity_columns: Sequence[str] = ()) ->
     )
 
 
-def timeline_from(history: History, enrolments: pd.DataFrame) -> Timeline:
-    """Its sittings also have `position`: an enrolment's place in `enrolments`, or NaN."""
-    sittings = pd.concat([history.marks, enrolments.assign(position=range(len(enrolments)))])
-    return Timeline(
-        history.scale,
-        _numbered(sittings),
-        history.activity,
-        pd.Series("", sittings.course_id.unique()),
-        pd.Series(dtype="str"),
-    )
-
-
 def _numbered(sittings: pd.DataFrame) -> pd.DataFrame:
     keys = ["student_id", "order", "course_id", "grade"]
     return sittings.sort_values(keys, ignore_index=True)

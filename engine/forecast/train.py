@@ -11,6 +11,7 @@ from engine.forecast.blend.model import BlendReplay
 from engine.forecast.calibration import fit_margins, with_margins
 from engine.forecast.check import accuracy_of, check_rounds, errors_of
 from engine.forecast.contest import AUTO, BASELINE, Contest
+from engine.forecast.discretion import courses_with_a_crowd, discreet_causes, discreet_outlooks
 from engine.forecast.outlook import CourseOutlook, Margins, StudentForm
 from engine.forecast.plain_outlooks import plain_documents
 from engine.forecast.replay import Replay
@@ -53,16 +54,14 @@ def train_forecasts(
         accuracy = accuracy_of(verdict.method, verdict.errors, baseline, timeline.scale, labels)
     served = present.replay(verdict.method)
     students = university.students.index[university.students.active]
-    return Trained(
-        verdict.method,
-        _enrolments(served, timeline, verdict.margins),
-        *_reply_time_documents(served, timeline, past, students),
-        accuracy,
-    )
+    outlooks, forms = _reply_time_documents(served, timeline, past, students)
+    shown = courses_with_a_crowd(timeline)
+    enrolments = _enrolments(served, timeline, verdict.margins, shown)
+    return Trained(verdict.method, enrolments, discreet_outlooks(outlooks, shown), forms, accuracy)
 
 
 def _enrolments(
-    replay: Replay, timeline: Timeline, margins: Margins
+    replay: Replay, timeline: Timeline, margins: Margins, shown: set[str]
 ) -> dict[str, tuple[Forecast, ...]]:
     scale, found = timeline.scale, defaultdict(list)
     enrolled = timeline.sittings[timeline.sittings.in_progress]
@@ -70,6 +69,7 @@ def _enrolments(
         causes = replay.causes([order])
         made = with_margins(replay.estimates([order]), margins, scale)
         for row in rows[["student_id", "course_id", "term"]].join(made).itertuples():
+            told = discreet_causes(causes[row.Index], row.course_id in shown)
             forecast = Forecast(
                 course_id=row.course_id,
                 term=row.term,
@@ -78,8 +78,8 @@ def _enrolments(
                 high=row.high,
                 fail_risk=row.fail_risk,
                 thin=row.thin,
-                reasons=strongest(causes[row.Index], scale),
-                revise=advice_to_revise(causes[row.Index], scale),
+                reasons=strongest(told, scale),
+                revise=advice_to_revise(told, scale),
             )
             found[row.student_id].append(forecast)
     return {student_id: tuple(forecasts) for student_id, forecasts in found.items()}

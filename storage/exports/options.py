@@ -26,32 +26,13 @@ class Options(BaseModel):
 
 
 class Grading(Options):
-    scale: str = Field(
-        default="percent", description=f"A preset scale: {', '.join(shipped('scales'))}."
-    )
-    min: float | None = Field(
-        default=None, description="The lowest mark, in place of the preset's."
-    )
-    max: float | None = Field(
-        default=None, description="The highest mark, in place of the preset's."
-    )
-    pass_mark: float | None = Field(
-        default=None,
-        alias="pass",
-        description="The worst mark that passes, in place of the preset's.",
-    )
-    low_is_good: bool | None = Field(
-        default=None, description="Whether the lowest mark is the best."
-    )
-    retake: Literal["best", "latest", "first", "all"] = Field(
-        default="best",
-        description="The attempt that counts in averages: best, latest, first or all.",
-    )
-    words: dict[str, float | GradeMeaning] = Field(
-        default={},
-        description="Your own grade words, each with a mark or one of pass, fail, zero, "
-        "condoned, withdrawn, no_result, awaited and void.",
-    )
+    scale: str = "percent"
+    min: float | None = None
+    max: float | None = None
+    pass_mark: float | None = Field(default=None, alias="pass")
+    low_is_good: bool | None = None
+    retake: Literal["best", "latest", "first", "all"] = "best"
+    words: dict[str, float | GradeMeaning] = {}
 
     @field_validator("scale")
     @classmethod
@@ -83,70 +64,39 @@ class Grading(Options):
         )
 
     @property
+    def letters(self) -> dict[float, str]:
+        """The plainest letter for each mark; none unless the preset is lettered and kept whole."""
+        preset = shipped("scales")[self.scale]
+        if not preset.get("lettered") or self.bounds[:2] != (preset["min"], preset["max"]):
+            return {}
+        words = sorted(preset["words"].items(), key=lambda pair: (pair[0] == "F", -len(pair[0])))
+        return {float(mark): word for word, mark in words if not isinstance(mark, str)}
+
+    @property
     def is_assumed(self) -> bool:
         """The operator has said nothing about the scale."""
         return not self.model_fields_set - {"retake", "words"}
 
 
 class Importing(Options):
-    encoding: str = Field(
-        default="", description="The encoding of text files, such as gbk or big5."
-    )
-    term: Text = Field(default="", description="The term of files that name none.")
-    course: Text = Field(default="", description="The course of grade files that name none.")
-    student: Text = Field(default="", description="The student of grade files that name none.")
-    duplicates: Literal["refuse", "resits", "last"] = Field(
-        default="refuse",
-        description="Rows that contradict each other in one sync: refuse them, read them as "
-        "resits in file order, or keep the last.",
-    )
-    ignore_courses: tuple[Text, ...] = Field(
-        default=(),
-        description="Ids or titles of rows that are no course, such as subtotals; * is any text.",
-    )
-    term_months: tuple[Annotated[int, Field(ge=1, le=12)], ...] = Field(
-        default=(),
-        description="For dates in place of terms: the month in which each term's results begin, "
-        "the academic year's first term first.",
-    )
-    southern_seasons: bool = Field(
-        default=False, description="The academic year runs summer, autumn, winter, spring."
-    )
-    max_file_mb: int = Field(default=2000, gt=0, description="The largest file that is read.")
-    max_unpacked_mb: int = Field(
-        default=4000, gt=0, description="The largest workbook, once unpacked."
-    )
-    max_rows: int = Field(default=20_000_000, gt=0, description="The most rows in one sync.")
-    columns: dict[str, str] = Field(
-        default={},
-        description="Your own headers, each with the field that it holds, or ignore; "
-        "several for course_id or term are joined.",
-    )
-    kinds: dict[str, Kind] = Field(
-        default={},
-        description="File or sheet names (* is any text), each with its kind, where the columns "
-        "leave it open: grades, wide, students, courses, offerings, staff, activity or ignore.",
-    )
-    terms: dict[str, Text] = Field(
-        default={},
-        description="Your own names of terms or seasons, each with one like 2026-1 or Fall.",
-    )
-    statuses: dict[str, StatusMeaning] = Field(
-        default={},
-        description="Your own flags beside a grade, each with one of normal, resit, retake, pass, "
-        "fail, zero, condoned, exempt, excluded, no_credit, pending, withdrawn, no_result and "
-        "void.",
-    )
-    categories: dict[str, Category] = Field(
-        default={},
-        description="Your own course categories: core, general, elective, free or unknown.",
-    )
-    student_statuses: dict[str, Literal["active", "left"]] = Field(
-        default={}, description="Your own words for a student's status: active or left."
-    )
-    id_digits: dict[Literal["student_id", "course_id"], Annotated[int, Field(ge=1, le=40)]] = Field(
-        default={}, description="The length to which numeric ids get their leading zeros back."
-    )
+    encoding: str = ""
+    term: Text = ""
+    course: Text = ""
+    student: Text = ""
+    duplicates: Literal["refuse", "resits", "last"] = "refuse"
+    ignore_courses: tuple[Text, ...] = ()
+    term_months: tuple[Annotated[int, Field(ge=1, le=12)], ...] = ()
+    southern_seasons: bool = False
+    max_file_mb: int = Field(default=2000, gt=0)
+    max_unpacked_mb: int = Field(default=4000, gt=0)
+    max_rows: int = Field(default=20_000_000, gt=0)
+    columns: dict[str, str] = {}
+    kinds: dict[str, Kind] = {}
+    terms: dict[str, Text] = {}
+    statuses: dict[str, StatusMeaning] = {}
+    categories: dict[str, Category] = {}
+    student_statuses: dict[str, Literal["active", "left"]] = {}
+    id_digits: dict[Literal["student_id", "course_id"], Annotated[int, Field(ge=1, le=40)]] = {}
 
     @field_validator("encoding")
     @classmethod

@@ -1,6 +1,6 @@
 """Alerts, their follow-up, and what waits to be told."""
 
-from sqlalchemy import Column, Double, ForeignKey, Integer, LargeBinary, Table, Text
+from sqlalchemy import JSON, Column, Double, ForeignKey, Integer, LargeBinary, Table, Text
 from sqlalchemy import UniqueConstraint as Unique
 
 from storage.tables.base import metadata
@@ -9,16 +9,16 @@ alerts = Table(
     "alerts",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("teacher_id", Text, nullable=False),  # "" for one that only advisors hold
-    Column("student_id", Text, nullable=False, index=True),
+    Column("student_id", Text, nullable=False),
     Column("course_id", Text, nullable=False),
     Column("term", Text, nullable=False),
     Column("fail_risk", Double, nullable=False),
     Column("announced_risk", Double, nullable=False),
-    Column("state", Text, nullable=False),
+    Column("follow_up", Text, nullable=False),
     Column("ending", Text),
-    Column("changed_at", Double, nullable=False),
-    Unique("teacher_id", "student_id", "course_id", "term"),
+    Column("teachers", JSON, nullable=False),
+    Column("advisors_told", JSON, nullable=False),
+    Unique("student_id", "course_id", "term"),
     sqlite_autoincrement=True,  # an old button must never point at a newer alert
 )
 

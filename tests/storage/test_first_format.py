@@ -14,7 +14,7 @@ async def test_a_store_of_the_first_format_opens_answers_and_syncs(tmp_path):
         connection.executescript(DUMP.read_text(encoding="utf-8"))
     async with open_store(settings.store_url) as store:
         alert = (await alerts.open_alerts(store))[0]
-        assert (alert.teacher_id, alert.student_id) == ("T1", "S0")
+        assert (alert.teachers, alert.student_id) == (["T1"], "S0")
         assert "Name0" in (await ask(store, settings, "/atrisk")).text
         assert NOTE in (await ask(store, settings, f"/alerts {alert.id}")).text
         await sync(settings, [write_grades(tmp_path, students=13)], train=False)

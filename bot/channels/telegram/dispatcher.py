@@ -125,6 +125,8 @@ class Dispatcher:
             except Exception:
                 log.exception("An update could not be answered, and was dropped.")
             break
+        else:
+            log.error("The store kept failing on one update, which was dropped.")
         del self._working[entry.key]
         self._answered.append(entry.key)
         self._wake.set()

@@ -13,7 +13,8 @@ log = logging.getLogger(__name__)
 
 LOOK_SECONDS = 1.0
 BATCH = 10
-# Well inside a notice's lease. One that has not begun by then is left to be claimed afresh.
+RENEW_SECONDS = 5.0
+# A notice that has not begun by then is left to be claimed, and so checked, afresh.
 BEGIN_SECONDS = 4.0
 FINISH_SECONDS = 60.0
 
@@ -41,10 +42,15 @@ class Courier:
         self._stopping.set()
 
     async def _deliver(self, notice: Notice) -> None:
+        sending = asyncio.create_task(self._outcome(notice))
         try:
-            NOTICES.labels(await self._outcome(notice)).inc()
+            while sending not in (await asyncio.wait([sending], timeout=RENEW_SECONDS))[0]:
+                await self._conversation.keep_notice(notice)
+            NOTICES.labels(sending.result()).inc()
         except Exception:
             log.exception("An alert could not be delivered; it stays in the outbox.")
+        finally:
+            sending.cancel()
 
     async def _outcome(self, notice: Notice) -> str:
         chat, outcome = int(notice.address), "sent"

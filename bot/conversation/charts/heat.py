@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from bot.conversation.charts import style
 from bot.conversation.charts.sheet import LEFT, RIGHT, Sheet, linear, new_sheet
 from bot.conversation.wording import _
-from bot.documents import MIN_GROUP
 from engine.associations.results import Associations, CourseGroup
+from engine.small_groups import MIN_GROUP
 
 MOST_COURSES = 64
 MOST_GROUPS = 16

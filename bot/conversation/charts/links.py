@@ -10,8 +10,8 @@ from matplotlib.path import Path
 from bot.conversation.charts import style
 from bot.conversation.charts.sheet import LEFT, RIGHT, Place, Sheet, linear, new_sheet
 from bot.conversation.wording import _
-from bot.documents import MIN_GROUP
 from engine.associations.results import Associations, Link
+from engine.small_groups import MIN_GROUP
 
 MOST_LINKS = 20
 MOST_COURSES = 26

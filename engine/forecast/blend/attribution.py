@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from engine.forecast.blend.arrays import Floats, Numbers, means
+from engine.forecast.blend.arrays import Floats, Numbers
 from engine.forecast.blend.evidence import REGRESSION_SHARE, SIGNALS, Evidence
 from engine.forecast.blend.features import ACTIVITY
 from engine.forecast.blend.stack import NoStack
@@ -72,11 +72,9 @@ class _Causes:
 
         rest += self._moved(self._as_classmates(RECORD + FORM)) - form
         rest += np.where(told, 0, shifts)
-        average = means(self.moment.student, self.moment.grade, self.ledger.students)
-        marks = self._marks(average[evidence.student])
         for row in np.flatnonzero(self.has_marks).tolist():
             shift = float(rest[row] * self.scale.span)
-            self.causes[row].append(Reason("overall_record", shift, value=marks[row]))
+            self.causes[row].append(Reason("overall_record", shift))
 
     def add_load(self) -> None:
         wanted, ledger = self.moment.wanted, self.ledger

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from engine.forecast.blend.arrays import means
 from engine.forecast.blend.evidence import Evidence
 from engine.forecast.blend.regressions import ABILITY, CONSTANT, FORM, RETAKE
 from engine.forecast.outlook import CourseOutlook, Link, Margins, StudentForm
@@ -48,11 +47,10 @@ def student_forms(evidence: Evidence, student_ids: Iterable[str]) -> dict[str, S
     moment, regressions = evidence.moment, evidence.regressions
     ledger, scale = moment.ledger, moment.ledger.timeline.scale
     variances = evidence.student_variance() * scale.span**2
-    averages = scale.low + means(moment.student, moment.grade, ledger.students) * scale.span
     starts = np.searchsorted(moment.student, range(ledger.students + 1)).tolist()
     courses = ledger.course_ids.to_numpy(object)[moment.course]
     grades = ledger.timeline.sittings.grade.to_numpy()[moment.known]
-    newcomer = StudentForm(0.0, 0.0, evidence.newcomer_variance() * scale.span**2, None, {})
+    newcomer = StudentForm(0.0, 0.0, evidence.newcomer_variance() * scale.span**2, {})
     forms = dict.fromkeys(student_ids, newcomer)
     for student_id, at in zip(forms, ledger.student_ids.get_indexer(list(forms)), strict=True):
         if at >= 0 and moment.student_marks[at]:
@@ -61,7 +59,6 @@ def student_forms(evidence: Evidence, student_ids: Iterable[str]) -> dict[str, S
                 ability=float(regressions.ability[at] * scale.span),
                 form=float(regressions.form[at] * scale.span),
                 variance=float(variances[at]),
-                average=float(averages[at]),
                 marks=dict(zip(courses[own], grades[own].tolist(), strict=True)),
             )
     return forms

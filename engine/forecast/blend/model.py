@@ -6,34 +6,17 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from engine.forecast.blend.attribution import causes_of
 from engine.forecast.blend.evidence import Evidence
 from engine.forecast.blend.features import activity_features, features_of
 from engine.forecast.blend.ledger import Ledger, Moment
 from engine.forecast.blend.stack import FEWEST_ROWS, NoStack, Stack
-from engine.forecast.protocol import History
 from engine.forecast.results import FEW_COURSE_MARKS, FEW_STUDENT_MARKS, Reason
-from engine.forecast.timeline import Timeline, timeline_from
+from engine.forecast.timeline import Timeline
 
 MOST_ROWS = 24_000  # that the second stage learns from; more bring little
 MOST_TERMS = 24
-
-
-@dataclass(frozen=True)
-class Blend:
-    """The blend as a `Forecaster`, which knows no titles and no sittings without a mark."""
-
-    seed: int = 0
-
-    def forecast(self, history: History, enrolments: pd.DataFrame) -> NDArray[np.float64]:
-        if history.marks.empty or enrolments.empty:
-            return np.full(len(enrolments), np.nan)
-        timeline = timeline_from(history, enrolments)
-        forecasts = BlendReplay(timeline, self.seed).estimates([timeline.now]).forecast
-        by_position = timeline.sittings.position.dropna().sort_values().index
-        return np.asarray(forecasts.reindex(by_position), dtype=float)
 
 
 @dataclass(frozen=True)

@@ -26,26 +26,21 @@ def upgrade() -> None:
     op.create_table(
         "alerts",
         sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("teacher_id", sa.Text(), nullable=False),
         sa.Column("student_id", sa.Text(), nullable=False),
         sa.Column("course_id", sa.Text(), nullable=False),
         sa.Column("term", sa.Text(), nullable=False),
         sa.Column("fail_risk", sa.Double(), nullable=False),
         sa.Column("announced_risk", sa.Double(), nullable=False),
-        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("follow_up", sa.Text(), nullable=False),
         sa.Column("ending", sa.Text(), nullable=True),
-        sa.Column("changed_at", sa.Double(), nullable=False),
+        sa.Column("teachers", sa.JSON(), nullable=False),
+        sa.Column("advisors_told", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_alerts")),
         sa.UniqueConstraint(
-            "teacher_id",
-            "student_id",
-            "course_id",
-            "term",
-            name=op.f("uq_alerts_teacher_id_student_id_course_id_term"),
+            "student_id", "course_id", "term", name=op.f("uq_alerts_student_id_course_id_term")
         ),
         sqlite_autoincrement=True,
     )
-    op.create_index(op.f("ix_alerts_student_id"), "alerts", ["student_id"], unique=False)
     op.create_table(
         "attempts",
         sa.Column("term", sa.Text(), nullable=False),

@@ -1,6 +1,7 @@
 import re
 import stat
 
+from bot.access.chat import GUESSES_PER_CHAT
 from bot.reply import Incoming
 from storage import accounts
 from tests.campus import STRONG, WEAK
@@ -42,7 +43,7 @@ async def test_an_expired_code_is_refused(campus):
 
 async def test_wrong_guesses_lock_out_that_chat_only(campus):
     code = await campus.code(f"student:{WEAK}")
-    for guess in range(accounts.MAX_WRONG_GUESSES):
+    for guess in range(GUESSES_PER_CHAT):
         await say(campus, f"/start guess{guess}")
     assert "Too many" in (await say(campus, f"/start {code}")).text
     assert (await say(campus, f"/start {code}", OTHER_CHAT)).status == "ok"

@@ -3,14 +3,14 @@ from dataclasses import replace
 import pytest
 
 from bot.config import Alerting
-from bot.jobs.alert_rules import Enrolment, at_risk_in_several, most_urgent, revised
+from bot.jobs.alert_rules import Enrolment, Situation, at_risk_in_several, most_urgent, revised
 from storage.alerts import Alert
 from storage.outbox import Preferences
 
 POLICY = Alerting(threshold=0.4, class_share=0.2, rise=0.15)
-ALERT = Alert(1, "T", "S", "C", "2026-1", 0.5, 0.5, "new", None, 0)
-DISMISSED = replace(ALERT, state="dismissed", ending="closed")
-EASED = replace(ALERT, state="resolved", ending="eased")
+ALERT = Alert(1, "S", "C", "2026-1", 0.5, 0.5, teachers=["T"])
+DISMISSED, REFERRED = (replace(ALERT, follow_up=state) for state in ("dismissed", "referred"))
+EASED = replace(ALERT, ending="eased")
 
 
 @pytest.mark.parametrize(("size", "alerted"), [(3, 3), (12, 5), (100, 20)])
@@ -31,18 +31,22 @@ def test_an_advisor_hears_of_students_at_risk_in_two_courses():
         (ALERT, "in_progress", 0.6, "new", None),
         (ALERT, "in_progress", 0.7, "new", "risen"),
         (ALERT, "in_progress", 0.1, "resolved", None),
-        (replace(ALERT, state="referred"), "in_progress", 0.1, "referred", None),
+        (REFERRED, "in_progress", 0.1, "referred", None),
+        (replace(REFERRED, ending="failed"), "in_progress", 0.5, "referred", "raised"),
+        (replace(DISMISSED, ending="failed"), "in_progress", 0.5, "dismissed", None),
         (DISMISSED, "in_progress", 0.6, "dismissed", None),
         (DISMISSED, "in_progress", 0.7, "new", "risen"),
         (EASED, "in_progress", 0.5, "new", None),
         (ALERT, "failed", None, "resolved", "graded"),
-        (replace(ALERT, state="resolved", ending="failed"), "passed", None, "resolved", None),
+        (replace(ALERT, ending="failed"), "passed", None, "resolved", None),
         (ALERT, None, 0.5, "resolved", None),
     ],
 )
 def test_an_alerts_life(before, outcome, risk, state, event):
-    after, heard = revised(before, outcome, risk, (risk or 0) >= POLICY.threshold, POLICY)
-    assert (after.state, heard) == (state, event)
+    urgent_for = {"T"} if (risk or 0) >= POLICY.threshold else set()
+    now = Situation(outcome, risk, {"T"}, urgent_for, one_of_several=False, unheard=set())
+    after, heard = revised(before, now, POLICY)
+    assert (after.state, heard.get("T")) == (state, event)
 
 
 def test_quiet_hours_run_across_midnight():

@@ -1,10 +1,13 @@
 import time
 
+import pytest
+
 from bot.access.scope import local_time
 from bot.jobs.sync import sync, undo
 from bot.reply import Incoming
 from storage import alerts
-from tests.campus import STRONG, WEAK
+from storage.outbox import LEASE_SECONDS
+from tests.campus import GRADES, STRONG, WEAK
 
 
 async def link(campus, who):
@@ -21,6 +24,10 @@ async def delivered(campus):
 
 async def flagged(campus):
     return {(each.student_id, each.course_id) for each in await alerts.open_alerts(campus.store)}
+
+
+async def weak_alert(campus, course_id="STAT201"):
+    return next(a for a in await alerts.about(campus.store, [WEAK]) if a.course_id == course_id)
 
 
 async def test_a_digest_waits_for_the_link_and_is_not_repeated(campus):
@@ -91,7 +98,9 @@ async def test_the_operator_sets_the_threshold(campus):
     assert before and not await flagged(campus)
 
 
-async def test_a_student_who_opts_out_is_flagged_to_nobody(campus):
+async def test_a_student_who_opts_out_is_flagged_to_nobody_and_loses_no_follow_up(campus):
+    opener = f"/alerts {(await weak_alert(campus)).id}"
+    await campus.ask("teacher:T1", f"{opener} note Met after class")
     await campus.ask(f"student:{WEAK}", "/privacy off")
     await campus.sync([[STRONG, "2025-1", "CS101", 99, "T4"]], train=False)
     await link(campus, "teacher:T1")
@@ -100,5 +109,99 @@ async def test_a_student_who_opts_out_is_flagged_to_nobody(campus):
         assert WEAK not in (await campus.ask(staff, "/atrisk")).text
     assert "fail risk" not in (await campus.ask("advisor:A1", f"/student {WEAK}")).text
     assert (await campus.ask(f"student:{WEAK}", "/forecast")).status == "no_data"
+    assert (await campus.ask("teacher:T1", opener)).status == "denied"
+    assert (WEAK, "STAT201") not in await flagged(campus)
     await campus.ask(f"student:{WEAK}", "/privacy on")
+    assert "Met after class" in (await campus.ask("teacher:T1", opener)).text
     assert WEAK in (await campus.ask("teacher:T1", "/atrisk")).text
+    await sync(campus.settings, train=False)
+    assert (WEAK, "STAT201") in await flagged(campus)
+
+
+async def test_a_new_advisor_hears_of_advisees_already_at_risk_and_only_once(campus):
+    await link(campus, "advisor:A2")
+    await delivered(campus)
+    await campus.sync([[WEAK, "A2"]], ["student_id", "advisor_id"], train=False)
+    assert WEAK in (await delivered(campus))["advisor:A2"].text
+    await campus.sync([[STRONG, "2025-1", "CS101", 99, "T4"]], train=False)
+    assert await delivered(campus) == {}
+
+
+async def test_someone_who_is_teacher_and_advisor_can_close_their_own_referral(campus):
+    async def say(text):
+        return await campus.conversation.respond(Incoming("telegram", "both", text))
+
+    for who in ("teacher:T1", "advisor:A1"):
+        await say(f"/start {await campus.code(who)}")
+    await say("/consent")
+    alert = await weak_alert(campus)
+    await say(f"/alerts {alert.id} referred")
+    await say(f"/alerts {alert.id} resolved")
+    assert (WEAK, "STAT201") not in await flagged(campus)
+
+
+async def test_an_advisors_own_case_outlasts_a_dip_in_risk_and_ends_with_the_grade(campus):
+    await campus.sync([[WEAK, "2026-1", "CS301", ""]], GRADES[:4])
+    await campus.ask("advisor:A1", f"/alerts {(await weak_alert(campus, 'CS301')).id} contacted")
+    campus.configure("[alerts]\nthreshold = 1.0")
+    await sync(campus.settings, train=False)
+    assert (await weak_alert(campus, "CS301")).state == "contacted"
+    await campus.sync([[WEAK, "2026-1", "CS301", 70]], GRADES[:4], train=False)
+    assert (await weak_alert(campus, "CS301")).ending == "passed"
+
+
+async def test_a_note_survives_an_outage_and_a_late_message_is_no_note(campus, monkeypatch):
+    async def fail(*_):
+        raise ConnectionError
+
+    opener = f"/alerts {(await weak_alert(campus)).id}"
+    await campus.ask("teacher:T1", f"{opener} note")
+    with monkeypatch.context() as outage, pytest.raises(ConnectionError):
+        outage.setattr(alerts, "add_note", fail)
+        await campus.ask("teacher:T1", "Met after class")
+    assert "Note saved" in (await campus.ask("teacher:T1", "Met after class")).text
+    assert (await campus.ask("teacher:T1", "who is at risk?")).command == "atrisk"
+    await campus.ask("teacher:T1", f"{opener} note")
+    tomorrow = time.time() + 86400
+    monkeypatch.setattr(time, "time", lambda: tomorrow)
+    assert (await campus.ask("teacher:T1", "who is at risk?")).command == "atrisk"
+
+
+async def test_a_renewed_lease_keeps_a_slow_digest_from_a_second_sender(campus, monkeypatch):
+    await link(campus, "teacher:T1")
+    (notice,), now = await campus.conversation.claim_notices("telegram"), time.time()
+    monkeypatch.setattr(time, "time", lambda: now + LEASE_SECONDS - 1)
+    await campus.conversation.keep_notice(notice)
+    monkeypatch.setattr(time, "time", lambda: now + LEASE_SECONDS + 1)
+    assert await campus.conversation.claim_notices("telegram") == []
+    monkeypatch.setattr(time, "time", lambda: now + 2 * LEASE_SECONDS)
+    assert len(await campus.conversation.claim_notices("telegram")) == 1
+
+
+async def test_a_referral_and_its_note_outlast_new_teachers_and_an_undone_grade(campus):
+    opener = f"/alerts {(await weak_alert(campus)).id}"
+    for action in ("note Met after class", "referred"):
+        await campus.ask("teacher:T1", f"{opener} {action}")
+    await campus.sync([[WEAK, "2026-1", "STAT201", "", "T7;T8"]], full=False, train=False)
+    await campus.sync([[WEAK, "2026-1", "STAT201", 40, "T7;T8"]], train=False)
+    await undo(campus.settings)
+    card = (await campus.ask("teacher:T8", opener)).text
+    assert "referred" in card and "Sample Teacher" in card and "Met after class" in card
+    assert (await campus.ask("teacher:T1", opener)).status == "denied"
+    assert (await campus.ask("advisor:A1", "/alerts")).text.count(f"({WEAK}): Statistics") == 1
+
+
+async def test_a_student_who_has_left_is_at_risk_no_more(campus):
+    await campus.sync([[WEAK, "left"]], ["student_id", "status"], train=False)
+    assert WEAK not in {student for student, _ in await flagged(campus)}
+    for staff in ("teacher:T1", "advisor:A1"):
+        assert WEAK not in (await campus.ask(staff, "/atrisk")).text
+
+
+async def test_a_capped_digest_says_how_many_more_are_at_risk(campus):
+    campus.configure("[alerts]\nthreshold = 0.1\nclass_share = 0.1")
+    await sync(campus.settings, train=False)
+    await link(campus, "teacher:T1")
+    everyone = int((await campus.ask("teacher:T1", "/atrisk")).text.split()[0])
+    digest = (await delivered(campus))["teacher:T1"].text
+    assert f"{everyone - digest.count('•')} more are at risk" in digest

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.forecast.blend.model import Blend
 from engine.forecast.effects import Effects, OwnMean
 from engine.forecast.protocol import History
 from engine.forecast.replay import FORECASTERS
@@ -12,7 +11,7 @@ from engine.forecast.timeline import COLUMNS, timeline_of
 from tests.engine.builders import PERCENT, university_from
 from tests.engine.forecast.samples import transcripts
 
-EVERY = {name: make(0) for name, make in FORECASTERS.items()} | {"blend": Blend()}
+EVERY = {name: make(0) for name, make in FORECASTERS.items()}
 NO_ACTIVITY = pd.DataFrame({"student_id": [], "order": []})
 
 
@@ -45,7 +44,7 @@ def test_a_stranger_in_a_new_course_gets_an_ordinary_mark_or_none(name, last_ter
     history, rows = last_term
     stranger = rows.iloc[:1].drop(columns="grade").assign(student_id="new", course_id="NEW")
     (mark,) = EVERY[name].forecast(history, stranger)
-    assert 60 < mark < 85 if name in ("effects", "blend") else np.isnan(mark)
+    assert 60 < mark < 85 if name == "effects" else np.isnan(mark)
 
 
 def test_the_baselines_on_a_worked_example():

@@ -124,6 +124,23 @@ def test_the_default_falls_back_where_it_loses():
     assert train_forecasts(university_from(grades), method="blend").method == "blend"
 
 
+@pytest.mark.parametrize("method", ["blend", "effects"])
+def test_a_course_with_one_past_taker_does_not_give_their_mark_away(method):
+    def seen_by_others(mark):
+        rows = [["s0-0", TERMS[3], "RARE", mark, 0], ["s6-0", NOW, "RARE", 0, 0]]
+        grades = transcripts(12)
+        trained, made = forecasts(
+            pd.concat([grades, pd.DataFrame(rows, columns=grades.columns)]), method=method
+        )
+        (reasons,) = made[made.course_id == "RARE"].reasons
+        assert not {"course_difficulty", "course_drift"} & {each.kind for each in reasons}
+        return outlook(trained.outlooks["RARE"], trained.forms["s6-1"], PERCENT)
+
+    after_a_fail, after_a_top_mark = seen_by_others(10), seen_by_others(100)
+    assert after_a_fail.grade == pytest.approx(after_a_top_mark.grade, abs=1)
+    assert [each.kind for each in after_a_fail.reasons] == ["overall_record"]
+
+
 def test_one_closed_term_gives_forecasts_but_claims_no_accuracy():
     grades = transcripts(20)
     trained, rows = forecasts(grades[grades.term >= TERMS[-2]])

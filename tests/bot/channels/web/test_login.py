@@ -2,6 +2,7 @@ import time
 
 import pytest
 
+from bot.access.chat import GUESSES_PER_ORIGIN
 from bot.channels.web import cookie
 from bot.channels.web.settings import Web
 from storage import accounts
@@ -109,7 +110,7 @@ async def test_wrong_codes_count_by_client_and_only_a_trusted_proxy_names_the_cl
 ):
     visitor = await site.visit(await site.serve(f"web.trusted_proxies = {proxies}"))
     guesser, other = {"X-Forwarded-For": "192.0.2.1"}, {"X-Forwarded-For": "192.0.2.2"}
-    for _ in range(accounts.MAX_WRONG_GUESSES):
+    for _ in range(GUESSES_PER_ORIGIN):
         await visitor.post("message", guesser, text=WRONG)
     right = f"/start {await site.code('student')}"
     assert not (await visitor.post("message", guesser, text=right)).cookies

@@ -12,7 +12,9 @@ from matplotlib.font_manager import FontProperties, findfont, get_font
 from PIL import Image
 from pylopdf_fonts_zh_cn import sans_path, serif_path
 
-from bot.conversation.charts import courses, sheet, staff, student, style
+from bot.conversation.charts import sheet, staff, student, style
+from bot.conversation.charts.heat import heat_map
+from bot.conversation.charts.links import course_links, link_graph
 from engine.associations.results import Associations, Link
 from tests.bot.conversation.charts.programme import CHINESE, programme
 
@@ -54,9 +56,9 @@ CROWDED = {
         [(title, 40, 62, 100) for title in programme(8)[1].values()], (0, 100), 60
     ),
     "risks": lambda: staff.class_risks("Probability and Statistics " * 9, CLASS, 0.4),
-    "heat map": lambda: courses.heat_map(*programme(60, CHINESE)),
-    "graph": lambda: courses.link_graph(*programme(60)),
-    "links": lambda: courses.course_links(programme(60)[0], "C020", programme(60)[1]),
+    "heat map": lambda: heat_map(*programme(60, CHINESE)),
+    "graph": lambda: link_graph(*programme(60)),
+    "links": lambda: course_links(programme(60)[0], "C020", programme(60)[1]),
 }
 
 
@@ -74,7 +76,7 @@ def test_labels_are_legible_on_a_phone_and_neither_overlap_nor_leave_the_picture
 
 
 def test_a_huge_programme_stays_within_telegrams_photo_limits():
-    png = courses.heat_map(*programme(200))
+    png = heat_map(*programme(200))
     width, height = Image.open(io.BytesIO(png)).size
     assert len(png) < 10_000_000 and width + height <= 10_000 and height / width <= 20
 
@@ -85,9 +87,9 @@ def test_having_nothing_to_draw_still_gives_a_picture(drawn):
         student.rank_trend(["2026-1"], [None]),
         student.forecast_ranges([], (0, 4), 0.7),
         staff.class_risks("", [], 0.4),
-        courses.heat_map(NOTHING, {}),
-        courses.link_graph(NOTHING, {}),
-        courses.course_links(NOTHING, "A", {}),
+        heat_map(NOTHING, {}),
+        link_graph(NOTHING, {}),
+        course_links(NOTHING, "A", {}),
     ):
         assert png.startswith(b"\x89PNG")
 
@@ -152,15 +154,15 @@ def test_a_large_class_names_those_most_at_risk_and_counts_everyone(drawn):
 
 def test_no_link_of_fewer_than_ten_students_is_drawn(drawn):
     associations = with_links(link("A", "B", students=10), link("A", "C", students=9))
-    courses.link_graph(associations, {})
-    courses.course_links(associations, "A", {})
+    link_graph(associations, {})
+    course_links(associations, "A", {})
     assert all("B" in words(page) and "C" not in words(page) for page in drawn)
 
 
 def test_the_heat_map_follows_the_groups_and_masks_cells_of_too_few_students(drawn):
     associations, _titles = programme(12)
     groups = associations.groups[::-1]
-    courses.heat_map(replace(associations, groups=groups), {})
+    heat_map(replace(associations, groups=groups), {})
     order = [course for group in groups for course in group.courses]
     assert [label for label in words(drawn[0]) if label in order] == order
     cells = np.ma.vstack([mesh.get_array() for mesh in drawn[0].axes.collections[:-1]])
@@ -173,24 +175,24 @@ def test_the_heat_map_follows_the_groups_and_masks_cells_of_too_few_students(dra
 
 def test_a_crowded_graph_keeps_its_strongest_links_and_says_so(drawn):
     links = [link("A", f"B{n:02}", adjusted=0.2 + n / 100) for n in range(30)]
-    courses.link_graph(with_links(*links), {})
+    link_graph(with_links(*links), {})
     shown = words(drawn[0])
     assert [label for label in shown if label[0] == "B"] == [f"B{n}" for n in range(10, 30)]
     assert "Showing 20 of 30 links, strongest first." in shown
 
 
 def test_an_unofficial_link_differs_by_more_than_colour(drawn):
-    courses.link_graph(with_links(link("A", "B"), link("A", "C", adjusted=0.3, official=False)), {})
+    link_graph(with_links(link("A", "B"), link("A", "C", adjusted=0.3, official=False)), {})
     arcs = [patch for patch in drawn[0].axes.patches if not patch.get_fill()]
     assert [arc.get_linestyle() == "-" for arc in arcs] == [True, False]
 
 
 def test_the_graph_lists_courses_by_term_counting_from_one(drawn):
-    courses.link_graph(with_links(link("B", "C", adjusted=0.5), link("A", "B")), {})
+    link_graph(with_links(link("B", "C", adjusted=0.5), link("A", "B")), {})
     assert words(drawn[0])[2:8] == ["Term 1", "A", "Term 2", "B", "Term 3", "C"]
 
 
 def test_larger_but_unclear_links_do_not_crowd_out_a_clear_one(drawn):
     unclear = [replace(link("A", f"B{n}", adjusted=0.5), verdict="no_evidence") for n in range(8)]
-    courses.course_links(with_links(*unclear, link("A", "C", adjusted=0.3)), "A", {})
+    course_links(with_links(*unclear, link("A", "C", adjusted=0.3)), "A", {})
     assert "C" in words(drawn[0])

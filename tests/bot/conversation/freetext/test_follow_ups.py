@@ -13,10 +13,14 @@ async def request_after(last, text, role="student"):
     async def names():
         return {"S1": "Sample Wren"}
 
+    advisor = SimpleNamespace(names=names) if role == "advisor" else None
     reader = SimpleNamespace(
         roles=frozenset({role}),
         own_courses=frozenset({"MATH201", "CS201"}),
-        advisor=SimpleNamespace(names=names) if role == "advisor" else None,
+        student=None,
+        teacher=None,
+        advisor=advisor,
+        staff=[advisor] if advisor else [],
     )
     return str(await Interpreter(reader, finder(), ChatState(last_request=last)).free_text(text))
 
