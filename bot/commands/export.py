@@ -37,7 +37,7 @@ COLUMNS = {
     Table.FORECASTS: "student_id term course_id forecast low high fail_risk",
     Table.ALERTS: "teacher_id student_id course_id fail_risk",
     Table.ELECTIVES: "student_id term course_id pr_change",
-    Table.EFFECTS: "program course_id students effect low high verdict",
+    Table.EFFECTS: "program course_id students effect low high verdict placebo",
     Table.ASSOCIATIONS: "program earlier later students correlation adjusted verdict",
     Table.RULES: "program antecedent consequent students support confidence lift",
 }

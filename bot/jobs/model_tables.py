@@ -75,7 +75,8 @@ class ModelTables:
             if self.catalogue.low_is_good:
                 effect, low, high = (None if value is None else 0 - value for value in figures)
                 figures = effect, high, low
-            rows.append((each.program, each.course_id, each.students, *figures, each.verdict))
+            judged = each.verdict, *_rounded(each.placebo)
+            rows.append((each.program, each.course_id, each.students, *figures, *judged))
         return rows
 
     async def associations(self) -> Iterator[Row]:

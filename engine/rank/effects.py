@@ -13,7 +13,7 @@ from engine.rank.history import Flags, Floats, ProgramHistory
 from engine.rank.sparsity import chance_real
 
 FALSE_DISCOVERIES = 0.05
-# For `helps` with a clean placebo. Judging by the weaker reading keeps the real rate well under it.
+# For `helps` with a clean placebo. Judging by the weaker of two readings is already cautious.
 WITH_CLEAN_PLACEBO = 0.1
 CLEAN_PLACEBO = 0.1  # the least p-value
 CONFIDENCE = 0.95
