@@ -19,6 +19,8 @@ from storage.errors import Refusal
 from storage.exports.options import Grading, Importing
 
 DRIVERS = {"sqlite": "sqlite+aiosqlite", "postgresql": "postgresql+asyncpg"}
+# As an address spells them, and as asyncpg does.
+POSTGRES_OPTIONS = {"sslmode": "ssl", "ssl": "ssl", "host": "host", "port": "port"}
 
 
 class Institution(Section):
@@ -89,6 +91,13 @@ class Settings(Section):
             ) from None
         if url.get_backend_name() == "sqlite":
             url = url.set(database=str(self.path(url.database or "coursewise.db")))
+        elif unknown := url.query.keys() - POSTGRES_OPTIONS.keys():
+            raise Refusal(
+                f"storage.url: remove the option {min(unknown)}. Only sslmode, host and port are "
+                "read; certificates are named by PGSSLROOTCERT, PGSSLCERT and PGSSLKEY."
+            )
+        else:
+            url = url.set(query={POSTGRES_OPTIONS[name]: v for name, v in url.query.items()})
         return url.render_as_string(hide_password=False)
 
 

@@ -22,6 +22,7 @@ UNTOUCHED = (
     inbox.long_buttons,
     inbox.telegram_bot,
     accounts.wrong_guesses,
+    records.sync_failure,
 )
 # The backup adds what the store lacks, which after a loss is everything.
 MERGED = (

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from bot.config import Settings
+from storage import sync_failure
 from storage.database import Busy, Store
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -23,7 +24,9 @@ async def keep_in_step(settings: Settings, store: Store, on_failure: Callable[[s
         try:
             with suppress(Busy):
                 async with store.lock("schedule"):
-                    if failure := await sync_in_child(settings):
+                    failure = await sync_in_child(settings)
+                    await sync_failure.note(store, failure)
+                    if failure:
                         on_failure(failure)
         except Exception as error:  # a store that is down for a while must not end the schedule
             on_failure(f"The sync could not be started ({type(error).__name__}).")

@@ -12,7 +12,7 @@ from bot import kinds
 from bot.config import Secrets, Settings, load_settings
 from bot.jobs.sync import stale_layers
 from bot.shelf import Shelf
-from storage import inbox
+from storage import inbox, sync_failure
 from storage.backup import is_damaged
 from storage.database import Store, open_store
 from storage.errors import Refusal
@@ -47,6 +47,8 @@ async def examine(config: Path) -> AsyncIterator[Finding]:
             for finding in _exposed(store, settings):
                 yield finding
             yield await _models(store, settings)
+            if settings.sources.paths and (cause := await sync_failure.latest(store)):
+                yield Finding("FAIL", "sources", f"The last scheduled sync failed: {cause}")
     except Refusal as refusal:
         yield Finding("FAIL", "store", str(refusal))
     except DBAPIError as error:

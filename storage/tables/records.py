@@ -94,3 +94,5 @@ source_marks = Table(
     Column("source", Text, primary_key=True),  # a hash, since an address may hold a secret
     Column("mark", Text, nullable=False),
 )
+
+sync_failure = Table("sync_failure", metadata, Column("cause", Text, nullable=False))

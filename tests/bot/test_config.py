@@ -46,3 +46,12 @@ def test_a_bad_config_is_refused_with_its_cause(tmp_path, text, named):
     (tmp_path / "config.toml").write_text(text)
     with pytest.raises(Refusal, match=named):
         load_settings(tmp_path / "config.toml")
+
+
+def test_a_postgresql_address_may_be_written_as_psql_takes_it():
+    def store_url(options):
+        return Settings(storage={"url": f"postgresql://me@127.0.0.1/db?{options}"}).store_url
+
+    assert store_url("sslmode=require") == "postgresql+asyncpg://me@127.0.0.1/db?ssl=require"
+    with pytest.raises(Refusal, match="sslrootcert"):
+        store_url("sslrootcert=ca.pem")

@@ -334,6 +334,7 @@ def upgrade() -> None:
         sa.Column("mark", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("source", name=op.f("pk_source_marks")),
     )
+    op.create_table("sync_failure", sa.Column("cause", sa.Text(), nullable=False))
     op.create_table(
         "staff",
         sa.Column("staff_id", sa.Text(), nullable=False),

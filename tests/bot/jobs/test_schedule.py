@@ -7,6 +7,7 @@ import pytest
 from bot.jobs import schedule
 from bot.jobs.sync import undo
 from bot.jobs.unattended import sync_quietly
+from bot.operations.doctor import examine
 from storage.database import open_store
 from tests.bot.jobs.registrar import GRADES
 
@@ -40,10 +41,13 @@ async def test_a_round_takes_only_what_is_new_and_leaves_an_undo_alone(registrar
     assert await grades(registrar) == [70]
 
 
-async def test_a_failure_is_told_without_cells_while_the_old_data_stays(registrar, drop):
+async def test_a_failure_is_told_without_cells_while_the_old_data_stays(
+    registrar, drop, monkeypatch
+):
+    monkeypatch.delenv("COURSEWISE_TELEGRAM_TOKEN", raising=False)
     drop(70)
     await registrar.sync()
-    drop("mumble")
+    drop('"mumble ""Lee"" 41"')
     failures = asyncio.Queue()
     async with open_store(registrar.store_url) as store:
         rounds = asyncio.create_task(
@@ -52,7 +56,9 @@ async def test_a_failure_is_told_without_cells_while_the_old_data_stays(registra
         failure = await asyncio.wait_for(failures.get(), 300)
         rounds.cancel()
     assert "grades.csv" in failure
-    assert "mumble" not in failure
+    assert "mumble" not in failure and "Lee" not in failure
+    findings = {each.subject: each.words async for each in examine(registrar.settings.file)}
+    assert failure in findings["sources"]
     assert await grades(registrar) == [70]
 
 
