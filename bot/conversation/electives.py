@@ -1,5 +1,6 @@
 """/electives and /whatif: what to take in the coming term."""
 
+import asyncio
 import re
 from collections.abc import Sequence
 
@@ -22,6 +23,7 @@ from engine.rank.planning import ProgramElectives, StudentPosition, advise, asse
 from engine.rank.results import MOST_ELECTIVES, Advice, Bundle, PlanRequest, Problem, ScoredElective
 
 PAGE_SIZE = 5
+QUICK_COUNT = 4  # a search for more electives can take long enough to hold others up
 BASIS = {
     "effects": N_("Chosen for how students' core results changed after taking them."),
     "fit": N_("No elective open to you is shown to raise rank, so these are chosen for fit."),
@@ -31,7 +33,7 @@ BASIS = {
 
 async def electives(turn: Turn, student: StudentFile) -> Reply:
     wishes = _wishes(turn.request)
-    advice = advise(*await _planning(student), wishes)
+    advice = await _advice(*await _planning(student), wishes)
     plan = turn.request.with_(view=None, page=None)
     if turn.request.view == "why":
         return Reply(_method(turn, advice), buttons=(button(_("Back to the plan"), plan),))
@@ -73,7 +75,7 @@ async def whatif(turn: Turn, student: StudentFile) -> Reply:
         return Reply(_("I can weigh up to {most} courses at once.", most=MOST_ELECTIVES), "unclear")
     program, position = await _planning(student)
     own = assess(program, position, tuple(course_ids))
-    ours = advise(program, position, PlanRequest(count=len(course_ids)))
+    ours = await _advice(program, position, PlanRequest(count=len(course_ids)))
     values = {"courses": turn.terms.titles(course_ids), "term": coming_term(turn)}
     differs = ours.bundles and set(ours.bundles[0].courses) != set(course_ids)
     text = lines(
@@ -93,6 +95,12 @@ async def whatif(turn: Turn, student: StudentFile) -> Reply:
         ),
     )
     return Reply(text, buttons=(button(_("Pick electives"), "/electives"),))
+
+
+async def _advice(program: ProgramElectives, own: StudentPosition, wishes: PlanRequest) -> Advice:
+    if wishes.count <= QUICK_COUNT:
+        return advise(program, own, wishes)
+    return await asyncio.to_thread(advise, program, own, wishes)
 
 
 async def _planning(student: StudentFile) -> tuple[ProgramElectives, StudentPosition]:

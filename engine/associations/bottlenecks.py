@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable
 
-from engine.associations.marks import SMALLEST_GROUP, Flags, Marks, sums
+from engine.associations.marks import Flags, Marks, sums
 from engine.associations.results import Bottleneck, Link
+from engine.small_groups import MIN_GROUP
 
 MOST_BOTTLENECKS = 5
 LEAST_FAIL_RATE = 0.05
@@ -16,7 +17,7 @@ def find_bottlenecks(
     """Failed more often than the programme's courses as a whole; the most held up come first."""
     followers = defaultdict(list)
     for link in links:
-        if link.verdict == "linked" and link.students >= SMALLEST_GROUP:
+        if link.verdict == "linked" and link.students >= MIN_GROUP:
             followers[link.earlier].append(link.later)
     fails = sums(marks.course, failed)
     usual = max(failed.mean(), LEAST_FAIL_RATE)
@@ -24,7 +25,7 @@ def find_bottlenecks(
     for course, course_id in enumerate(marks.course_ids):
         rate = float(fails[course] / marks.takers[course])
         smaller_side = min(fails[course], marks.takers[course] - fails[course])
-        if smaller_side < SMALLEST_GROUP or rate <= usual:
+        if smaller_side < MIN_GROUP or rate <= usual:
             continue
         required_by = [later for later in marks.course_ids if official(course_id, later)]
         if leads_to := tuple(dict.fromkeys(followers[course_id] + required_by)):

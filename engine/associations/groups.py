@@ -7,10 +7,11 @@ import pandas as pd
 
 from engine.associations.ability import Ability
 from engine.associations.correlations import pairwise
-from engine.associations.marks import SMALLEST_GROUP, Floats, Ints, Marks
+from engine.associations.marks import Floats, Ints, Marks
 from engine.associations.names import name_groups
 from engine.associations.results import CourseGroup
 from engine.associations.som import CLUSTER_COUNTS, som_clusters, vectors_from
+from engine.small_groups import MIN_GROUP
 
 MOST_COURSES = 60
 PRIOR_STUDENTS = 30  # a correlation on this many students counts half
@@ -28,7 +29,7 @@ class CourseMap:
 def map_courses(marks: Marks, ability: Ability, catalogue: pd.DataFrame, seed: int) -> CourseMap:
     """Of the courses that most students take. `catalogue` has every course's title and credits."""
     courses = np.array(
-        [c for c in marks.taken_by(SMALLEST_GROUP) if ability.spread[marks.rows(c)[0]] > 0], np.intp
+        [c for c in marks.taken_by(MIN_GROUP) if ability.spread[marks.rows(c)[0]] > 0], np.intp
     )
     courses = courses[np.argsort(-marks.takers[courses], kind="stable")[:MOST_COURSES]]
     if not len(courses):
@@ -40,7 +41,7 @@ def map_courses(marks: Marks, ability: Ability, catalogue: pd.DataFrame, seed: i
     ids = [tuple(listed.index[rows]) for rows in members]
     titles = [[listed.at[course, "title"] or course for course in each] for each in ids]
     raw, both = pairwise(marks, marks.grade, courses[np.concatenate(members)])
-    raw[both < SMALLEST_GROUP] = np.nan
+    raw[both < MIN_GROUP] = np.nan
     return CourseMap(
         tuple(map(CourseGroup, name_groups(titles), ids)),
         tuple(course for each in ids for course in each),

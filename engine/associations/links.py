@@ -8,9 +8,10 @@ import pandas as pd
 from engine.associations.ability import Ability, plain_ability, refit
 from engine.associations.correlations import adjusted, pearson
 from engine.associations.direct import carry_matrix, direct_sources
-from engine.associations.marks import SMALLEST_GROUP, Flags, Marks
+from engine.associations.marks import Flags, Marks
 from engine.associations.results import Link
 from engine.associations.significance import discoveries, shrink
+from engine.small_groups import MIN_GROUP
 
 ROUNDS = 3
 FEWEST_STUDENTS = 3  # two points always correlate perfectly
@@ -48,7 +49,7 @@ def find_links(
     table["linked"] = holds & table["direct"]
     table["through"] = table["through"].where(holds, -1)
     table = table.sort_values(["linked", "students"], ascending=False, kind="stable")
-    large = table["linked"] | (table["students"] >= SMALLEST_GROUP)
+    large = table["linked"] | (table["students"] >= MIN_GROUP)
     table = table.head(int(np.clip(large.sum(), MOST_WITH_SMALL_PAIRS, MOST_PAIRS)))
     table = table.sort_values(["linked", "adjusted"], ascending=False, kind="stable")
     ids = marks.course_ids

@@ -11,8 +11,6 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
-SMALLEST_GROUP = 10
-
 
 @dataclass(frozen=True)
 class Pairs:

@@ -5,9 +5,10 @@ import pandas as pd
 from scipy import special
 
 from engine.associations.ability import Ability
-from engine.associations.marks import SMALLEST_GROUP, Marks, Pairs, sums
+from engine.associations.marks import Marks, Pairs, sums
 from engine.associations.results import Link, OrderEffect
 from engine.associations.significance import discoveries
+from engine.small_groups import MIN_GROUP
 
 LEAST_GAIN = 0.2  # standard deviations of the course's marks
 LEAST_WEIGHT = 0.5  # of the other marks' evidence on ability, on average
@@ -18,7 +19,7 @@ def order_effects(
 ) -> tuple[OrderEffect, ...]:
     tables = [
         _into(marks, ability, course)
-        for course in marks.taken_by(2 * SMALLEST_GROUP)
+        for course in marks.taken_by(2 * MIN_GROUP)
         if ability.spread[marks.rows(course)[0]] > 0
     ]
     if not tables:
@@ -73,8 +74,8 @@ def _otherwise(marks: Marks, course: int) -> Pairs:
     """
     pairs = marks.not_before(course)
     together = marks.order[pairs.other] == marks.order[pairs.takers][pairs.taker]
-    few = sums(pairs.course, together) < SMALLEST_GROUP
-    reverse_shown = sums(pairs.course, ~together) >= SMALLEST_GROUP
+    few = sums(pairs.course, together) < MIN_GROUP
+    reverse_shown = sums(pairs.course, ~together) >= MIN_GROUP
     kept = ~(together & (few & reverse_shown)[pairs.course])
     return Pairs(pairs.takers, pairs.taker[kept], pairs.other[kept], pairs.course[kept])
 
@@ -85,7 +86,7 @@ def _into(marks: Marks, ability: Ability, course: int) -> pd.DataFrame:
     otherwise = _Side(marks, ability, _otherwise(marks, course))
     fewer = np.minimum(after.students, otherwise.students)
     first = np.flatnonzero(
-        (fewer >= SMALLEST_GROUP) & (np.minimum(after.weight, otherwise.weight) >= LEAST_WEIGHT)
+        (fewer >= MIN_GROUP) & (np.minimum(after.weight, otherwise.weight) >= LEAST_WEIGHT)
     )
     gain = (after.mean - otherwise.mean)[first]
     # The two sides often sat the course in different terms, and terms are marked differently.

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from engine.associations.marks import SMALLEST_GROUP, Ints
+from engine.associations.marks import Ints
+from engine.small_groups import MIN_GROUP
 
 
 class Ledger:
@@ -27,7 +28,7 @@ class Ledger:
 
     def _admit_single(self, course: int, condition: int, band: int) -> bool:
         cells = self._shown.get(course, set()) | {(condition, band)}
-        if min(self._groups(self._counts[course], cells)) < SMALLEST_GROUP:
+        if min(self._groups(self._counts[course], cells)) < MIN_GROUP:
             return False
         self._shown[course] = cells
         return True
@@ -57,7 +58,7 @@ class Ledger:
         for course, condition in conditions:
             groups.append(_split(self._counts[course, condition], band) - both)
             rest = rest - groups[-1]
-        if self._doubled or np.min([*groups, rest]) < SMALLEST_GROUP:
+        if self._doubled or np.min([*groups, rest]) < MIN_GROUP:
             return False
         self._doubled = True
         return True
