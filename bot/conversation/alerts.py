@@ -16,7 +16,7 @@ from bot.conversation.turn import Turn, denied
 from bot.conversation.wording import N_, _, ngettext
 from bot.reply import Button, Reply
 
-PAGE_SIZE = 6
+PAGE_SIZE = 4  # so that a phone shows their buttons without scrolling
 NOTE_SECONDS = 30 * 60  # a message that comes later than this is a question again, not the note
 CALLING_OFF = ("cancel", "never mind", "nevermind", "取消", "算了")
 STATES: dict[State, str] = {
