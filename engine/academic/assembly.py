@@ -26,6 +26,11 @@ def assemble(transcripts: Transcripts, rules: Rules) -> University:
     calendar = read_calendar(transcripts.terms, transcripts.attempts, rules)
     terms = calendar.terms
     final = codes.final_codes(transcripts.courses)
+    if final:
+        runs = [
+            rows[["course_id", "term"]] for rows in (transcripts.attempts, transcripts.offerings)
+        ]
+        final = codes.codes_in_use(final, pd.concat(runs), terms, calendar.coming)
     courses = codes.merged_courses(transcripts.courses, final)
     students = transcripts.students.set_index("student_id").sort_index()
 

@@ -24,6 +24,23 @@ def final_codes(courses: pd.DataFrame) -> dict[str, str]:
     return {code: end for code, end in final.items() if code != end}
 
 
+def codes_in_use(
+    final: Mapping[str, str], runs: pd.DataFrame, terms: pd.DataFrame, coming: str | None
+) -> dict[str, str]:
+    """As `final`, but each course goes by the code that a student would register under.
+
+    That is the one of the coming term, else the newest of those that ran in its latest year.
+    `runs` has a course_id and a term for each attempt and offering.
+    """
+    ends = {end: end for end in final.values()} | dict(final)
+    runs = runs[runs.course_id.isin(ends)].merge(terms[["term", "year"]].reset_index(), on="term")
+    by_code = runs.assign(coming=runs.term == coming).groupby("course_id")
+    merits = by_code.agg(coming=("coming", "any"), last=("year", "max"), began=("order", "min"))
+    merits["is_end"] = ~merits.index.isin(final)
+    best = {ends[code]: code for code in merits.sort_values(list(merits.columns)).index}
+    return {code: used for code, end in ends.items() if (used := best.get(end, end)) != code}
+
+
 def renamed(codes: pd.Series, final: Mapping[str, str]) -> pd.Series:
     return codes.map(final).fillna(codes).astype("str") if final else codes
 
