@@ -20,6 +20,7 @@ from storage.records_frames import (
     courses_of,
     plain_frame,
     results_of,
+    with_years_completed,
 )
 from storage.records_rows import Snapshot, fetch
 from storage.records_state import read_state
@@ -90,7 +91,7 @@ async def load(
         synced_at=state.synced_at,
         scale=grader.scale,
         terms=terms,
-        attempts=attempts.take(oldest_first).reset_index(drop=True),
+        attempts=with_years_completed(attempts.take(oldest_first)).reset_index(drop=True),
         students=students,
         courses=courses,
         course_programs=course_programs_of(rows, importing),

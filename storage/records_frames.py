@@ -88,6 +88,30 @@ def attempts_of(
     )
 
 
+def with_years_completed(attempts: pd.DataFrame) -> pd.DataFrame:
+    """A result posted under a year-long course's `end_term` belongs to the enrolment it ends."""
+    long = attempts[attempts["end_term"].to_numpy() != ""]
+    long = long[long["end_term"] != long["term"]]
+    begun = long[long["outcome"].isin(["pending", "no_result"])]
+    if begun.empty:
+        return attempts
+    posted = attempts[attempts["outcome"].isin(["passed", "failed", "withdrawn"])]
+    key = ["student_id", "course_id", "attempt", "end_term"]
+    ending = posted[~posted.index.isin(long.index)].assign(end_term=lambda rows: rows["term"])
+    pairs = begun[key].reset_index(names="first").merge(ending[key].reset_index(names="last"))
+    pairs = pairs.drop_duplicates("last", keep="last")
+    first, last = attempts.loc[pairs["first"]], attempts.loc[pairs["last"]].set_axis(pairs["first"])
+    attempts = attempts.drop(index=pairs["last"])
+    for name in ("grade", "written", "status", "outcome", "earns_credit", "averaged"):
+        attempts.loc[first.index, name] = last[name]
+    attempts.loc[first.index, "credits"] = last["credits"].fillna(first["credits"])
+    attempts.loc[first.index, "teacher_id"] = [
+        ";".join(sorted({*both.split(";")} - {""}))
+        for both in first["teacher_id"] + ";" + last["teacher_id"]
+    ]
+    return attempts
+
+
 def course_programs_of(rows: Rows, importing: Importing) -> pd.DataFrame:
     listed = rows["course_programs"]
     listed = listed.assign(category=_categories(listed["category"], importing))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import delete, func, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from storage import records_rows
@@ -21,7 +21,7 @@ from storage.sync_plan import near_twins, plan
 from storage.sync_report import Changes, Report, changes_of
 from storage.sync_rules import Delta
 from storage.sync_set_aside import by_layout, is_set_aside_file, write_set_aside
-from storage.tables.records import RECORD_TABLES, syncs
+from storage.tables.records import RECORD_TABLES, attempts, syncs
 from storage.undo import UNDO_LEVELS
 
 READING_SHARE = 0.4
@@ -49,12 +49,15 @@ async def import_files(
     async with store.read() as connection:
         if (await read_state(connection)).applied == fingerprint:
             return Report(None, Changes(), dry_run, ())
+        sizes = select(attempts.live.c.term, func.count()).group_by(attempts.live.c.term)
+        stored_terms = dict((await connection.execute(sizes)).all())
     batch = read_exports(
         files,
         grading,
         importing,
         set_aside=set_aside is not None,
         arrivals=arrivals,
+        stored_terms=stored_terms,
         progress=lambda stage, share: tell(stage, share * READING_SHARE),
     )
     if digest(files, settings) != fingerprint:

@@ -15,7 +15,14 @@ from storage.exports.results import Grader
 from storage.exports.terms import Calendar
 from storage.exports.vocabulary import fold
 from storage.records_rows import fetch
-from storage.sync_rules import Completeness, Delta, compare, is_open, programmes_left
+from storage.sync_rules import (
+    Completeness,
+    Delta,
+    compare,
+    is_open,
+    programmes_left,
+    with_corrections,
+)
 from storage.tables import records as tables
 
 ID_HOMES = {
@@ -30,7 +37,15 @@ async def plan(
     """Each table's changes, and the number of erased students that were left out."""
     await _check_leading_zeros(connection, batch, importing)
     new = await _in_stored_spelling(connection, batch.tables, importing)
-    new, erased = _without(new, set(await connection.scalars(select(tables.erased_students))))
+    barred = set(await connection.scalars(select(tables.erased_students)))
+    new, erased = _without(new, barred)
+    if batch.recent:
+        recent, _ = _without(await _in_stored_spelling(connection, batch.recent, importing), barred)
+        for table in (table for table in tables.RECORD_TABLES if table.name in new):
+            stored = await fetch(connection, table)
+            new[table.name] = with_corrections(
+                table, new[table.name], stored, recent.get(table.name), grader
+            )
     deltas: dict[str, Delta] = {}
     for table in tables.RECORD_TABLES:
         if table is tables.student_terms and "students" in deltas:

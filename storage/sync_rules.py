@@ -79,6 +79,25 @@ def compare(
     )
 
 
+def with_corrections(
+    table: RecordTable,
+    rows: pd.DataFrame,
+    stored: pd.DataFrame,
+    recent: pd.DataFrame | None,
+    grader: Grader,
+) -> pd.DataFrame:
+    """Outdated files still vouch for rows and reach, but the store's values stand over theirs."""
+    both = cells.stack([rows, stored], table.key)
+    group, _ = cells.groups([both[name] for name in table.key])
+    stored = stored[np.isin(group[len(rows) :], group[: len(rows)])]
+    if reach := REACH.get(table.name):
+        stored = stored.assign(**{reach: cells.constant("", stored.index)})
+    for later in (stored, recent):
+        if later is not None and not later.empty:
+            rows = compare(table, rows, later, grader).after
+    return rows
+
+
 def is_open(attempts: pd.DataFrame, grader: Grader) -> cells.Mask:
     """Rows that hold no result yet."""
     group, pairs = cells.combinations([attempts["grade"], attempts["status"]])

@@ -45,6 +45,9 @@ def sync(
 ) -> None:
     """Import exports, retrain, publish the new models and queue alerts."""
     settings = settings_of(context)
+    source = context.find_root().get_parameter_source("config")
+    if source and source.name == "COMMANDLINE" and not settings.file.exists():
+        messages.print(f"{settings.file} was not found, so every setting has its default.")
     given = {"term": term, "course": course, "student": student}
     importing = settings.exports.model_copy(update={k: v for k, v in given.items() if v})
     with progress_bar() as progress:

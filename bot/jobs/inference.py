@@ -30,6 +30,12 @@ def findings(university: University, settings: Settings) -> Iterator[str]:
         )
     yield from _unknown_in_core(university, settings)
     yield from _unreadable_schedules(university)
+    measures = university.activity.columns.difference(["student_id", "term", "order"]).tolist()
+    if unknown := [name for name in settings.forecast.activity_columns if name not in measures]:
+        yield (
+            f"forecast.activity_columns lists what no activity file has: {_some(unknown)}. "
+            f"The columns synced are: {_some(measures) or 'none'}."
+        )
     replaces = university.courses.replaces
     proposals = [
         f"{new} same_as {old} ({university.courses.title[new]})"

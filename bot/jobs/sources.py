@@ -23,27 +23,29 @@ NEW = Mark(0, "")
 
 @dataclass(frozen=True)
 class Delivery:
-    paths: dict[Path, int]  # each with the round in which it arrived
+    paths: dict[Path, int]  # each with the round in which it arrived; below 0 if outdated
     full: bool
     _store: Store
     _marks: dict[str, Mark]
+    _applied: frozenset[str] = frozenset()
+    outdated: int = 0  # unchanged sources that another sync has followed
 
     async def done(self) -> None:
         """Call once the files are synced, so that they are not delivered again."""
         if self.paths:
-            await source_marks.remember(self._store, self._marks)
+            await source_marks.remember(self._store, self._marks, self._applied)
 
 
 @asynccontextmanager
 async def collect(
-    settings: Settings, store: Store, only_changed: bool = True
+    settings: Settings, store: Store, only_changed: bool = True, full: bool = False
 ) -> AsyncIterator[Delivery]:
     """Full sources come all together or not at all. Downloads last until the block ends."""
-    sources = settings.sources
+    sources, full = settings.sources, full or settings.sources.full
     addresses = list(dict.fromkeys(filter(is_address, sources.paths)))
     files = await _settled_files(settings, waits=not only_changed)
     if files is None:
-        yield Delivery({}, sources.full, store, {})
+        yield Delivery({}, full, store, {})
         return
     known, some_gone = await source_marks.recall(store, [*map(str, files), *addresses])
     this_round = max((mark.arrival for mark in known.values()), default=0) + 1
@@ -56,18 +58,24 @@ async def collect(
             got = await download(address, _new_folder(scratch), settings, before)
             paths[address], marks[address] = got.file, Mark(this_round, got.mark)
             kept |= set() if got.changed else {address}
-        marks |= {source: Mark(known[source].arrival, marks[source].look) for source in kept}
-        wants_all = not only_changed or (sources.full and (some_gone or len(kept) < len(marks)))
+        marks |= {source: known[source]._replace(look=marks[source].look) for source in kept}
+        standing = await source_marks.standing_sync(store)
+        outdated = {source for source in kept if marks[source].sync < standing}
+        wants_all = not only_changed or (full and (some_gone or len(kept) < len(marks)))
         due: dict[Path, int] = {}
-        for source in (source for source in marks if wants_all or source not in kept):
+        unread = kept if not wants_all else set() if full else outdated
+        for source in (source for source in marks if source not in unread):
             path = paths[source] or (await download(source, _new_folder(scratch), settings)).file
-            due |= {path: marks[source].arrival} if path else {}
-        if not due and not only_changed:
+            arrival = marks[source].arrival - (this_round if source in outdated else 0)
+            due |= {path: arrival} if path else {}
+        if not marks and not only_changed:
             raise Refusal(
                 "There is nothing to sync. Name a file, or put exports where `paths` under "
                 "[sources] points."
             )
-        yield Delivery(due, sources.full, store, marks)
+        yield Delivery(
+            due, full, store, marks, frozenset({*marks} - unread - outdated), len(outdated)
+        )
 
 
 def _new_folder(parent: str) -> Path:

@@ -4,6 +4,7 @@ import gc
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from bot import kinds
@@ -20,6 +21,7 @@ from storage.errors import Refusal
 from storage.exports.options import Importing
 from storage.records_rows import Snapshot
 from storage.sync import import_files
+from storage.sync_trial import store_to_try
 from storage.undo import undo_latest
 
 
@@ -43,12 +45,14 @@ async def sync(
 ) -> Outcome:
     """With no paths: the configured sources, or with none of those, just the settings."""
     has_input = bool(paths or settings.sources.paths)
-    async with open_store(settings.store_url, create=has_input) as store, store.lock("sync"):
+    opening = store_to_try if dry_run and has_input else partial(open_store, create=has_input)
+    async with opening(settings.store_url) as store, store.lock("sync"):
         share = 1.0 if dry_run else 0.2 if train else 0.6
         known: Snapshot | None = None
+        stored = False
 
         async def take(files: Mapping[Path, int], complete: bool) -> list[str]:
-            nonlocal known
+            nonlocal known, stored
             report = await import_files(
                 store,
                 files,
@@ -60,33 +64,54 @@ async def sync(
                 arrivals=files,
                 progress=part(progress, 0, share),
             )
-            known = report.changes.whole_store
+            known, stored = report.changes.whole_store, report.changed
             return list(report.lines())
 
         lines = await take(dict.fromkeys(paths, 0), full) if paths else []
         if not paths and settings.sources.paths:
             from bot.jobs.sources import collect  # aiohttp is slow to import
 
-            async with collect(settings, store, only_changed=only_changed) as delivery:
+            async with collect(settings, store, only_changed, full) as delivery:
                 if delivery.paths:
-                    lines = await take(delivery.paths, full or delivery.full)
+                    lines = await take(delivery.paths, delivery.full)
                     if not dry_run:
                         await delivery.done()
+                if delivery.outdated and not only_changed:
+                    lines.append(
+                        f"Unchanged sources that give way to later syncs: {delivery.outdated:,}. "
+                        "To apply one again, name it: coursewise sync FILE"
+                    )
         if dry_run:
             return Outcome(False, tuple(lines))
         if not await records.revision(store):
             if only_changed or lines:
                 return Outcome(False, tuple(lines))
             raise Refusal("There is nothing to sync yet. Name an export: coursewise sync FILE")
-        outcome = await _bring_in_step(store, settings, train, part(progress, share, 1), known)
+        with _owning_up("The rows were stored" if stored else ""):
+            outcome = await _bring_in_step(store, settings, train, part(progress, share, 1), known)
         return Outcome(outcome.published, (*lines, *outcome.lines))
 
 
 async def undo(settings: Settings, progress: Progress = silent) -> Outcome:
     async with open_store(settings.store_url) as store, store.lock("sync"):
         undone = await undo_latest(store)
-        outcome = await republish(store, settings, progress)
+        with _owning_up("The sync was taken back"):
+            outcome = await republish(store, settings, progress)
         return Outcome(True, (undone, *outcome.lines))
+
+
+@contextmanager
+def _owning_up(done: str) -> Iterator[None]:
+    """A refusal that comes after the records have changed must say that they have."""
+    try:
+        yield
+    except Refusal as refusal:
+        if not done:
+            raise
+        raise Refusal(
+            f"{refusal}\n{done} all the same, but the bot answers as before until you have "
+            "settled this and run `coursewise sync`."
+        ) from None
 
 
 async def republish(store: Store, settings: Settings, progress: Progress = silent) -> Outcome:

@@ -1,6 +1,6 @@
 """All sheets of one sync, as rows of the store's tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
@@ -13,6 +13,7 @@ from storage.exports.options import Importing
 from storage.exports.parts import Part, Problem
 from storage.exports.results import Fault, Grader, setting
 from storage.exports.shaping import OTHER
+from storage.exports.stray_terms import reject_stray_terms
 from storage.exports.terms import Calendar
 from storage.sync_rules import compare
 from storage.tables import records as tables
@@ -36,6 +37,8 @@ class Batch:
     tables: dict[str, pd.DataFrame]  # only those that the files speak of; a row per key
     given: dict[str, set[str]]  # the columns that the files have, by table
     notes: Sequence[str]
+    # Where some files are outdated, the tables as the other files alone give them.
+    recent: dict[str, pd.DataFrame] | None = None
 
     @property
     def problems(self) -> list[Problem]:
@@ -43,8 +46,13 @@ class Batch:
 
 
 def assemble(
-    parts: Sequence[Part], grader: Grader, importing: Importing, notes: list[str]
+    parts: Sequence[Part],
+    grader: Grader,
+    importing: Importing,
+    notes: list[str],
+    stored_terms: Mapping[str, int] | None = None,
 ) -> Batch:
+    reject_stray_terms(parts, stored_terms or {}, importing)
     labels = _spell_terms_alike(parts, importing)
     calendar = Calendar(labels, importing)
     years = [label for label in labels if calendar.is_whole_year(label)]
@@ -55,12 +63,21 @@ def assemble(
             f"before the year's others. To place it elsewhere, add a line like {line}."
         )
     found = {tables.terms.name: pd.DataFrame({"term": cells.column(labels)})}
+    recent = dict(found)
     given: dict[str, set[str]] = {}
     for table in tables.RECORD_TABLES:
         if shares := [(part, rows) for part in parts for rows in _rows_for(table, part)]:
-            found[table.name] = _in_turn(table, shares, grader, importing)
+            rounds = {
+                n: _merged(table, [s for s in shares if s[0].arrival == n], grader, importing)
+                for n in sorted({part.arrival for part, _ in shares})
+            }
+            found[table.name] = _in_turn(table, [*rounds.values()], grader)
+            if min(rounds) >= 0:
+                recent[table.name] = found[table.name]
+            elif later := [rows for n, rows in rounds.items() if n >= 0]:
+                recent[table.name] = _in_turn(table, later, grader)
             given[table.name] = {name for _, rows in shares for name in rows}
-    return Batch(parts, found, given, notes)
+    return Batch(parts, found, given, notes, recent if any(p.arrival < 0 for p in parts) else None)
 
 
 def _spell_terms_alike(parts: Sequence[Part], importing: Importing) -> list[str]:
@@ -126,13 +143,7 @@ def _other_columns(frame: pd.DataFrame, table: RecordTable) -> Iterator[pd.DataF
         yield rows.assign(**{label: cells.constant(name.removeprefix(OTHER), rows.index)})
 
 
-def _in_turn(
-    table: RecordTable, shares: list[Share], grader: Grader, importing: Importing
-) -> pd.DataFrame:
-    merged = (
-        _merged(table, [s for s in shares if s[0].arrival == arrival], grader, importing)
-        for arrival in sorted({part.arrival for part, _ in shares})
-    )
+def _in_turn(table: RecordTable, merged: list[pd.DataFrame], grader: Grader) -> pd.DataFrame:
     return reduce(lambda earlier, later: compare(table, earlier, later, grader).after, merged)
 
 

@@ -75,6 +75,7 @@ def fields_of(sheet: Sheet, importing: Importing, headers: Headers) -> Fields:
             del fields["grade"]
     if "grade" not in fields:
         fields.pop("other_grade", None)
+        fields.pop("letter_grade", None)
     return fields
 
 

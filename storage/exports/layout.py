@@ -12,7 +12,7 @@ from storage.exports.headers import OWN, Headers, bare
 from storage.exports.options import Importing
 from storage.exports.results import Grader, setting
 from storage.exports.sheets import Sheet
-from storage.exports.vocabulary import is_blank, is_listed, number
+from storage.exports.vocabulary import is_blank, is_listed, number, shipped
 from storage.exports.wide import COURSE_HEADER
 
 PERSON = ("student_id", "name", "first_name", "last_name", "program", "cohort", "class")
@@ -20,7 +20,8 @@ OF_COURSE = (*sorted(COURSE), "credits", "category")
 FIELDS_OF = {
     "grades": (
         *PERSON, *OF_COURSE, *FLAGS, "term", "year", "end_term", "grade", "resit_grade",
-        "retake_grade", "other_grade", "attempt", "try_number", "section", "teacher_id",
+        "retake_grade", "other_grade", "letter_grade", "attempt", "try_number", "section",
+        "teacher_id",
     ),
     "wide": (*PERSON, "term", "year"),
     "students": (*PERSON, "term", "year", "status", "student_status", "advisor_id"),
@@ -70,6 +71,7 @@ def declared_kind(sheet: Sheet, importing: Importing) -> str:
 def layout_of(sheet: Sheet, importing: Importing, grader: Grader) -> Layout:
     headers = Headers(importing)
     fields = fields_of(sheet, importing, headers)
+    _suit_scale(sheet, fields, headers, grader)
     unknown = [p for p, name in enumerate(sheet.names) if name and not headers.field(name)]
     marks = [
         place
@@ -101,6 +103,33 @@ def layout_of(sheet: Sheet, importing: Importing, grader: Grader) -> Layout:
     return Layout(kind, used, others, _doubts(sheet, kind, used, marks, importing))
 
 
+def _suit_scale(sheet: Sheet, fields: Fields, headers: Headers, grader: Grader) -> None:
+    """Of a mark and a letter side by side, the mark is read unless the scale is lettered."""
+    others = fields.get("other_grade", [])
+    if not others or headers.identify(sheet.names[fields["grade"][0]]) == ("grade", OWN):
+        return
+    letters = {w for s in shipped("scales").values() if s.get("lettered") for w in s["words"]}
+
+    def form(place: int) -> str:
+        written = cells.distinct(sheet.body[place])
+        if any(number(text) for text in written):
+            return "marks"
+        return "letters" if letters & {*map(str.upper, written)} else ""
+
+    wanted, unwanted = ("letters", "marks") if grader.has_letters else ("marks", "letters")
+    chosen, better = fields["grade"], [place for place in others if form(place) == wanted][:1]
+    # Grade points need no letters, and a column of P and F says less than they do.
+    is_on_scale = grader.has_letters and not any(
+        grader.read(text).fault for text in cells.distinct(sheet.body[chosen[0]])
+    )
+    if better and form(chosen[0]) == unwanted and not is_on_scale:
+        others.remove(better[0])
+        fields["grade"] = better
+        fields.setdefault("other_grade" if grader.has_letters else "letter_grade", []).extend(
+            chosen
+        )
+
+
 def _is_disowned(name: str, headers: Headers) -> bool:
     return headers.identify(name) == ("ignore", OWN)
 
@@ -109,8 +138,8 @@ def _doubts(
     sheet: Sheet, kind: str, fields: Fields, marks: list[int], importing: Importing
 ) -> list[str]:
     names = sheet.names
-    if "other_grade" in fields:
-        line = setting("exports.columns", names[fields["other_grade"][0]], '"grade"')
+    if others := fields.get("letter_grade") or fields.get("other_grade"):
+        line = setting("exports.columns", names[others[0]], '"grade"')
         return [f'Marks come from "{names[fields["grade"][0]]}". To take others, add {line}.']
     could_be_courses = any(not _IDENTIFIER.fullmatch(names[place]) for place in marks)
     if kind == "activity" and could_be_courses and not declared_kind(sheet, importing):

@@ -12,7 +12,7 @@ GradeMeaning = Literal[
 ]
 StatusMeaning = Literal[
     "normal", "resit", "retake", "pass", "fail", "zero", "condoned", "exempt", "excluded",
-    "no_credit", "pending", "withdrawn", "no_result", "void",
+    "no_credit", "enrolled", "pending", "withdrawn", "no_result", "void",
 ]  # fmt: skip
 Category = Literal["core", "general", "elective", "free", "unknown"]
 # People leave the quotes off `term = 20241`.

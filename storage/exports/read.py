@@ -17,6 +17,7 @@ from storage.exports.layout import declared_kind, layout_of
 from storage.exports.options import Grading, Importing
 from storage.exports.parts import Part, describe
 from storage.exports.results import Grader
+from storage.exports.scale_guess import guess_scale
 from storage.exports.shaping import shape
 from storage.exports.sheets import Sheet, sheet_of
 from storage.exports.texts import read_text
@@ -27,6 +28,8 @@ Progress = Callable[[str, float], None]  # what is being done, and the share tha
 
 # So many marks, none above this, are not per cent.
 TELLING_MARKS, SMALL_SCALE = 30, 30
+# Fewer tell if they differ and are out of 10, and fewer still if they are like 3.7.
+TELLING_OUT_OF_TEN, TELLING_POINTS = 10, 3
 
 
 def read_exports(
@@ -36,11 +39,13 @@ def read_exports(
     *,
     set_aside: bool = False,
     arrivals: Mapping[Path, int] | None = None,
+    stored_terms: Mapping[str, int] | None = None,
     progress: Progress | None = None,
 ) -> Batch:
     """Refuses all files if a row cannot be trusted, unless such rows are to be set aside.
 
-    A file that arrived later than another corrects it, as a later sync would.
+    A file that arrived later than another corrects it, as a later sync would. One whose
+    arrival is negative is outdated: it corrects nothing in the store.
     """
     files, grader = list_files(paths, importing), Grader(grading, importing)
     sizes = np.cumsum([0, *(file.stat().st_size + 1 for file in files)])
@@ -56,13 +61,13 @@ def read_exports(
     if progress:
         progress("Checking", 1.0)
     if grading.is_assumed:
-        _check_percent(parts)
+        notes += _check_percent(parts)
     for part in parts:
         clean(part, importing, grader)
         _check_magnitude(part, grader)
     notes += [*dict.fromkeys(_near_twins(parts))][:5]
     notes += filter(None, map(_shared_code, parts))
-    batch = assemble(parts, grader, importing, notes)
+    batch = assemble(parts, grader, importing, notes, stored_terms)
     if batch.problems and not set_aside:
         advice = "Nothing was imported. To import the other rows, sync with --set-aside FILE."
         raise Refusal("\n".join([*describe(batch.problems), advice]))
@@ -143,12 +148,22 @@ def _check_magnitude(part: Part, grader: Grader) -> None:
         )
 
 
-def _check_percent(parts: Sequence[Part]) -> None:
-    """On the default scale, marks out of 10 would all be fails."""
+def _check_percent(parts: Sequence[Part]) -> list[str]:
+    """On the default scale, marks out of 10 would all be fails. Too few to tell get a note."""
     marks = _marks(parts)
-    if len(marks) >= TELLING_MARKS and 0 < marks.max() <= SMALL_SCALE:
-        raise Refusal(
-            f"All {len(marks):,} marks lie from {marks.min():g} to {marks.max():g}, so all would "
-            "fail on the default scale of 0 to 100. Set `min`, `max` and `pass` under [grading], "
-            'or `scale = "percent"` if that is right; `coursewise init FILE` proposes a scale.'
-        )
+    if not 0 < marks.max(initial=0) <= SMALL_SCALE:
+        return []
+    different = np.unique(marks)
+    guess = guess_scale({f"{mark:f}": 1 for mark in different}, "").settings
+    lines = ", ".join(f"`{key} = {value}`" for key, value in guess.items())
+    doubt = (
+        f"The marks lie from {marks.min():g} to {marks.max():g}, so all would fail on the default "
+        f"scale of 0 to 100. Set the scale under [grading], like {lines}, or "
+        '`scale = "percent"` if that is right; `coursewise init FILE` proposes a scale.'
+    )
+    are_points = marks.max() <= 5 and (different % 1).any()
+    enough = TELLING_POINTS if are_points else TELLING_OUT_OF_TEN
+    is_small = marks.max() <= 10 and len(different) > 1 and len(marks) >= enough
+    if is_small or len(marks) >= TELLING_MARKS:
+        raise Refusal(doubt)
+    return [doubt]

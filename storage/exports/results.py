@@ -12,6 +12,7 @@ from storage.exports.vocabulary import fold, meanings, number, shipped
 # A stored status joins the cells of all flag columns. Remarks are free text and carry a prefix.
 FLAG_SEPARATOR = "|"
 REMARK = "note:"
+HIGHEST_GRADE_POINT = 7
 
 _FLAGGED_MARK = re.compile(r"(.+)\((.+)\)")
 _LETTER = re.compile(r"[a-f][+-]?")
@@ -28,6 +29,10 @@ class GradeScale:
     @property
     def worst(self) -> float:
         return self.max if self.low_is_good else self.min
+
+    @property
+    def is_grade_points(self) -> bool:
+        return self.worst == 0 and self.max <= HIGHEST_GRADE_POINT
 
     def passes(self, mark: float) -> bool:
         return mark <= self.pass_mark if self.low_is_good else mark >= self.pass_mark
@@ -72,6 +77,8 @@ class Grader:
         rescaled = grading.scale == "percent" and self.scale.max != preset["max"]
         marks = {} if rescaled else preset.get("words", {})
         self._words: dict[str, float | str] = {**meanings(shipped("grades"))}
+        if self.scale.is_grade_points:
+            self._words["f"] = "zero"
         self._words |= {fold(word): float(mark) for word, mark in marks.items()}
         self._words |= {fold(word): meaning for word, meaning in grading.words.items()}
         self._numbers = {
@@ -98,8 +105,20 @@ class Grader:
             return Result(
                 "no_result", fault=Fault("an unknown status", unknown, remedy, "exports.statuses")
             )
+        # Where 0 is no everyday grade, it is how some systems write an enrolment's blank.
+        is_placeholder = number(word) == 0 and not self.scale.is_grade_points
+        if is_placeholder and "enrolled" in flags and "fail" not in flags:
+            word = ""
         sitting = next((flag for flag in ("retake", "resit") if flag in flags), "")
         return replace(self._flagged(self._graded(word, grade), flags), sitting=sitting)
+
+    @property
+    def has_letters(self) -> bool:
+        """The scale gives marks to letters."""
+        return any(
+            _LETTER.fullmatch(word) and isinstance(mark, float) and self.scale.passes(mark)
+            for word, mark in self._words.items()
+        )
 
     def is_grade(self, text: str) -> bool:
         """On any scale."""
@@ -181,7 +200,8 @@ class Grader:
             if verdict in flags and unmarked:
                 return self._without_mark(verdict)
         if result.outcome == "failed" and flags.keys() & {"condoned", "pass"}:
-            return replace(result, earns_credit=True)
+            outcome = "failed" if "condoned" in flags else "passed"
+            return replace(result, outcome=outcome, earns_credit=True)
         if result.outcome == "passed" and "fail" in flags:
             return replace(result, outcome="failed", earns_credit=False)
         return result

@@ -1,4 +1,4 @@
-"""Which scale a set of grades looks like. Only `init` guesses, and it says when it does."""
+"""Which scale a set of grades looks like. A guess is proposed, and never applied unsaid."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -93,11 +93,20 @@ def _gather(part: Part, body: pd.DataFrame, layout: Layout) -> None:
             frame[field] = cells.combine(columns, join) if len(places) > 1 else columns[0]
     for place in layout.fields.get("other_grade", ()):
         _consult_other_grade(frame, body[place])
+    if "letter_grade" in frame:
+        letters = frame.pop("letter_grade")
+        _consult_other_grade(frame, letters)
+        is_unmarked = cells.where(frame["grade"], is_blank) & cells.filled(letters)
+        frame["grade"] = cells.choose(is_unmarked, letters, frame["grade"])
     flags = [
         _flags(body[place], field, part.original.columns[place])
         for field in FLAGS
         for place in layout.fields.get(field, ())
     ]
+    verdicts = {fold(word) for key in ("pass", "fail") for word in shipped("statuses")[key]}
+    for place in layout.fields.get("other_grade", ()):
+        said = cells.recode(body[place], lambda text: text if fold(text) in verdicts else "")
+        flags += [said] if cells.filled(said).any() else []
     if flags and layout.kind == "grades":
         frame["status"] = cells.combine(flags, lambda *row: FLAG_SEPARATOR.join(filter(None, row)))
     meeting = [frame.pop(field) for field in ("days", "start_time", "end_time") if field in frame]

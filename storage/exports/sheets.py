@@ -21,6 +21,11 @@ CONTEXT_FIELDS = (
     "student_id", "name", "program", "class", "term", "year", "course_id", "course",
     "course_title", "credits", "section",
 )  # fmt: skip
+_ABOUT_PEOPLE = {
+    "student_id", "bare_id", "staff_id", "role", "name", "first_name", "last_name", "program",
+    "cohort", "class", "advisor_id", "status", "student_status",
+}  # fmt: skip
+_SHAPES = str.maketrans("123456789", "0" * 9)
 _LABEL = re.compile(r"([^\d:：]{1,30})(?:：|:(?= |$)|(?<=[^\x00-\x7f]):)")
 _RULE = re.compile(r"^[\W_]+$")
 _PROSE = re.compile(r"[\s:：#*=()（）。]|^[\W_]+$|[\u3400-\u9fff].*[\u3400-\u9fff]")
@@ -101,10 +106,17 @@ def _headings(
     # In a list of courses, a row may well hold nothing but a title or "MATH 101".
     needs_several = bool(fields & {"student_id", "bare_id", "grade", "term", "staff_id"})
     prose = _PROSE if needs_several and width > 1 else _RULE
+    lists_people = {headers.field(name) for name in header.names if name} <= _ABOUT_PEOPLE
     for place in table if lone.any() else ():
         found |= lone & cells.where(table[place], prose.search)
-        if needs_several and "term" not in fields:
+        if needs_several and "term" not in fields and not lists_people:
             found[lone] |= cells.where(cells.column(cells.texts(table[place])[lone]), _term_in)
+    for place, name in enumerate(header.names) if found[header.last_row + 1 :].any() else ():
+        if headers.field(name) in ("student_id", "bare_id", "staff_id"):
+            # Among ids like s01, s02 is no heading for the spring of 2002.
+            shapes = cells.recode(table[place], lambda text: text.translate(_SHAPES))
+            usual = {shape for shape in cells.distinct(shapes[filled > 1]) if "0" in shape}
+            found &= ~cells.where(shapes, usual.__contains__)
     labels = cells.recode(table[first], lambda text: (_LABEL.match(text) or ("", ""))[1])
     found |= cells.filled(labels) & (sparse | cells.where(labels, headers.field))
     found |= cells.where(table[first], lambda text: text.startswith("# "))

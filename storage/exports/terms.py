@@ -17,6 +17,7 @@ NORTH = {
 SOUTH = NORTH | {"summer": 0.4, "summer1": 0.5, "summer2": 0.6}
 BREAKS = ("interim", "summer", "summer1", "summer2")
 OTHER_HALF = {"fall": "Spring", "spring": "Fall", "wise": "SoSe", "sose": "WiSe"}
+_SHORT_YEAR = re.compile(r"([0-9]{4})/([0-9])")
 
 Place = tuple[int, float]  # the academic year, and the position in it
 
@@ -46,6 +47,11 @@ class Calendar:
         self._importing = importing
         self._translate = own_terms(importing)
         self._labels = list(dict.fromkeys(filter(None, labels)))
+        # 2024/5 is a whole year, unless it stands beside 2024/1; 2021/2 alone is a semester.
+        short = [*filter(None, (_SHORT_YEAR.fullmatch(self._translate(t)) for t in self._labels))]
+        self._has_short_years = any(found[2] not in "123" for found in short) and all(
+            (int(found[1]) + 1) % 10 == int(found[2]) for found in short
+        )
         spellings = [s for s in map(self._spelling, self._labels) if s]
         seasons = {s.season for s in spellings if s.form == "named"}
         self._winter_starts_year = "winter" in seasons and "fall" not in seasons
@@ -107,7 +113,10 @@ class Calendar:
                 )
 
     def _spelling(self, label: str) -> Spelling | None:
-        return spelling_of(self._translate(label))
+        text = self._translate(label)
+        if self._has_short_years and (found := _SHORT_YEAR.fullmatch(text)):
+            return Spelling(text, "year", int(found[1]), "", True, (found.span(1), found.span(2)))
+        return spelling_of(text)
 
     def _placed(self, labels: Iterable[str]) -> dict[Place, Term]:
         placed: dict[Place, Term] = {}

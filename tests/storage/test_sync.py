@@ -229,3 +229,18 @@ async def test_a_code_that_differs_from_a_stored_one_only_in_case_is_told(regist
     await registrar.sync(one(50))
     report = await registrar.sync(f"{HEADER}\n1,2025-2,a,70")
     assert '"a" looks like the stored "A"' in "".join(report.lines())
+
+
+async def test_a_stray_term_is_known_by_the_stored_ones(registrar):
+    await registrar.sync(HEADER + "".join(f"\n{n},2025-1,A," for n in range(5)))
+    with pytest.raises(Refusal, match='far beyond the others, "2052-1"'):
+        await registrar.sync(f"{HEADER}\n1,2052-1,A,")
+
+
+async def test_a_mark_under_its_end_term_completes_a_year_long_enrolment(registrar):
+    await registrar.sync(f"{HEADER},end_term\n1,2024-1,Y,,2024-2\n2,2024-1,Y,,2024-2")
+    await registrar.sync(f"{HEADER}\n1,2024-2,Y,80")
+    assert await registrar.stored("student_id term grade outcome") == [
+        ("1", "2024-1", 80, "passed"),
+        ("2", "2024-1", None, "pending"),
+    ]

@@ -42,7 +42,7 @@ def test_a_recognised_export_syncs_with_the_config_as_written(run, tmp_path):
     assert '# EMPLID = "student_id"' in (tmp_path / "c.toml").read_text()
     assert not (tmp_path / "coursewise.db").exists()
     assert "add term Fall 2024, student_id 1" in run("sync", "--dry-run", file).stderr
-    assert run("export", "grades").stdout.count("\n") == 1
+    assert not [*tmp_path.glob("coursewise*")]
     run("sync", "--no-train", file)
     assert "1,Fall 2024,A,,3.3,passed" in run("export", "grades").stdout
 
@@ -115,3 +115,10 @@ async def test_it_says_which_file_would_unlock_each_role(tmp_path):
     roster = "student_id,term,course_id,teacher_id\n0,2025-2,B,T"
     found = await proposal(tmp_path, graded(70), roster, "student_id,advisor_id\n0,V")
     assert found.findings[-2:] == ("Teachers can be served.", "Advisors can be served.")
+
+
+def test_sync_says_that_a_named_config_is_missing(tmp_path, run, monkeypatch):
+    words = ["sync", "--dry-run", str(export(tmp_path, graded(70)))]
+    assert "c.toml was not found" in run(*words).stderr
+    monkeypatch.chdir(tmp_path)
+    assert "not found" not in CliRunner().invoke(cli, words).stderr

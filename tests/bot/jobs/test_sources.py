@@ -15,6 +15,7 @@ from pydantic import ValidationError
 
 from bot.jobs.schedule import sync_in_child
 from bot.jobs.source_settings import Sources
+from bot.jobs.sync import undo
 from bot.jobs.unattended import sync_quietly
 from tests.bot.jobs.registrar import GRADES
 from tests.bot.jobs.test_schedule import grades
@@ -86,6 +87,27 @@ async def test_full_sources_are_read_together_and_drop_what_none_holds(registrar
     (folder / "two.csv").write_text(one("", "b"))
     await look(registrar)
     assert [row["student_id"] for row in await registrar.export("grades")] == ["a", "b"]
+
+
+@pytest.mark.parametrize("full", ["false", "true"])
+async def test_an_unchanged_source_does_not_override_a_later_sync(registrar, folder, full):
+    registrar.configure(f'[sources]\npaths = ["drop"]\nsettle_seconds = 0\nfull = {full}')
+    (folder / "old.csv").write_text(one(60) + "c,2025-1,A,3,")
+    await look(registrar)
+    await registrar.sync(one(88))
+    assert not (await registrar.sync()).published
+    (folder / "new.csv").write_text(one("") + "b,2025-1,A,3,70")
+    assert await look(registrar) is None
+    marks = await grades(registrar)
+    assert (marks[:2], len(marks)) == ([88, 70], 3)
+
+
+async def test_a_source_whose_sync_was_undone_is_read_again_on_request(registrar, folder):
+    (folder / "grades.csv").write_text(one(60))
+    await look(registrar)
+    await undo(registrar.settings)
+    await registrar.sync()
+    assert await grades(registrar) == [60]
 
 
 async def test_a_dry_run_leaves_the_files_for_the_next_round(registrar, folder):

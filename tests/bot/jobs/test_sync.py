@@ -88,6 +88,26 @@ async def test_a_term_in_the_settings_that_does_not_exist_is_refused(registrar):
         await registrar.sync()
 
 
+async def test_a_sync_that_fails_after_its_import_says_that_the_rows_are_stored(registrar):
+    registrar.configure('[calendar]\ncurrent_term = "2025-9"')
+    with pytest.raises(Refusal, match=r"(?s)calendar\.current_term.*rows were stored"):
+        await registrar.sync(RETAKEN)
+
+
+async def test_a_listed_activity_column_that_no_file_has_is_reported(registrar):
+    registrar.configure('[forecast]\nactivity_columns = ["librray", "visits"]')
+    outcome = await registrar.sync(RETAKEN, "student_id,term,visits\na,2025-1,3")
+    assert "no activity file has: librray." in "".join(outcome.lines)
+
+
+async def test_a_renumbered_course_goes_by_the_code_and_title_that_ran_last(registrar):
+    courses = "course_id,course_title,same_as\nNEW,Modern,OLD\nOLD,Ancient,"
+    await registrar.sync(f"{GRADES}\na,2024-1,OLD,3,70\nb,2025-1,NEW,3,70", courses)
+    (entry,) = (await registrar.read(kinds.CATALOGUE)).courses.values()
+    assert (entry.course_id, entry.title) == ("NEW", "Modern")
+    assert entry.other_names == ("Ancient", "OLD")
+
+
 async def test_forecasts_are_for_enrolments_that_are_still_current(registrar):
     await registrar.sync(UNDER_WAY + "\ns5,2026-2,D,3,", train=True)
     assert len(await registrar.export("forecasts")) == 30

@@ -63,6 +63,7 @@ def test_a_students_name_is_not_taken_for_their_id(tmp_path, who):
     ("lines", "outcomes"),
     [
         ("Mark,Result | 0,Deferred | ,Pass | 70,Pass", ["no_result", "passed", "passed"]),
+        ("Mark,Grade,Result | 45,D,Pass | 65,F,Fail", ["passed", "failed"]),
         ("Final Mark,Grade | 0,W | ,F | 0,F | 70,D", ["withdrawn", "pending", "failed", "passed"]),
         ("成绩,是否缓考 | 0,是 | 0,否", ["no_result", "failed"]),
         ("Grade,Withdrawn? | ,Y | ,N | 70,", ["withdrawn", "pending", "passed"]),
@@ -179,3 +180,36 @@ def test_a_title_may_end_in_a_word_for_a_grade(tmp_path):
 def test_a_cohort_is_one_year_in_any_number_format(tmp_path):
     file = table(tmp_path, 'student_id,cohort | 1,2.023E+03 | 2,"2,023" | 3,2023.0 | 4,2023级')
     assert rows(read(file).tables["students"], "cohort") == ["2023"] * 4
+
+
+@pytest.mark.parametrize("marks", ["Mark", "Final Mark"])
+def test_of_a_mark_and_a_letter_the_one_that_suits_the_scale_is_read(tmp_path, marks):
+    lines = f"SID,Term,Course,{marks},Grade | 1,2025-1,A,72,D | 2,2025-1,A,30,F | 3,2025-1,A,,P"
+    file = table(tmp_path, lines)
+    assert attempts(read(file), "grade") == ["30", "72", "P"]
+    assert attempts(read(file, {"scale": "australian"}), "grade") == ["D", "F", "P"]
+
+
+def test_a_letter_without_its_mark_is_not_taken_for_an_enrolment(tmp_path):
+    with pytest.raises(Refusal, match='unknown grade, "B"'):
+        read(table(tmp_path, "SID,Term,Course,Mark,Grade | 1,2025-1,A,72,D | 2,2025-1,A,,B"))
+
+
+@pytest.mark.parametrize(
+    "lines", ["student_id,advisor_id | s01, | s02,", "student_id,hobby | s01,chess | s02,"]
+)
+def test_an_id_alone_in_its_row_is_no_heading(tmp_path, lines):
+    assert rows(read(table(tmp_path, lines)).tables["students"], "student_id") == ["s01", "s02"]
+
+
+def test_an_overall_assessment_is_no_course(tmp_path):
+    file = table(tmp_path, "学号,姓名,学期,高数,人才测评,综合测评,德育分 | 1,甲,2025-1,80,70,85,90")
+    assert attempts(read(file), "course_id") == ["人才测评", "高数"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "following"),
+    [(["2024/5"], "2025/6"), (["2022/3", "2023/4"], "2024/5"), (["2021/1", "2021/2"], "2022/1")],
+)
+def test_a_year_with_a_short_end_is_told_from_a_semester(labels, following):
+    assert Calendar(labels, Importing()).terms(labels[-1])[len(labels)].label == following

@@ -54,6 +54,40 @@ def test_marks_out_of_ten_are_not_taken_for_per_cent_by_default(tmp_path):
     assert len(attempts(read(file, {"scale": "percent"}))) == 40
 
 
+def marked(tmp_path, marks):
+    return export(tmp_path, HEADER + "".join(f"\n{n},2025-1,A,{m}" for n, m in enumerate(marks)))
+
+
+@pytest.mark.parametrize(("marks", "top"), [([5, 6, 7, 8, 10] * 2, 10), ([3.7, 4, 2.3], 4)])
+def test_a_short_file_on_a_smaller_scale_is_refused_with_its_config_line(tmp_path, marks, top):
+    with pytest.raises(Refusal, match=f"`max = {top}`"):
+        read(marked(tmp_path, marks))
+
+
+@pytest.mark.parametrize(
+    ("marks", "notes"), [([7, 9], 1), ([5, 25] * 6, 1), ([0] * 40, 0), ([10, 45] * 20, 0)]
+)
+def test_a_tiny_file_or_one_of_fails_is_imported(tmp_path, marks, notes):
+    batch = read(marked(tmp_path, marks))
+    assert (len(attempts(batch)), len(batch.notes)) == (len(marks), notes)
+
+
+YEAR = HEADER + "".join(f"\n{n},2024-{term},A,70" for n in range(10) for term in (1, 2))
+
+
+@pytest.mark.parametrize("row", ["2042-2,B,70", "2026-2,B,70", "2052-1,B,", "2024-13,B,70"])
+def test_a_stray_term_is_named_and_can_be_confirmed(tmp_path, row):
+    file, term = export(tmp_path, f"{YEAR}\n1,{row}"), row.split(",")[0]
+    with pytest.raises(Refusal, match=f'row 22 .*far beyond the others, "{term}"'):
+        read(file)
+    assert len(attempts(read(file, terms={term: term}))) == 21
+
+
+@pytest.mark.parametrize("row", ["1998-1,B,70", "2024-3,B,70", "2025-2,B,70", "2026-1,B,"])
+def test_old_history_and_early_registrations_are_no_strays(tmp_path, row):
+    assert len(attempts(read(export(tmp_path, f"{YEAR}\n1,{row}")))) == 21
+
+
 def test_conflicting_duplicates_are_refused_unless_the_operator_says_what_they_are(tmp_path):
     file = export(tmp_path, f"{HEADER}\n1,2025-1,A,70\n2,2025-1,A,60\n1,2025-1,A,50\n")
     with pytest.raises(Refusal, match=r'rows 2, 4 .*conflicting.*grade "50" and "70"'):

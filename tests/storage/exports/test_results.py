@@ -65,6 +65,9 @@ def test_letters_depend_on_the_scale(scale, grade, expected):
         ("0", "withdrawn", ("withdrawn", None, False)),
         ("55", "condoned", ("failed", 55, True)),
         ("70", "repeat:A", ("passed", 70, False)),
+        ("45", "passed", ("passed", 45, True)),
+        ("0", "enrolled", ("pending", None, False)),
+        ("45", "enrolled", ("failed", 45, False)),
         ("", "passed", ("passed", None, True)),
         ("", "enrolled", ("pending", None, False)),
         ("80", "note:moved from group D", ("passed", 80, True)),
@@ -72,6 +75,12 @@ def test_letters_depend_on_the_scale(scale, grade, expected):
 )
 def test_a_flag_overrides_the_mark(grade, status, expected):
     assert reading(grade, status) == expected
+
+
+def test_f_is_0_among_grade_points_and_a_fail_without_a_mark_elsewhere():
+    points = {"min": 0, "max": 4, "pass_mark": 1}
+    assert reading("F", **points) == reading("0", "enrolled", **points) == ("failed", 0, False)
+    assert reading("NP", **points) == reading("F") == ("failed", None, False)
 
 
 def test_an_excluded_repeat_is_shown_but_counts_for_nothing():

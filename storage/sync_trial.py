@@ -1,0 +1,32 @@
+"""The store that a dry run compares with."""
+
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from sqlalchemy import inspect, make_url
+
+from storage.database import Store, open_store
+from storage.tables.records import record_state
+
+
+@asynccontextmanager
+async def store_to_try(url: str) -> AsyncIterator[Store]:
+    """The one at `url` or, so as not to create that, an empty one that is thrown away."""
+    with tempfile.TemporaryDirectory(prefix="coursewise-") as folder:
+        url = url if await _exists(url) else f"sqlite+aiosqlite:///{folder}/trial.db"
+        async with open_store(url, create=True) as store:
+            yield store
+
+
+async def _exists(url: str) -> bool:
+    store = Store(make_url(url))
+    try:
+        if store.file:
+            return store.file.exists()
+        async with store.read() as connection:
+            return await connection.run_sync(lambda c: inspect(c).has_table(record_state.name))
+    except OSError:
+        return True  # opening it tells the operator why it cannot be reached
+    finally:
+        await store.close()
