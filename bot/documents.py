@@ -1,7 +1,7 @@
 """What a sync publishes for the chat to read. Free of heavy imports.
 
 Grades here are on the engine's scale, where high is good; `Catalogue.shown` turns them back.
-Course ids are the ones that `same_as` chains end in.
+A renumbered course goes by the code now in use.
 """
 
 from dataclasses import dataclass

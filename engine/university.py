@@ -12,7 +12,7 @@ from engine.scale import Scale
 class University:
     """Ids and other text are plain strings, "" where unknown; unknown numbers are NaN.
 
-    Every course id is the one that its `same_as` chain ends in.
+    Of the codes that are `same_as` each other, every course id is the one now in use.
 
     attempts: a row per attempt, oldest first, then by student and course.
         student_id, course_id, term, attempt
@@ -41,7 +41,7 @@ class University:
         peers (how many were ranked together), class, cohort_percentile, cohort_peers
     rank_basis: by programme, where its core comes from: given, inferred, common (the courses most
         taken) or all (it has no core, and ranks on every course)
-    final_codes: for each code that is `same_as` another, the one that its chain ends in
+    final_codes: for each other code of a course, the one now in use
     """
 
     scale: Scale

@@ -39,7 +39,7 @@ async def refresh_alerts(store: Store, settings: Settings) -> int:
     await _add_students(picture, edition, await alert_rounds.students_flagged(store), policy)
     await _add_teachers(picture, edition, policy)
     revisions = await alert_rounds.settle(
-        store, basis, lambda ledger: list(_revisions(ledger, picture, policy))
+        store, basis, lambda ledger: list(_revisions(ledger, picture, catalogue, policy))
     )
     return sum(event in ("raised", "risen") for each in revisions for *_, event in each.tell)
 
@@ -89,8 +89,22 @@ async def _add_teachers(picture: Picture, edition: Edition, policy: Alerting) ->
             picture.urgent_for[seat].add(teacher.staff_id)
 
 
-def _revisions(ledger: Ledger, picture: Picture, policy: Alerting) -> Iterator[Revision]:
-    known = {Enrolment(a.student_id, a.course_id, a.term): a for a in ledger.alerts}
+def _by_enrolment(alerts: list[Alert], catalogue: Catalogue) -> dict[Enrolment, Alert]:
+    """Under today's course codes, so that an alert follows a course that is renumbered."""
+    known = {Enrolment(a.student_id, a.course_id, a.term): a for a in alerts}
+    courses = catalogue.courses
+    renamed = {old: id_ for id_, entry in courses.items() for old in entry.other_names}
+    for former in [each for each in known if each.course_id not in courses]:
+        now = former._replace(course_id=renamed.get(former.course_id, former.course_id))
+        if now not in known:
+            known[now] = known.pop(former)
+    return known
+
+
+def _revisions(
+    ledger: Ledger, picture: Picture, catalogue: Catalogue, policy: Alerting
+) -> Iterator[Revision]:
+    known = _by_enrolment(ledger.alerts, catalogue)
     told = {(id_, a.student_id, a.term) for a in ledger.alerts for id_ in a.advisors_told}
     for enrolment in sorted(known.keys() | picture.urgent_for.keys() | picture.advisors.keys()):
         before = known.get(enrolment) or Alert(0, *enrolment)
@@ -103,7 +117,7 @@ def _revisions(ledger: Ledger, picture: Picture, policy: Alerting) -> Iterator[R
             one_of_several=bool(advisors),
             unheard={id_ for id_ in before.teachers if (id_, before.id) in ledger.unannounced},
         )
-        after, events = revised(before, situation, policy)
+        after, events = revised(replace(before, course_id=enrolment.course_id), situation, policy)
         tell = [("teacher", id_, event) for id_, event in events.items()]
         risen = 0 < before.announced_risk < after.announced_risk
         for id_ in advisors if after.is_open else ():

@@ -11,6 +11,7 @@ import pandas as pd
 
 from bot.documents import SettledResults
 from bot.jobs.frames import values_of
+from engine.academic.codes import renamed
 from engine.small_groups import MIN_GROUP
 from engine.university import University
 
@@ -41,7 +42,10 @@ def settle(
     earlier: pd.DataFrame, live: pd.DataFrame, university: University
 ) -> pd.DataFrame | None:
     """The results to show now; None when nothing needs holding back."""
-    earlier = earlier.assign(order=pd.Index(university.terms.term).get_indexer(earlier.term))
+    earlier = earlier.assign(
+        order=pd.Index(university.terms.term).get_indexer(earlier.term),
+        course_id=renamed(earlier.course_id, university.final_codes),
+    )
     # An erased student leaves every statistic at once.
     earlier = earlier[
         earlier.student_id.isin(university.students.index)

@@ -205,3 +205,11 @@ async def test_a_capped_digest_says_how_many_more_are_at_risk(campus):
     everyone = int((await campus.ask("teacher:T1", "/atrisk")).text.split()[0])
     digest = (await delivered(campus))["teacher:T1"].text
     assert f"{everyone - digest.count('•')} more are at risk" in digest
+
+
+async def test_an_alert_follows_its_course_to_a_new_code(campus):
+    before = await weak_alert(campus)
+    await campus.sync([["STAT299", "STAT201"]], ["course_id", "same_as"], train=False)
+    await campus.sync([["2026-2", "STAT299"]], ["term", "course_id"])
+    after = await weak_alert(campus, "STAT299")
+    assert (after.id, after.is_open) == (before.id, True)
