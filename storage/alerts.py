@@ -1,6 +1,6 @@
 """Alerts and their notes."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -29,6 +29,7 @@ class Alert:
     ending: str | None = None  # what the records say: the outcome, dropped or eased
     teachers: list[str] = field(default_factory=list)  # who have been given it
     advisors_told: list[str] = field(default_factory=list)  # of a risk in several courses
+    referred_to: list[str] = field(default_factory=list)
 
     @property
     def state(self) -> State:
@@ -58,13 +59,15 @@ async def about(store: Store, student_ids: Collection[str]) -> list[Alert]:
     return found
 
 
-async def move(store: Store, alert: Alert, state: State, tell: Iterable[outbox.Entry] = ()) -> None:
+async def move(store: Store, alert: Alert, state: State, tell: Sequence[outbox.Entry] = ()) -> None:
     """Moving to the state that it is already in tells nobody a second time."""
     change = (
         update(alerts)
         .where(alerts.c.id == alert.id, alerts.c.follow_up != state)
         .values(follow_up=state)
     )
+    if state == "referred":
+        change = change.values(referred_to=[entry.person_id for entry in tell])
     async with store.write() as connection:
         if (await connection.execute(change)).rowcount:
             await outbox.queue(store, connection, tell)

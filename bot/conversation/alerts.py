@@ -19,6 +19,7 @@ from bot.reply import Button, Reply
 PAGE_SIZE = 4  # so that a phone shows their buttons without scrolling
 NOTE_SECONDS = 30 * 60  # a message that comes later than this is a question again, not the note
 CALLING_OFF = ("cancel", "never mind", "nevermind", "取消", "算了")
+LEFT = ("dropped", "withdrawn")
 STATES: dict[State, str] = {
     "new": N_("new"),
     "contacted": N_("contacted"),
@@ -74,11 +75,12 @@ async def _cases(turn: Turn) -> dict[int, tuple[Staff, Case]]:
 
 
 async def _open_alerts(turn: Turn) -> Reply:
-    found = [(view, case) for view, case in (await _cases(turn)).values() if case.alert.is_open]
+    every = list((await _cases(turn)).values())
     if asked := turn.request.option("id"):
-        found = [each for each in found if is_called(asked, each[1].name, each[1].alert.student_id)]
-        if len(found) == 1:
-            return await _act(turn, *found[0])
+        every = [each for each in every if is_called(asked, each[1].name, each[1].alert.student_id)]
+    found = [(view, case) for view, case in every if case.alert.is_open]
+    if asked and every and len(found) <= 1:
+        return await _act(turn, *max(found or every, key=lambda each: each[1].alert.id))
     found.sort(key=lambda each: ORDER[each[0].role].index(each[1].alert.state))
     page = page_of(found, turn.request, PAGE_SIZE)
     await advising.log_looks([(view, case.alert.student_id) for view, case in page.items])
@@ -153,6 +155,7 @@ async def _card(turn: Turn, view: Staff, case: Case, news: str | None = None) ->
         ),
         reasons and _("Why: {reasons}", reasons=reasons),
         _("Status: {state}", state=_(STATES[alert.state])),
+        _("The student is no longer enrolled.") if alert.ending in LEFT else None,
         *(f"✎ {note.author}, {note.day}: {note.text}" for note in (await view.notes(case))[-3:]),
     )
     buttons = [button(_(ACTIONS[s]), f"/alerts {alert.id} {s}") for s in _moves(view, case)]

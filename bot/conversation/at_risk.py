@@ -74,8 +74,10 @@ async def _one_student(turn: Turn, seen: list[Sighting], asked: str) -> Reply:
         return Reply(_("I have no forecast for that student."), "no_data")
     await _log(known)
     entries = (student_entry(turn, [each.enrolled]) for each in known)
+    ids, cases = {each.enrolled.student_id for each in known}, await known[0].view.cases()
     follow_up = button(_("Follow up"), Request("alerts").with_(id=asked))
-    return Reply(lines(_("The risk of failing:"), *entries), buttons=(follow_up,))
+    buttons = (follow_up,) if any(case.alert.student_id in ids for case in cases) else ()
+    return Reply(lines(_("The risk of failing:"), *entries), buttons=buttons)
 
 
 def _headline(turn: Turn, seen: list[Sighting], worrying: list[Sighting]) -> str:

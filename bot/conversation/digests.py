@@ -32,8 +32,9 @@ async def digest(turn: Turn, view: Staff, events: Sequence[tuple[str, int]]) -> 
     urgent = those("raised", "risen", "referred", still_open=True)
     graded, closed = those("graded", still_open=False), those("closed", still_open=False)
     several = {case.alert.student_id for case in those("several", still_open=True)}
+    first = len(urgent) == sum(case.alert.is_open for case in cases)
     parts = [
-        _urgent(turn, view, urgent, risen=not happened["raised"]),
+        _urgent(turn, view, urgent, risen=not happened["raised"], first=first),
         await _beyond_the_cap(turn, view, cases) if urgent and isinstance(view, Teacher) else None,
         await _in_several_courses(turn, view, several) if isinstance(view, Advisor) else None,
         _closed(turn, closed),
@@ -56,7 +57,7 @@ def _section(headline: str, entries: list[str]) -> str | None:
     return lines(headline, *entries[:NAMED], more) if entries else None
 
 
-def _urgent(turn: Turn, view: Staff, cases: list[Case], risen: bool) -> str | None:
+def _urgent(turn: Turn, view: Staff, cases: list[Case], risen: bool, first: bool) -> str | None:
     count = len({case.alert.student_id for case in cases})
     if isinstance(view, Advisor):
         headline = ngettext(
@@ -68,6 +69,12 @@ def _urgent(turn: Turn, view: Staff, cases: list[Case], risen: bool) -> str | No
         headline = ngettext(
             "The risk has clearly risen for {n} of your students.",
             "The risk has clearly risen for {n} of your students.",
+            count,
+        )
+    elif not first:
+        headline = ngettext(
+            "There is a new alert on {n} of your students.",
+            "There are new alerts on {n} of your students.",
             count,
         )
     else:
@@ -135,6 +142,13 @@ def _results(turn: Turn, view: Teacher, cases: list[Case]) -> str | None:
         )
         entries.append(f"• {entry}")
     endings = [case.alert.ending for case in cases]
+    if not {"passed", "failed"}.intersection(endings):
+        ungraded = ngettext(
+            "{n} alert has closed without a grade.",
+            "{n} alerts have closed without a grade.",
+            len(cases),
+        )
+        return _section(ungraded, entries)
     headline = ngettext(
         "Grades are in, and {n} alert has closed: {passed} passed, {failed} failed.",
         "Grades are in, and {n} alerts have closed: {passed} passed, {failed} failed.",

@@ -59,7 +59,7 @@ def at_risk_in_several(risks: Mapping[Enrolment, float], policy: Alerting) -> se
 def revised(alert: Alert, now: Situation, policy: Alerting) -> tuple[Alert, dict[str, Event]]:
     """The alert after a sync, and what each teacher is to hear.
 
-    Only a clear rise overrules what people have done, so a sync that is undone leaves no trace.
+    Only a clear rise overrules what people have done, so their follow-up outlasts an ending.
     """
     if now.outcome != "in_progress":
         return _ended(alert, now.outcome or "dropped", now)
@@ -76,6 +76,8 @@ def revised(alert: Alert, now: Situation, policy: Alerting) -> tuple[Alert, dict
     if risen or not alert.announced_risk:
         follow_up = alert.follow_up if alert.is_open else "new"
         alert = replace(alert, announced_risk=now.risk, follow_up=follow_up)
+    elif now.risk <= alert.announced_risk - policy.rise:
+        alert = replace(alert, announced_risk=now.risk)  # so that a second rise is news too
     events: dict[str, Event] = dict.fromkeys(teachers, "risen") if risen else {}
     if alert.is_open:
         events |= dict.fromkeys(sorted(set(teachers) - knowing), "raised")
@@ -86,6 +88,6 @@ def _ended(alert: Alert, ending: str, now: Situation) -> tuple[Alert, dict[str, 
     """For a teacher who never heard of it, it is news if it comes back."""
     unheard = now.unheard if alert.follow_up == "new" else set()
     teachers = [id_ for id_ in alert.teachers if id_ not in unheard]
-    graded = ending in RESULTS and alert.ending not in RESULTS
+    graded = ending in RESULTS and ending != alert.ending
     after = replace(alert, ending=ending, teachers=teachers)
     return after, dict.fromkeys(teachers, "graded") if graded else {}

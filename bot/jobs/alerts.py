@@ -24,7 +24,8 @@ class Picture:
     outcomes: dict[Enrolment, str] = field(default_factory=dict)
     teachers: Teachers = field(default_factory=lambda: defaultdict(set))
     urgent_for: Teachers = field(default_factory=lambda: defaultdict(set))
-    advisors: dict[Enrolment, tuple[str, ...]] = field(default_factory=dict)  # if one of several
+    advisors: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by student
+    several: set[Enrolment] = field(default_factory=set)  # of advisees at risk in several courses
 
 
 async def refresh_alerts(store: Store, settings: Settings) -> int:
@@ -75,7 +76,8 @@ async def _add_students(
             outcomes |= dict.fromkeys(sitting, "withdrawn")
         elif student.advisors:
             several = at_risk_in_several({e: risks[e] for e in sitting if e in risks}, policy)
-            picture.advisors.update(dict.fromkeys(several, student.advisors))
+            picture.several.update(several)
+            picture.advisors[student.student_id] = student.advisors
         picture.outcomes.update(outcomes)
 
 
@@ -106,21 +108,26 @@ def _revisions(
 ) -> Iterator[Revision]:
     known = _by_enrolment(ledger.alerts, catalogue)
     told = {(id_, a.student_id, a.term) for a in ledger.alerts for id_ in a.advisors_told}
-    for enrolment in sorted(known.keys() | picture.urgent_for.keys() | picture.advisors.keys()):
+    for enrolment in sorted(known.keys() | picture.urgent_for.keys() | picture.several):
         before = known.get(enrolment) or Alert(0, *enrolment)
-        advisors = picture.advisors.get(enrolment, ())
+        advisors = picture.advisors.get(enrolment.student_id, ())
         situation = Situation(
             outcome=picture.outcomes.get(enrolment),
             risk=picture.risks.get(enrolment),
             teachers=picture.teachers[enrolment],
             urgent_for=picture.urgent_for[enrolment],
-            one_of_several=bool(advisors),
+            one_of_several=enrolment in picture.several,
             unheard={id_ for id_ in before.teachers if (id_, before.id) in ledger.unannounced},
         )
         after, events = revised(replace(before, course_id=enrolment.course_id), situation, policy)
         tell = [("teacher", id_, event) for id_, event in events.items()]
         risen = 0 < before.announced_risk < after.announced_risk
-        for id_ in advisors if after.is_open else ():
+        if after.state == "referred":
+            tell += [
+                ("advisor", id_, "referred") for id_ in advisors if id_ not in after.referred_to
+            ]
+            after = replace(after, referred_to=list(advisors))
+        for id_ in advisors if after.is_open and situation.one_of_several else ():
             if risen or (id_, after.student_id, after.term) not in told:
                 tell.append(("advisor", id_, "several"))
                 after = replace(after, advisors_told=sorted({*after.advisors_told, id_}))

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from storage.exports import cells
 from storage.exports.options import Importing
 from storage.exports.parts import Part
 from storage.exports.results import Fault, setting
@@ -11,8 +10,7 @@ from storage.exports.terms import Calendar, Place
 from storage.exports.vocabulary import fold
 
 FEW = 0.25  # of the rows of the largest term
-# How many years after the term before it a term may lie. Registration runs ahead of results.
-YEARS_TO_RESULTS, YEARS_TO_ENROLMENTS = 1, 2
+LONGEST_GAP = 4  # years; exports may skip some, and registration runs ahead
 USUAL_TERMS, MOST_TERMS = 4, 6  # in a year whose terms are counted from 1
 
 
@@ -26,17 +24,15 @@ def reject_stray_terms(
         for name in ("term", "end_term")
         if part.kind in ("grades", "wide") and name in part.frame
     ]
-    rows, graded = Counter(stored), set()
+    rows = Counter(stored)
     for part, name in columns:
         rows.update({label: n for label, n in part.frame[name].value_counts().items() if n})
-        if "grade" in part.frame:
-            graded.update(cells.distinct(part.frame[name][cells.filled(part.frame["grade"])]))
     calendar = Calendar(rows, importing)
     places = {label: place for label in rows if (place := calendar.place(label))}
     sizes: Counter[Place] = Counter()
     for label, place in places.items():
         sizes[place] += rows[label]
-    strays = {*_strays(sizes, {places.get(label) for label in graded})}
+    strays = {*_strays(sizes)}
     strays -= {places.get(label) for label in stored}
     confirmed = {*map(fold, importing.terms)}
 
@@ -51,15 +47,14 @@ def reject_stray_terms(
         part.reject_values(part.frame[name], check)
 
 
-def _strays(sizes: Mapping[Place, int], graded: set[Place | None]) -> Iterator[Place]:
+def _strays(sizes: Mapping[Place, int]) -> Iterator[Place]:
     """Small terms before the last large one are history, however far apart."""
     few = FEW * max(sizes.values(), default=0)
     large = [place for place, size in sizes.items() if size >= few]
     counts_from_one = all(position <= USUAL_TERMS for _, position in large)
     latest = max(large, default=(0, 0))
     for place in sorted(place for place in sizes if place > latest):
-        reach = YEARS_TO_RESULTS if place in graded else YEARS_TO_ENROLMENTS
-        if place[0] > latest[0] + reach or (counts_from_one and place[1] > MOST_TERMS):
+        if place[0] > latest[0] + LONGEST_GAP or (counts_from_one and place[1] > MOST_TERMS):
             yield place
         else:
             latest = place

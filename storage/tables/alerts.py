@@ -18,6 +18,7 @@ alerts = Table(
     Column("ending", Text),
     Column("teachers", JSON, nullable=False),
     Column("advisors_told", JSON, nullable=False),
+    Column("referred_to", JSON, nullable=False),
     Unique("student_id", "course_id", "term"),
     sqlite_autoincrement=True,  # an old button must never point at a newer alert
 )

@@ -35,6 +35,7 @@ def upgrade() -> None:
         sa.Column("ending", sa.Text(), nullable=True),
         sa.Column("teachers", sa.JSON(), nullable=False),
         sa.Column("advisors_told", sa.JSON(), nullable=False),
+        sa.Column("referred_to", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_alerts")),
         sa.UniqueConstraint(
             "student_id", "course_id", "term", name=op.f("uq_alerts_student_id_course_id_term")

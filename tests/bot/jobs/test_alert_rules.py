@@ -38,7 +38,8 @@ def test_an_advisor_hears_of_students_at_risk_in_two_courses():
         (DISMISSED, "in_progress", 0.7, "new", "risen"),
         (EASED, "in_progress", 0.5, "new", None),
         (ALERT, "failed", None, "resolved", "graded"),
-        (replace(ALERT, ending="failed"), "passed", None, "resolved", None),
+        (replace(ALERT, ending="failed"), "passed", None, "resolved", "graded"),
+        (replace(ALERT, ending="failed"), "failed", None, "resolved", None),
         (ALERT, None, 0.5, "resolved", None),
     ],
 )
@@ -47,6 +48,16 @@ def test_an_alerts_life(before, outcome, risk, state, event):
     now = Situation(outcome, risk, {"T"}, urgent_for, one_of_several=False, unheard=set())
     after, heard = revised(before, now, POLICY)
     assert (after.state, heard.get("T")) == (state, event)
+
+
+def test_a_risk_that_clearly_falls_and_rises_again_is_news_again():
+    alert, heard = ALERT, []
+    for risk in (0.85, 0.8, 0.5, 0.55, 0.85):
+        alert, events = revised(
+            alert, Situation("in_progress", risk, {"T"}, {"T"}, False, set()), POLICY
+        )
+        heard.append(events.get("T"))
+    assert heard == ["risen", None, None, None, "risen"]
 
 
 def test_quiet_hours_run_across_midnight():

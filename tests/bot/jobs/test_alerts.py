@@ -121,8 +121,10 @@ async def test_a_student_who_opts_out_is_flagged_to_nobody_and_loses_no_follow_u
 async def test_a_new_advisor_hears_of_advisees_already_at_risk_and_only_once(campus):
     await link(campus, "advisor:A2")
     await delivered(campus)
+    await campus.ask("teacher:T1", f"/alerts {(await weak_alert(campus)).id} referred")
     await campus.sync([[WEAK, "A2"]], ["student_id", "advisor_id"], train=False)
-    assert WEAK in (await delivered(campus))["advisor:A2"].text
+    digest = (await delivered(campus))["advisor:A2"].text
+    assert WEAK in digest and "several courses" in digest and "referred 1 advisee" in digest
     await campus.sync([[STRONG, "2025-1", "CS101", 99, "T4"]], train=False)
     assert await delivered(campus) == {}
 

@@ -124,7 +124,7 @@ async def test_erasures_and_opt_outs_outlast_a_restore(site):
 
 async def test_an_alert_delivered_since_the_backup_is_not_queued_again(site):
     for n in (1, 2):
-        site.query(f"INSERT INTO alerts VALUES ({n},'S{n}','C','2026-1',1,1,'new',NULL,'[]','[]')")
+        site.query(f"INSERT INTO alerts VALUES ({n},{n},'C','T',1,1,'new',NULL,'[]','[]','[]')")
         site.query(f"INSERT INTO outbox VALUES ({n}, 'teacher', 'T1', 'raised', {n}, 0)")
     await back_up(site.settings, site.backup)
     site.query("DELETE FROM outbox WHERE alert_id = 1")

@@ -75,7 +75,7 @@ def test_a_tiny_file_or_one_of_fails_is_imported(tmp_path, marks, notes):
 YEAR = HEADER + "".join(f"\n{n},2024-{term},A,70" for n in range(10) for term in (1, 2))
 
 
-@pytest.mark.parametrize("row", ["2042-2,B,70", "2026-2,B,70", "2052-1,B,", "2024-13,B,70"])
+@pytest.mark.parametrize("row", ["2042-2,B,70", "2029-2,B,70", "2052-1,B,", "2024-13,B,70"])
 def test_a_stray_term_is_named_and_can_be_confirmed(tmp_path, row):
     file, term = export(tmp_path, f"{YEAR}\n1,{row}"), row.split(",")[0]
     with pytest.raises(Refusal, match=f'row 22 .*far beyond the others, "{term}"'):
@@ -83,7 +83,7 @@ def test_a_stray_term_is_named_and_can_be_confirmed(tmp_path, row):
     assert len(attempts(read(file, terms={term: term}))) == 21
 
 
-@pytest.mark.parametrize("row", ["1998-1,B,70", "2024-3,B,70", "2025-2,B,70", "2026-1,B,"])
+@pytest.mark.parametrize("row", ["1998-1,B,70", "2024-3,B,70", "2027-2,B,70", "2026-1,B,"])
 def test_old_history_and_early_registrations_are_no_strays(tmp_path, row):
     assert len(attempts(read(export(tmp_path, f"{YEAR}\n1,{row}")))) == 21
 
