@@ -18,7 +18,7 @@ from statsmodels.stats.multitest import multipletests
 from benchmarks.electives_real import report_real
 from bot.demo.design import STUDY
 from bot.demo.university import generate
-from engine.rank.marks import indicators
+from engine.arrays import indicators
 from engine.rank.planning import advise
 from engine.rank.results import PlanRequest
 from engine.rank.train import train_electives

@@ -78,9 +78,14 @@ class StudentRecord:
     attempts: tuple[Attempt, ...]  # oldest first, a first sitting before its resit
 
     @property
+    def first_sittings(self) -> dict[tuple[str, str], Attempt]:
+        """By term and course."""
+        return {(each.term, each.course_id): each for each in reversed(self.attempts)}
+
+    @property
     def in_progress(self) -> tuple[Attempt, ...]:
         """The enrolments whose first sitting awaits its result."""
-        firsts = {(each.term, each.course_id): each for each in reversed(self.attempts)}
+        firsts = self.first_sittings
         return tuple(
             each
             for each in self.attempts

@@ -59,3 +59,11 @@ class University:
     has_credits: bool = True
     rank_basis: dict[str, str] = field(default_factory=dict)
     final_codes: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def ranked_on_all(self) -> list[str]:
+        """The programmes that have no core."""
+        return [program for program, basis in self.rank_basis.items() if basis == "all"]
+
+    def counts_for_rank(self, attempts: pd.DataFrame) -> pd.Series:
+        return (attempts.category == "core") | attempts.program.isin(self.ranked_on_all)

@@ -1,4 +1,4 @@
-"""The store that a dry run compares with."""
+"""Stores for trying an import on, which leave nothing behind."""
 
 import tempfile
 from collections.abc import AsyncIterator
@@ -11,12 +11,17 @@ from storage.tables.records import record_state
 
 
 @asynccontextmanager
+async def scratch_store() -> AsyncIterator[Store]:
+    with tempfile.TemporaryDirectory(prefix="coursewise-") as folder:
+        async with open_store(f"sqlite+aiosqlite:///{folder}/trial.db", create=True) as store:
+            yield store
+
+
+@asynccontextmanager
 async def store_to_try(url: str) -> AsyncIterator[Store]:
     """The one at `url` or, so as not to create that, an empty one that is thrown away."""
-    with tempfile.TemporaryDirectory(prefix="coursewise-") as folder:
-        url = url if await _exists(url) else f"sqlite+aiosqlite:///{folder}/trial.db"
-        async with open_store(url, create=True) as store:
-            yield store
+    async with open_store(url) if await _exists(url) else scratch_store() as store:
+        yield store
 
 
 async def _exists(url: str) -> bool:

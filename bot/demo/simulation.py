@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from bot.demo.curriculum import SLOTS, Course, Program
 from bot.demo.design import PASS_MARK, STUDY_TERMS, Design
+from engine.arrays import Flags, Floats
 
 ABILITY_SPREAD = 7.0
 ABILITY_DRIFT = 0.6
@@ -19,9 +20,6 @@ OWN_SPREAD = 7.0
 RETAKE_GAIN = 7.0
 RETAKE_SHARE = 0.9
 ELECTIVES_IN_TERM = (0, 0, 1, 2, 1, 2, 1, 1)
-
-Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
 
 
 class Simulation:

@@ -67,9 +67,9 @@ async def _add_students(
     risks = picture.risks
     worrying = {each.student_id for each, risk in risks.items() if risk >= policy.threshold}
     for student in (await edition.many(kinds.STUDENT, sorted(worrying | flagged))).values():
-        outcomes = {  # reversed, so that a first sitting has the last word
+        outcomes = {
             Enrolment(student.student_id, each.course_id, each.term): each.outcome
-            for each in reversed(student.attempts)
+            for each in student.first_sittings.values()
         }
         sitting = [each for each, outcome in outcomes.items() if outcome == "in_progress"]
         if not student.active:

@@ -1,7 +1,6 @@
 """What `init` says and writes about a university's first exports."""
 
 import json
-import tempfile
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,10 +9,10 @@ from pathlib import Path
 from bot.config import Settings
 from bot.jobs.inference import BASES, inferred_core
 from storage import records
-from storage.database import open_store
 from storage.exports.batch import Batch
 from storage.exports.survey import Ask, Survey, Tables
 from storage.sync import apply
+from storage.sync_trial import scratch_store
 
 WIDTH = 100
 LISTED_QUESTIONS = 20
@@ -75,10 +74,9 @@ def _tables_of(settings: Settings) -> Tables:
 
 async def _as_records(batch: Batch, survey: Survey) -> records.Records:
     """Through a scratch store, so that the findings are those of a real sync."""
-    with tempfile.TemporaryDirectory(prefix="coursewise-") as folder:
-        async with open_store(f"sqlite+aiosqlite:///{folder}/trial.db", create=True) as store:
-            await apply(store, batch, survey.grading, survey.importing)
-            return await records.load(store, survey.grading, survey.importing)
+    async with scratch_store() as store:
+        await apply(store, batch, survey.grading, survey.importing)
+        return await records.load(store, survey.grading, survey.importing)
 
 
 def _accounts(batch: Batch) -> Iterator[str]:

@@ -67,8 +67,7 @@ def _core_average(
     university: University, attempts: pd.DataFrame, rows: pd.DataFrame, ledger: "_Ledger"
 ) -> NDArray[np.float64]:
     """After a change of major, all that the student took is read by the new programme's core."""
-    on_all = [program for program, basis in university.rank_basis.items() if basis == "all"]
-    in_core = (attempts.category == "core") | attempts.program.isin(on_all)
+    in_core = university.counts_for_rank(attempts)
     averages = ledger.average(attempts, attempts.averaged & in_core)
 
     program_code = pd.Series(pd.factorize(rows.program)[0])
@@ -78,7 +77,9 @@ def _core_average(
         theirs = np.isin(attempts.student.to_numpy(), ledger.students[places])
         own = attempts[theirs]
         core = own.course_id.isin(curriculum.course_id[curriculum.program == program])
-        core = in_core[theirs].where(own.program == program, core | (program in on_all))
+        core = in_core[theirs].where(
+            own.program == program, core | (program in university.ranked_on_all)
+        )
         among = np.unique(own.slot)
         own = own.assign(slot=np.searchsorted(among, own.slot))
         again = _Ledger(ledger.students[among], ledger.retake).average(own, own.averaged & core)

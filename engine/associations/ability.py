@@ -12,7 +12,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from engine.associations.marks import Floats, Ints, Marks, sums
+from engine.arrays import Floats, Ints, totals
+from engine.associations.marks import Marks
 
 STEPS = 8
 PRIOR_STUDENTS = 10  # how strongly a small course leans on the programme's typical values
@@ -49,7 +50,7 @@ def plain_ability(marks: Marks) -> Ability:
     spread = np.sqrt(marks.course_means(centred**2))[marks.course]
     varies = spread > 1e-9
     score = np.divide(centred, spread, out=np.zeros_like(centred), where=varies)
-    total, squares, count = (sums(marks.student, x) for x in (score, score**2, varies))
+    total, squares, count = (totals(marks.student, x) for x in (score, score**2, varies))
     shared = (total**2 - squares).sum() / max((count * (count - 1)).sum(), 1)
     shared = float(np.clip(shared, 0.01, 1 - LEAST_NOISE))
     loading = np.sqrt(shared) * varies
@@ -79,15 +80,15 @@ def refit(marks: Marks, ability: Ability, carry: sparse.csr_array) -> Ability:
 
 
 def _estimate(marks: Marks, weight: Floats, evidence: Floats) -> tuple[Floats, Floats]:
-    doubt = 1 / (1 + sums(marks.student, weight))
-    return (doubt * sums(marks.student, evidence))[marks.student], doubt[marks.student]
+    doubt = 1 / (1 + totals(marks.student, weight))
+    return (doubt * totals(marks.student, evidence))[marks.student], doubt[marks.student]
 
 
 def _leaning(marks: Marks, top: Floats, bottom: Floats) -> Floats:
     """Each row's course's ratio of sums, drawn towards the programme's."""
     prior = PRIOR_STUDENTS * top.sum() / bottom.sum()
-    ratio: Floats = (sums(marks.course, top) + prior) / (
-        sums(marks.course, bottom) + PRIOR_STUDENTS
+    ratio: Floats = (totals(marks.course, top) + prior) / (
+        totals(marks.course, bottom) + PRIOR_STUDENTS
     )
     return ratio[marks.course]
 
@@ -100,7 +101,7 @@ def _relevel(marks: Marks, ability: Ability) -> Ability:
     residual -= level
     offering = pd.factorize(marks.order * len(marks.takers) + marks.course)[0]
     size = np.bincount(offering)
-    shift = sums(offering, residual) / size
+    shift = totals(offering, residual) / size
     within = ((residual - shift[offering]) ** 2).sum() / max(len(residual) - len(size), 1)
     excess = (size * shift**2).sum() - within * (len(size) - len(marks.takers))
     between = max(float(excess) / len(residual), 0.0)

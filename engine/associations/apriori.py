@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 import pandas as pd
 
-from engine.associations.marks import Flags
+from engine.arrays import Flags
 
 with warnings.catch_warnings():  # importing it switches every deprecation warning on
     from mlxtend.frequent_patterns import apriori

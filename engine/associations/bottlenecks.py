@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable
 
-from engine.associations.marks import Flags, Marks, sums
+from engine.arrays import Flags, totals
+from engine.associations.marks import Marks
 from engine.associations.results import Bottleneck, Link
 from engine.small_groups import MIN_GROUP
 
@@ -19,7 +20,7 @@ def find_bottlenecks(
     for link in links:
         if link.verdict == "linked" and link.students >= MIN_GROUP:
             followers[link.earlier].append(link.later)
-    fails = sums(marks.course, failed)
+    fails = totals(marks.course, failed)
     usual = max(failed.mean(), LEAST_FAIL_RATE)
     ranked = []
     for course, course_id in enumerate(marks.course_ids):

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
+from engine.arrays import Floats, Ints, totals
 from engine.associations.ability import Ability
-from engine.associations.marks import Floats, Ints, Marks, Pairs, sums
+from engine.associations.marks import Marks, Pairs
 
 FEWEST_TO_ADJUST = 8  # students
 FEWEST_OTHER_MARKS = 2  # on average; with fewer, ability cannot be told from the pair itself
@@ -32,7 +33,7 @@ class _Averages:
         self._divisor = np.maximum(self.students, 1)
 
     def mean(self, values: Floats) -> Floats:
-        return sums(self._course, values, len(self.students)) / self._divisor
+        return totals(self._course, values, len(self.students)) / self._divisor
 
     def centred(self, values: Floats) -> Floats:
         return values - self.mean(values)[self._course]

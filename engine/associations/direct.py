@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from engine.arrays import Floats, Ints
 from engine.associations.ability import Ability
 from engine.associations.correlations import Adjusted
-from engine.associations.marks import Floats, Ints, Pairs
+from engine.associations.marks import Pairs
 
 CANDIDATE_P = 0.05
 MOST_CANDIDATES = 40

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from engine.arrays import Floats, Ints
 from engine.associations.ability import Ability
 from engine.associations.correlations import pairwise
-from engine.associations.marks import Floats, Ints, Marks
+from engine.associations.marks import Marks
 from engine.associations.names import name_groups
 from engine.associations.results import CourseGroup
 from engine.associations.som import CLUSTER_COUNTS, som_clusters, vectors_from

@@ -5,10 +5,11 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from engine.arrays import Flags
 from engine.associations.ability import Ability, plain_ability, refit
 from engine.associations.correlations import adjusted, pearson
 from engine.associations.direct import carry_matrix, direct_sources
-from engine.associations.marks import Flags, Marks
+from engine.associations.marks import Marks
 from engine.associations.results import Link
 from engine.associations.significance import discoveries, shrink
 from engine.small_groups import MIN_GROUP

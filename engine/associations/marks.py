@@ -5,11 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.intp]
-Flags = NDArray[np.bool_]
+from engine.arrays import Floats, Ints, totals
 
 
 @dataclass(frozen=True)
@@ -67,7 +64,7 @@ class Marks:
         return self._pairs(course, self._term_start, self._student_end)
 
     def course_means(self, values: Floats) -> Floats:
-        return sums(self.course, values) / self.takers
+        return totals(self.course, values) / self.takers
 
     def _pairs(self, course: int, start: Ints, end: Ints) -> Pairs:
         takers = self.rows(course)
@@ -75,7 +72,3 @@ class Marks:
         taker = np.repeat(np.arange(len(takers)), counts)
         other = np.arange(len(taker)) + (end[takers] - counts.cumsum())[taker]
         return Pairs(takers, taker, other, self.course[other])
-
-
-def sums(groups: Ints, values: Floats | Flags, size: int = 0) -> Floats:
-    return np.bincount(groups, values, size).astype(np.float64, copy=False)

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from engine.arrays import totals
 from engine.associations.ability import Ability
-from engine.associations.marks import Marks, Pairs, sums
+from engine.associations.marks import Marks, Pairs
 from engine.associations.results import Link, OrderEffect
 from engine.associations.significance import discoveries
 from engine.small_groups import MIN_GROUP
@@ -49,19 +50,19 @@ class _Side:
         self.students = np.bincount(pairs.course, minlength=size)
         evidence, weight = ability.without(own, pairs.other)
         weight = np.maximum(weight, 1e-9)
-        self.weight = sums(pairs.course, weight, size) / np.maximum(self.students, 1)
+        self.weight = totals(pairs.course, weight, size) / np.maximum(self.students, 1)
         # Unshrunken ability from the other marks: a shrunken one would leave an abler side ahead.
         beyond = marks.grade[own] / ability.spread[own] - ability.loading[own] * evidence / weight
         trust = weight / (1 + weight)
-        total = np.maximum(sums(pairs.course, trust, size), 1e-9)
-        self.mean = sums(pairs.course, trust * beyond, size) / total
+        total = np.maximum(totals(pairs.course, trust, size), 1e-9)
+        self.mean = totals(pairs.course, trust * beyond, size) / total
         error = trust * (beyond - self.mean[pairs.course])
-        self.variance = sums(pairs.course, error**2, size) / total**2
+        self.variance = totals(pairs.course, error**2, size) / total**2
         self.variance *= self.students / np.maximum(self.students - 1, 1)
         terms = marks.order.max() + 1
         offering = pairs.course * terms + marks.order[own]
         self.term_shares, self.term_errors = (
-            sums(offering, each, size * terms).reshape(size, terms) / total[:, None]
+            totals(offering, each, size * terms).reshape(size, terms) / total[:, None]
             for each in (trust, error)
         )
 
@@ -74,8 +75,8 @@ def _otherwise(marks: Marks, course: int) -> Pairs:
     """
     pairs = marks.not_before(course)
     together = marks.order[pairs.other] == marks.order[pairs.takers][pairs.taker]
-    few = sums(pairs.course, together) < MIN_GROUP
-    reverse_shown = sums(pairs.course, ~together) >= MIN_GROUP
+    few = totals(pairs.course, together) < MIN_GROUP
+    reverse_shown = totals(pairs.course, ~together) >= MIN_GROUP
     kept = ~(together & (few & reverse_shown)[pairs.course])
     return Pairs(pairs.takers, pairs.taker[kept], pairs.other[kept], pairs.course[kept])
 

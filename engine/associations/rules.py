@@ -13,8 +13,9 @@ from itertools import compress, groupby
 import numpy as np
 from scipy import stats
 
+from engine.arrays import Flags, Floats, Ints
 from engine.associations.apriori import frequent_sets
-from engine.associations.marks import Flags, Floats, Ints, Marks, Pairs
+from engine.associations.marks import Marks, Pairs
 from engine.associations.results import Rule
 from engine.associations.significance import discoveries
 from engine.associations.small_groups import Ledger

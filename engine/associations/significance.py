@@ -3,7 +3,7 @@
 import numpy as np
 from statsmodels.stats.multitest import fdrcorrection
 
-from engine.associations.marks import Flags, Floats
+from engine.arrays import Flags, Floats
 
 FALSE_DISCOVERY_RATE = 0.05
 GRID_STEP = 0.025

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.associations.marks import Ints
+from engine.arrays import Ints
 from engine.small_groups import MIN_GROUP
 
 

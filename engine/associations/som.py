@@ -4,7 +4,7 @@ import numpy as np
 from minisom import MiniSom
 from sklearn.metrics import silhouette_score
 
-from engine.associations.marks import Floats, Ints
+from engine.arrays import Floats, Ints
 
 ITERATIONS = 160
 CLUSTER_COUNTS = range(3, 8)

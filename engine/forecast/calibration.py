@@ -2,13 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.special import expit
 
+from engine.arrays import Floats
 from engine.forecast.outlook import Margins
 from engine.scale import Scale
-
-Floats = NDArray[np.float64]
 
 # What a normal distribution would give; real errors outweigh it from a few dozen on.
 NORMAL = Margins(below=1.28, above=1.28, odds=0.0, odds_per_spread=1.8)

@@ -11,7 +11,7 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
 
-from engine.associations.marks import Flags, Floats, Ints
+from engine.arrays import Flags, Floats, Ints
 from engine.forecast.protocol import History
 from engine.forecast.spca_table import ProgramMarks, UnitScale, has_few_gaps, per_course
 from engine.scale import Scale

@@ -9,7 +9,7 @@ import pandas as pd
 from engine.forecast.effects import Effects, OwnMean, course_doubt, fit_effects, student_doubt
 from engine.forecast.kmeans_bp import KMeansBp
 from engine.forecast.protocol import Forecaster
-from engine.forecast.results import FEW_COURSE_MARKS, FEW_STUDENT_MARKS, Reason
+from engine.forecast.results import Reason, is_thin
 from engine.forecast.spca import Spca
 from engine.forecast.timeline import COLUMNS, Timeline
 
@@ -82,7 +82,7 @@ class PlainReplay:
         doubt = student_doubt(student_marks) + course_doubt(course_marks)
         spread = np.sqrt(fitted.noise(marks, scale) * (1 + doubt))
         columns = {
-            "thin": (student_marks < FEW_STUDENT_MARKS) | (course_marks < FEW_COURSE_MARKS),
+            "thin": is_thin(student_marks, course_marks),
             "forecast": forecast,
             "spread": spread,
             "danger": (scale.pass_mark - forecast) / spread,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from engine.scale import Scale
 
@@ -61,8 +61,9 @@ class Accuracy:
     fails_caught: int  # among the tenth of enrolments with the highest risk
 
 
-def is_thin(student_marks: int, course_marks: int) -> bool:
-    return student_marks < FEW_STUDENT_MARKS or course_marks < FEW_COURSE_MARKS
+def is_thin(student_marks: Any, course_marks: Any) -> Any:
+    """Of two counts, or of two arrays of them."""
+    return (student_marks < FEW_STUDENT_MARKS) | (course_marks < FEW_COURSE_MARKS)
 
 
 def strongest(causes: Iterable[Reason], scale: Scale) -> tuple[Reason, ...]:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from engine.associations.marks import Floats
+from engine.arrays import Floats
 from engine.forecast.protocol import History
 from engine.forecast.spca_inputs import Activity, antecedent_courses, bands_of, cluster_courses
 from engine.forecast.spca_results import RankedInput, SpcaExplanation, TreeNode

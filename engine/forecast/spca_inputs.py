@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from engine.arrays import Floats, Ints
 from engine.associations.apriori import frequent_sets
-from engine.associations.marks import Floats, Ints
 from engine.associations.som import som_clusters, vectors_from
+from engine.forecast.activity import amounts_in, is_given
 from engine.forecast.spca_table import FEWEST_STUDENTS, CourseTable
 from engine.scale import BANDS, Scale
 
@@ -71,10 +72,9 @@ class Activity:
 
 
 def _as_numbers(name: str, values: pd.Series, students: pd.Series) -> dict[str, pd.Series]:
-    given = values.notna() & (values != "")
-    numbers = pd.to_numeric(values, errors="coerce").astype(np.float64)
-    if numbers.count() >= given.sum() / 2:
-        return {name: numbers.where(np.isfinite(numbers))}
+    if (amounts := amounts_in(values)) is not None:
+        return {name: amounts}
+    given = is_given(values)
     holders = students[given].groupby(values[given].astype("str")).nunique()
     return {
         f"{name}={value}": (values == value).astype(np.float64).where(given)

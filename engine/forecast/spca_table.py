@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from engine.associations.marks import Floats
+from engine.arrays import Floats
 from engine.forecast.protocol import History
 
 FEWEST_STUDENTS = 30

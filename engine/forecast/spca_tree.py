@@ -7,7 +7,7 @@ from sklearn import config_context
 from sklearn.model_selection import KFold
 from sklearn.tree import DecisionTreeClassifier
 
-from engine.associations.marks import Floats, Ints
+from engine.arrays import Floats, Ints
 
 FOLDS = 10
 CRITERIA = ("gini", "entropy")

@@ -8,8 +8,9 @@ from scipy.special import ndtr, stdtr, stdtrit
 from statsmodels.regression.linear_model import WLS
 from statsmodels.stats.multitest import multipletests
 
+from engine.arrays import Flags, Floats
 from engine.rank.evidence import SIZES, Evidence, gather_evidence
-from engine.rank.history import Flags, Floats, ProgramHistory
+from engine.rank.history import ProgramHistory
 from engine.rank.sparsity import chance_real
 
 FALSE_DISCOVERIES = 0.05

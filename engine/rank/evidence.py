@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from engine.rank.history import Floats, Ints, ProgramHistory
+from engine.arrays import Floats, Ints
+from engine.rank.history import ProgramHistory
 from engine.rank.marks import Marks, Regression
 from engine.rank.sparsity import Solution, learn_priors, solve
 

@@ -5,15 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from engine.arrays import Ints
+from engine.small_groups import MIN_GROUP
 from engine.university import University
 
-Flags = NDArray[np.bool_]
-Floats = NDArray[np.float64]
-Ints = NDArray[np.intp]
-
-FEWEST_PEERS = 10
 COPIED = ["order", "end_order", "study_term", "closed", "grade", "credits", "earns_credit"]
 
 
@@ -49,11 +45,10 @@ def numbered(university: University) -> pd.DataFrame:
     """The attempts, oldest first. `core` counts towards rank; `first` is the student's first row in
     the course, `completed` their first with a result, and `first_mark` their first with a mark."""
     attempts = university.attempts[university.attempts.outcome != "void"]
-    on_all = [program for program, basis in university.rank_basis.items() if basis == "all"]
     rows = attempts[[*COPIED, "program"]].assign(
         student=university.students.index.get_indexer(attempts.student_id),
         course=university.courses.index.get_indexer(attempts.course_id),
-        core=(attempts.category == "core") | attempts.program.isin(on_all),
+        core=university.counts_for_rank(attempts),
         required=attempts.category.isin(["core", "general"]),
         elective=attempts.category == "elective",
         in_progress=attempts.outcome == "in_progress",
@@ -89,9 +84,9 @@ def histories(university: University, rows: pd.DataFrame) -> Iterator[ProgramHis
 
 def _ranks(university: University) -> pd.DataFrame:
     standing = university.standing
-    widened = standing.cohort_percentile.where(standing.cohort_peers >= FEWEST_PEERS)
+    widened = standing.cohort_percentile.where(standing.cohort_peers >= MIN_GROUP)
     ranks = standing[["program", "order", "core_average"]].assign(
         student=university.students.index.get_indexer(standing.student_id),
-        percentile=standing.percentile.where(standing.peers >= FEWEST_PEERS, widened),
+        percentile=standing.percentile.where(standing.peers >= MIN_GROUP, widened),
     )
     return ranks[ranks.percentile.notna()]

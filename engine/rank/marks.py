@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.optimize import nnls
 from scipy.sparse.linalg import splu
 
-from engine.rank.history import Floats, Ints
+from engine.arrays import Floats, Ints, indicators
 
 STAGES = 16
 FIXED = 1000.0  # a variance of ability so large that students are compared with themselves alone
@@ -130,10 +130,6 @@ class Regression:
         means = self.marks.to_slots @ values
         spread = (values - means[self.marks.slot]) / self.noise
         return np.asarray(spread + self.marks.to_slots.T @ (self.precision @ means))
-
-
-def indicators(codes: Ints) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(len(codes)), (np.arange(len(codes)), codes)))
 
 
 def _shapes(last: int) -> Floats:

@@ -4,8 +4,6 @@ import pandas as pd
 
 from engine.rank.history import ProgramHistory
 
-FEATURES = ["flow", "mean", "iqr"]
-
 
 def elective_features(history: ProgramHistory) -> pd.DataFrame:
     """By course: the share of each core course's students who go on to it, summed over the core,

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from engine.arrays import Flags, Floats, Ints
 from engine.rank.documents import Lead
-from engine.rank.history import Flags, Floats, Ints, ProgramHistory
+from engine.rank.history import ProgramHistory
 
 STAGES = 12
 HALF_LIFE = 2  # years, in which a choice loses half its weight

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.optimize import least_squares
 from statsmodels.regression.linear_model import OLS
 
-from engine.rank.history import Floats
+from engine.arrays import Floats
 from engine.rank.rank_model import Form, Neuron, RankModel, Year, volatility
 
 FEWEST_YEARS = 50

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from engine.rank.history import Floats
+from engine.arrays import Floats
 
 ROUNDS = 12
 RAREST = 0.05  # no kind of weight is ever taken to be rarer than this

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from engine.arrays import Ints
 from engine.rank.catalogue import read_courses
 from engine.rank.documents import Course, Elective, ProgramElectives, StudentPosition
 from engine.rank.effects import estimate_effects
-from engine.rank.history import Ints, ProgramHistory, histories, numbered
+from engine.rank.history import ProgramHistory, histories, numbered
 from engine.rank.panel import elective_features, student_years
 from engine.rank.paths import Paths
 from engine.rank.positions import Positions

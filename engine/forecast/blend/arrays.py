@@ -7,16 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import nnls
 
+from engine.arrays import Ints, totals
+
 Floats = NDArray[np.floating[Any]]
-Ints = NDArray[np.intp]
 Numbers = NDArray[Any]
 
 BATCH = 1000
-
-
-def totals(group: Ints, values: Numbers | None, size: int) -> Floats:
-    """Each group's sum of `values`, or its count of rows."""
-    return np.bincount(group, values, size).astype(float)
 
 
 def means(group: Ints, values: Numbers, size: int, prior: float = 0.0) -> Floats:

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from engine.forecast.blend.arrays import Floats, totals
+from engine.arrays import totals
+from engine.forecast.blend.arrays import Floats
 from engine.forecast.blend.kriging import carry
 from engine.forecast.blend.ledger import Moment
 from engine.forecast.blend.levels import LEAST_NOISE, fit_levels

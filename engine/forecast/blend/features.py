@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from engine.forecast.blend.arrays import Floats, Numbers, means, totals
+from engine.arrays import totals
+from engine.forecast.activity import amounts_in, is_given
+from engine.forecast.blend.arrays import Floats, Numbers, means
 from engine.forecast.blend.evidence import SIGNALS, Evidence
 
 Columns = dict[str, Numbers]
@@ -43,10 +45,9 @@ def activity_features(sittings: pd.DataFrame, activity: pd.DataFrame) -> pd.Data
 
 
 def _as_numbers(values: pd.Series) -> dict[int, pd.Series]:
-    given = values.notna() & (values != "")
-    numbers = pd.to_numeric(values, errors="coerce").astype(float)
-    if numbers.count() >= given.sum() / 2:
-        return {0: numbers.where(np.isfinite(numbers))}
+    if (amounts := amounts_in(values)) is not None:
+        return {0: amounts}
+    given = is_given(values)
     commonest = values[given].value_counts().index[:MOST_VALUES]
     return {at: (values == each).astype(float).where(given) for at, each in enumerate(commonest)}
 

@@ -10,15 +10,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from engine.forecast.blend.arrays import (
-    Floats,
-    Ints,
-    Numbers,
-    batches,
-    kernel_weights,
-    pairs_within,
-    totals,
-)
+from engine.arrays import Ints, totals
+from engine.forecast.blend.arrays import Floats, Numbers, batches, kernel_weights, pairs_within
 from engine.forecast.blend.ledger import Moment
 
 DEPTH = 48  # a student's latest marks

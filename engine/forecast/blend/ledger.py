@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from engine.forecast.blend.arrays import Floats, Ints, Numbers, means, totals
+from engine.arrays import Ints, totals
+from engine.forecast.blend.arrays import Floats, Numbers, means
 from engine.forecast.timeline import Timeline
 
 STEM = 6  # letters, so that "Programming" meets "Programmes"

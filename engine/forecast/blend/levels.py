@@ -10,15 +10,14 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import lsqr
 
+from engine.arrays import Ints, indicators, totals
 from engine.forecast.blend.arrays import (
     Floats,
-    Ints,
     Numbers,
     batches,
     kernel_weights,
     means,
     pairs_within,
-    totals,
 )
 from engine.forecast.blend.ledger import Moment
 
@@ -103,9 +102,9 @@ def _from_attributes(moment: Moment, past: Ints, observed: Floats, marks: Floats
     amounts = np.log1p(np.column_stack([ledger.offering_size - 1, credits, stage]))
     whole_credits = np.unique(credits.round(), return_inverse=True)[1]
     centred = sparse.csr_array(amounts - amounts[past].mean(axis=0))
-    seasons, constant = _indicators(ledger.offering_season), np.full((ledger.courses, 1), 3.0)
-    of_offering = sparse.hstack([seasons, _indicators(whole_credits), centred], format="csr")
-    codes = _indicators(ledger.department), _indicators(ledger.tier)
+    seasons, constant = indicators(ledger.offering_season), np.full((ledger.courses, 1), 3.0)
+    of_offering = sparse.hstack([seasons, indicators(whole_credits), centred], format="csr")
+    codes = indicators(ledger.department), indicators(ledger.tier)
     of_course = sparse.hstack([*codes, moment.titles, sparse.csr_array(constant)], format="csr")
     course = ledger.offering_course[past]
     design = sparse.hstack([of_offering[past], of_course[course]], format="csr")
@@ -118,10 +117,6 @@ def _from_attributes(moment: Moment, past: Ints, observed: Floats, marks: Floats
     by_course = of_course @ solution[of_offering.shape[1] :]
     next_time = np.append(by_offering, by_offering[past].mean())[_latest_offerings(moment)]
     return np.concatenate([by_offering + by_course[ledger.offering_course], next_time + by_course])
-
-
-def _indicators(codes: Ints) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(len(codes)), (np.arange(len(codes)), codes)))
 
 
 class _Series:

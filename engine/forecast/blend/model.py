@@ -12,7 +12,7 @@ from engine.forecast.blend.evidence import Evidence
 from engine.forecast.blend.features import activity_features, features_of
 from engine.forecast.blend.ledger import Ledger, Moment
 from engine.forecast.blend.stack import FEWEST_ROWS, NoStack, Stack
-from engine.forecast.results import FEW_COURSE_MARKS, FEW_STUDENT_MARKS, Reason
+from engine.forecast.results import Reason, is_thin
 from engine.forecast.timeline import Timeline
 
 MOST_ROWS = 24_000  # that the second stage learns from; more bring little
@@ -90,8 +90,9 @@ class BlendReplay:
                 "light": evidence.light,
                 "light_spread": evidence.light_spread,
                 "seasoned": evidence.seasoned,
-                "thin": (moment.student_marks[evidence.student] < FEW_STUDENT_MARKS)
-                | (moment.course_marks[evidence.course] < FEW_COURSE_MARKS),
+                "thin": is_thin(
+                    moment.student_marks[evidence.student], moment.course_marks[evidence.course]
+                ),
             }
             features = features_of(evidence).join(self._activity)
             self._terms[order] = _Term(features, pd.DataFrame(rows, moment.wanted))

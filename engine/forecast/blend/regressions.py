@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from engine.forecast.blend.arrays import Floats, Ints, Numbers, totals
+from engine.arrays import Ints, totals
+from engine.forecast.blend.arrays import Floats, Numbers
 from engine.forecast.blend.ledger import Moment
 
 FEWEST_TAKERS = 30
