@@ -37,6 +37,10 @@ class Catalogue:
     terms: tuple[str, ...]  # in time order
     letters: dict[float, str]  # by the mark as shown
 
+    @property
+    def titles(self) -> dict[str, str]:
+        return {id_: entry.title for id_, entry in self.courses.items()}
+
     def has_begun(self, term: str) -> bool:
         """The term is the current one or earlier."""
         if self.current_term is None:

@@ -7,6 +7,7 @@ from bot.access.staff import Staff
 from bot.access.student import OwnFile
 from bot.access.teacher import Teacher
 from bot.documents import CourseResults, ModelSummary
+from engine.associations.results import strongest_first
 from engine.small_groups import MIN_GROUP
 
 
@@ -75,4 +76,4 @@ class Reader:
             for link in (found.links if found else ())
             if link.later == course_id and link.verdict == "linked" and link.students >= MIN_GROUP
         ]
-        return [link.earlier for link in sorted(links, key=lambda link: -(link.adjusted or 0))]
+        return [link.earlier for link in strongest_first(links)]

@@ -9,7 +9,7 @@ from bot.conversation.request import Request
 from bot.conversation.turn import Turn
 from bot.conversation.wording import _
 from bot.reply import Button, Reply
-from engine.associations.results import Associations, Link, OrderEffect, Rule
+from engine.associations.results import Associations, Link, OrderEffect, Rule, strongest_first
 from engine.scale import FAIL_BAND
 from engine.small_groups import MIN_GROUP
 
@@ -60,8 +60,7 @@ def _evidence(links: list[Link]) -> int:
 def _one(turn: Turn, found: Associations, links: list[Link]) -> str:
     course_id = turn.request.ids("course")[0]
     course = turn.terms.course(course_id)
-    linked = [link for link in links if link.verdict == "linked"]
-    linked.sort(key=lambda link: -(link.adjusted or 0))
+    linked = strongest_first(link for link in links if link.verdict == "linked")
     nearest = sorted(links, key=lambda link: -(link.shrunk or 0))[:3]
 
     def other(link: Link) -> str:
@@ -79,7 +78,7 @@ def _one(turn: Turn, found: Associations, links: list[Link]) -> str:
         headline = _("{course} is most closely tied to {other}.", course=course, other=closest)
     else:
         headline = _("No course is clearly tied to {course} beyond general ability.", course=course)
-    about = [r for r in found.rules if course_id in (r.course_id, *dict(r.antecedent))]
+    about = [r for r in found.rules if course_id in r.courses]
     return lines(
         headline,
         *(line for head, rows in sections.items() for line in ("", head, *rows[:LINKS_SHOWN])),
@@ -101,7 +100,7 @@ def _pair(turn: Turn, found: Associations, links: list[Link]) -> str:
     else:
         headline = _("{earlier} bears on {later}, though it is no listed prerequisite.", **names)
     orders = [each for each in found.order_effects if {each.first, each.second} == pair]
-    about = [r for r in found.rules if {r.course_id, *dict(r.antecedent)} == pair]
+    about = [r for r in found.rules if r.courses == pair]
     return lines(
         headline,
         _strength(link),
@@ -138,7 +137,7 @@ def _rules(turn: Turn, rules: list[Rule], linked: set[str]) -> list[str]:
     """Those about failing first, and among them those along a link."""
 
     def interest(rule: Rule) -> tuple[bool, bool, int, float]:
-        along = bool(linked & {rule.course_id, *dict(rule.antecedent)})
+        along = bool(linked & rule.courses)
         return rule.band == FAIL_BAND, along, -len(rule.antecedent), rule.lift
 
     chosen = sorted(rules, key=interest, reverse=True)[:RULES_SHOWN]
@@ -176,7 +175,7 @@ def _method(turn: Turn) -> str:
 
 
 async def _chart(turn: Turn, found: Associations, course_id: str) -> Reply:
-    titles = {id_: entry.title for id_, entry in turn.reader.catalogue.courses.items()}
+    titles = turn.reader.catalogue.titles
 
     def draw(font: str) -> bytes:
         from bot.conversation.charts.links import course_links

@@ -8,7 +8,7 @@ from bot.conversation.request import Request
 from bot.conversation.turn import Turn, denied, not_trained
 from bot.conversation.wording import _, ngettext
 from bot.reply import Attachment, Reply
-from engine.associations.results import Associations, CourseGroup
+from engine.associations.results import Associations, CourseGroup, strongest_first
 
 SHOWN = 3
 
@@ -74,13 +74,13 @@ def _unofficial(turn: Turn, found: Associations) -> list[str]:
     links = [link for link in found.links if link.verdict == "linked" and not link.official]
     entries = [
         f"• {turn.terms.title(link.earlier)} → {turn.terms.title(link.later)} ({link.adjusted:.2f})"
-        for link in sorted(links, key=lambda link: -(link.adjusted or 0))[:SHOWN]
+        for link in strongest_first(links)[:SHOWN]
     ]
     return ["", _("Strong links that are no listed prerequisite:"), *entries] if entries else []
 
 
 async def _charts(turn: Turn, found: Associations) -> tuple[Attachment, ...]:
-    titles = {id_: entry.title for id_, entry in turn.reader.catalogue.courses.items()}
+    titles = turn.reader.catalogue.titles
 
     def draw_map(font: str) -> bytes:
         from bot.conversation.charts.heat import heat_map

@@ -70,13 +70,11 @@ COMMANDS = {
     "data": Command(EVERYONE, N_("How fresh the data is"), data),
     "privacy": Command(EVERYONE, N_("What is held, and who saw it"), privacy),
 }
-# These need no records, and so no link.
+# Those that a menu offers and that need no records, and so no link.
 ACCOUNT_COMMANDS = {
     "start": N_("Start"),
-    "consent": N_("I agree"),
     "help": N_("What I can do"),
     "language": N_("Language"),
-    "forget": N_("Unlink this chat"),
 }
 
 

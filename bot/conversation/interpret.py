@@ -16,6 +16,7 @@ from bot.conversation.support import someone_to_talk_to
 from bot.conversation.turn import Interruption
 from bot.conversation.wording import _
 from bot.reply import Reply
+from engine.rank.results import PlanRequest
 
 COURSE_OPTIONS = ("course", "pin", "skip")
 CHOICES = 5
@@ -224,7 +225,7 @@ def _plan(meant: Understanding, earlier: Request) -> Request:
     pins = [mention for mention in earlier.mentions("pin") if mention not in meant.courses]
     skips = [mention for mention in earlier.mentions("skip") if mention not in meant.courses]
     return (
-        replace(earlier, words=f"{count or 2} {credits}" if credits else count)
+        replace(earlier, words=f"{count or PlanRequest.count} {credits}" if credits else count)
         .with_(view=None, page=None)
         .with_mentions("pin", [*pins, *wanted])
         .with_mentions("skip", [*skips, *meant.unwanted])

@@ -6,7 +6,7 @@ from bot.conversation.wording import N_, _
 from bot.documents import StudentRecord
 from engine.associations.results import Rule
 from engine.forecast.results import OF_THE_COURSE, Forecast, Reason
-from engine.scale import FAIL_BAND
+from engine.scale import BANDS, FAIL_BAND
 
 # What each kind says when it lowered the forecast, and when it raised it. No mark is named.
 GENERAL = {
@@ -67,7 +67,7 @@ def _result(turn: Turn, course_id: str, band: str) -> str:
     if band == FAIL_BAND:
         return _("failed {course}", course=title)
     edges = (scale.high, *scale.band_floors)
-    top, floor = edges["ABCD".index(band) :][:2]
+    top, floor = edges[BANDS.index(band) :][:2]
     marks = "–".join(map(number, sorted(map(turn.reader.catalogue.shown, (floor, top)))))
     return _("got {marks} in {course}", marks=marks, course=title)
 

@@ -1,5 +1,6 @@
 """What course associations give back. Free of heavy imports, for the serving process."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -17,6 +18,10 @@ class Link:
     shrunk: float | None = None  # `adjusted`, discounted for luck: what to rank unlinked pairs by
 
 
+def strongest_first(links: Iterable[Link]) -> list[Link]:
+    return sorted(links, key=lambda link: -(link.adjusted or 0))
+
+
 @dataclass(frozen=True)
 class Rule:
     """Of `students` with the antecedent's bands who later took the course, `hits` got `band`."""
@@ -30,6 +35,10 @@ class Rule:
     confidence: float
     lift: float
     showable: bool  # no group under the minimum follows from its counts, even by subtraction
+
+    @property
+    def courses(self) -> set[str]:
+        return {self.course_id, *dict(self.antecedent)}
 
 
 @dataclass(frozen=True)

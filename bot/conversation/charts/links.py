@@ -10,7 +10,7 @@ from matplotlib.path import Path
 from bot.conversation.charts import style
 from bot.conversation.charts.sheet import LEFT, RIGHT, Place, Sheet, linear, new_sheet
 from bot.conversation.wording import _
-from engine.associations.results import Associations, Link
+from engine.associations.results import Associations, Link, strongest_first
 from engine.small_groups import MIN_GROUP
 
 MOST_LINKS = 20
@@ -56,7 +56,7 @@ def link_graph(associations: Associations, titles: Mapping[str, str], font: str 
 
 def _by_strength(associations: Associations) -> list[Link]:
     large_enough = (link for link in associations.links if link.students >= MIN_GROUP)
-    return sorted(large_enough, key=lambda link: -(link.adjusted or 0))
+    return strongest_first(large_enough)
 
 
 def _strongest(linked: Sequence[Link], bottlenecks: Sequence[str]) -> tuple[list[Link], list[str]]:

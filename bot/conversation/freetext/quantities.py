@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from bot.conversation.freetext.vocabulary import NUMBER, concepts_by_token
 from bot.conversation.freetext.words import is_number
+from engine.rank.results import MOST_ELECTIVES
 
 _UNITS = (
     "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
@@ -15,7 +16,6 @@ ENGLISH |= {"single": 1, "couple": 2, "pair": 2}
 CHINESE = {digit: n for n, digit in enumerate("一二三四五六七八九十", 1)}
 CHINESE |= {"两": 2, "俩": 2, "仨": 3, "廿": 20}
 CHINESE_UNITS = ("门", "个", "堂", "科", "学分", "分")
-MOST_ELECTIVES = 10
 NO_AMOUNT_AFTER = frozenset(
     {"year", "term", "semester", "sem", "which", "the", "that", "大", NUMBER}
 )
