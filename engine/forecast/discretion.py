@@ -3,19 +3,16 @@
 from dataclasses import replace
 from statistics import fmean, median
 
+import pandas as pd
+
 from engine.forecast.outlook import CourseOutlook
-from engine.forecast.results import OF_THE_COURSE, Reason
-from engine.forecast.timeline import Timeline
 from engine.small_groups import MIN_GROUP
 
 
-def courses_with_a_crowd(timeline: Timeline) -> set[str]:
-    takers = timeline.marks.groupby("course_id").student_id.nunique()
+def courses_with_a_crowd(marks: pd.DataFrame) -> set[str]:
+    """Any other course is forecast as if it had never run."""
+    takers = marks.groupby("course_id").student_id.nunique()
     return set(takers.index[takers >= MIN_GROUP])
-
-
-def discreet_causes(causes: list[Reason], has_a_crowd: bool) -> list[Reason]:
-    return [each for each in causes if has_a_crowd or each.kind not in OF_THE_COURSE]
 
 
 def discreet_outlooks(

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from engine.forecast.discretion import courses_with_a_crowd
 from engine.forecast.protocol import History
 from engine.scale import Scale
 
@@ -57,7 +58,8 @@ def fit_effects(marks: pd.DataFrame) -> FittedEffects:
     for _ in range(ROUNDS):
         by_course = np.bincount(course, centred - by_student[student]) / course_weight
         by_student = np.bincount(student, centred - by_course[course]) / student_weight
-    return FittedEffects(mean, pd.Series(by_student, students), pd.Series(by_course, courses))
+    shown = pd.Series(by_course, courses)[courses.isin(courses_with_a_crowd(marks))]
+    return FittedEffects(mean, pd.Series(by_student, students), shown)
 
 
 class Effects:

@@ -11,7 +11,7 @@ from engine.forecast.blend.model import BlendReplay
 from engine.forecast.calibration import fit_margins, with_margins
 from engine.forecast.check import accuracy_of, check_rounds, errors_of
 from engine.forecast.contest import AUTO, BASELINE, Contest
-from engine.forecast.discretion import courses_with_a_crowd, discreet_causes, discreet_outlooks
+from engine.forecast.discretion import courses_with_a_crowd, discreet_outlooks
 from engine.forecast.outlook import CourseOutlook, Margins, StudentForm
 from engine.forecast.plain_outlooks import plain_documents
 from engine.forecast.replay import Replay
@@ -55,13 +55,13 @@ def train_forecasts(
     served = present.replay(verdict.method)
     students = university.students.index[university.students.active]
     outlooks, forms = _reply_time_documents(served, timeline, past, students)
-    shown = courses_with_a_crowd(timeline)
-    enrolments = _enrolments(served, timeline, verdict.margins, shown)
+    shown = courses_with_a_crowd(timeline.marks)
+    enrolments = _enrolments(served, timeline, verdict.margins)
     return Trained(verdict.method, enrolments, discreet_outlooks(outlooks, shown), forms, accuracy)
 
 
 def _enrolments(
-    replay: Replay, timeline: Timeline, margins: Margins, shown: set[str]
+    replay: Replay, timeline: Timeline, margins: Margins
 ) -> dict[str, tuple[Forecast, ...]]:
     scale, found = timeline.scale, defaultdict(list)
     enrolled = timeline.sittings[timeline.sittings.in_progress]
@@ -69,7 +69,7 @@ def _enrolments(
         causes = replay.causes([order])
         made = with_margins(replay.estimates([order]), margins, scale)
         for row in rows[["student_id", "course_id", "term"]].join(made).itertuples():
-            told = discreet_causes(causes[row.Index], row.course_id in shown)
+            told = causes[row.Index]
             forecast = Forecast(
                 course_id=row.course_id,
                 term=row.term,

@@ -47,8 +47,8 @@ class _Causes:
     def add_course(self) -> None:
         evidence, levels = self.evidence, self.evidence.levels
         steady = levels.steady[evidence.offering]
-        # A course that has never run is placed by its likes, which is no finding about it.
-        has_run = self.moment.course_marks[evidence.course] > 0
+        # A course without a crowd is placed by its likes, which is no finding about it.
+        has_run = self.moment.has_crowd[evidence.course]
         for row, shift in self._felt(steady - levels.mean, has_run):
             self.causes[row].append(Reason("course_difficulty", shift))
         for row, shift in self._felt(evidence.level - steady, has_run):

@@ -34,12 +34,13 @@ class Evidence:
 
         residual = moment.grade - self.levels.level[moment.offering]
         pooled = (residual**2).mean() + LEAST_NOISE
-        squares = totals(moment.course, residual**2, ledger.courses)
-        self.course_spread = np.sqrt((squares + 60 * pooled) / (moment.course_marks + 60))
+        marks = moment.course_marks * moment.has_crowd
+        squares = totals(moment.course, residual**2, ledger.courses) * moment.has_crowd
+        self.course_spread = np.sqrt((squares + 60 * pooled) / (marks + 60))
         self._noise_share = np.clip((self.levels.noise**2).mean() / pooled, 0.3, 1)
         self._usual_variance = pooled * self._noise_share
-        fails = totals(moment.course, moment.failed, ledger.courses)
-        self.course_fails = (fails + 10 * moment.failed.mean()) / (moment.course_marks + 10)
+        fails = totals(moment.course, moment.failed, ledger.courses) * moment.has_crowd
+        self.course_fails = (fails + 10 * moment.failed.mean()) / (marks + 10)
         self.standardised = residual / self.course_spread[moment.course]  # per known mark
 
         clipped = self.standardised.clip(-FARTHEST, FARTHEST)

@@ -10,6 +10,7 @@ from scipy import sparse
 from engine.arrays import Ints, totals
 from engine.forecast.blend.arrays import Floats, Numbers, means
 from engine.forecast.timeline import Timeline
+from engine.small_groups import MIN_GROUP
 
 STEM = 6  # letters, so that "Programming" meets "Programmes"
 WORD = re.compile(r"(?=([\u3400-\u9fff]{2}))|([^\W\d_\u3400-\u9fff]{3,})")
@@ -107,6 +108,9 @@ class Moment:
         self.failed: Floats = (self.grade < ledger.pass_mark).astype(float)
         self.student_marks = totals(self.student, None, ledger.students)
         self.course_marks = totals(self.course, None, ledger.courses)
+        takers = np.unique(self.course * ledger.students + self.student) // ledger.students
+        # The marks of a course without a crowd tell of their own students, never of the course.
+        self.has_crowd = totals(takers, None, ledger.courses) >= MIN_GROUP
         self.course_average = means(self.course, self.grade, ledger.courses)
         self.titles = ledger.titles(self.course_marks > 0)
 

@@ -48,7 +48,8 @@ def fit_levels(moment: Moment) -> Levels:
     marks = totals(moment.offering, None, ledger.offerings)
     observed = means(moment.offering, moment.grade - mean - ability[moment.student], len(marks))
     past = np.flatnonzero(marks)
-    expected = _from_attributes(moment, past, observed[past], marks[past])
+    telling = past[moment.has_crowd[ledger.offering_course[past]]]
+    expected = _from_attributes(moment, telling, observed[telling], marks[telling])
     surprise = (observed - expected[: len(marks)]) / np.sqrt(variance)
     shift, steady, doubt = _Series(moment, past, surprise, marks).smooth()
     return Levels(
@@ -57,7 +58,7 @@ def fit_levels(moment: Moment) -> Levels:
         mean + expected + steady * np.sqrt(variance),
         doubt * variance,
         ability,
-        course_effect,
+        course_effect * moment.has_crowd,
         noise,
     )
 
@@ -97,6 +98,8 @@ def _latest_offerings(moment: Moment) -> Ints:
 def _from_attributes(moment: Moment, past: Ints, observed: Floats, marks: Floats) -> Floats:
     """Ridge regression on department, tier, title words, season, credits, size and stage."""
     ledger = moment.ledger
+    if not len(past):
+        return np.zeros(ledger.offerings + ledger.courses)
     credits = means(ledger.offering, ledger.credits, ledger.offerings)
     stage = means(ledger.offering, ledger.study_term, ledger.offerings)
     amounts = np.log1p(np.column_stack([ledger.offering_size - 1, credits, stage]))
@@ -126,6 +129,8 @@ class _Series:
         ledger = moment.ledger
         self.past, self.surprise, self.marks = past, surprise, marks
         self.course = np.append(ledger.offering_course, np.arange(ledger.courses))
+        self.as_new = ~moment.has_crowd[self.course]
+        self.as_new[past] = False
         self.step = np.append(ledger.offering_step, np.full(ledger.courses, moment.step))
         usual_season = np.append(ledger.offering_season, -1)[_latest_offerings(moment)]
         self.season = np.append(ledger.offering_season, usual_season)
@@ -145,6 +150,7 @@ class _Series:
             shift[wanted] = (pull * towards).sum(axis=1)
             steady[wanted] = parts[0] * pull.sum(axis=1)
             doubt[wanted] -= (inverse @ towards * towards).sum(axis=1)
+        shift[self.as_new], steady[self.as_new], doubt[self.as_new] = 0, 0, parts.sum()
         return shift, steady, doubt
 
     def _kernels(self, one: Ints, other: Ints) -> list[Numbers]:

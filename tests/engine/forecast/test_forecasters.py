@@ -48,10 +48,11 @@ def test_a_stranger_in_a_new_course_gets_an_ordinary_mark_or_none(name, last_ter
 
 
 def test_the_baselines_on_a_worked_example():
-    """The mean is 70; a is 10 above it twice, so +20/(2+3), and X is 5 above twice, +10/(2+5)."""
+    """The mean is 70; a is 10 above it twice, +20/(2+3), and X 5 above ten times, +50/(10+5)."""
     rows = [("a", "X", 85), ("a", "Y", 75), ("b", "X", 65), ("b", "Y", 55)]
+    rows = [(student + copy, *rest) for student, *rest in rows for copy in ("", *"2345")]
     marks = pd.DataFrame(rows, columns=["student_id", "course_id", "grade"])
     history = History(PERCENT, marks, NO_ACTIVITY)
     asked = pd.DataFrame({"student_id": ["a", "b", "new"], "course_id": ["X", "NEW", "Y"]})
-    assert Effects().forecast(history, asked) == pytest.approx([74 + 10 / 7, 66, 70 - 10 / 7])
+    assert Effects().forecast(history, asked) == pytest.approx([74 + 10 / 3, 66, 70 - 10 / 3])
     np.testing.assert_allclose(OwnMean().forecast(history, asked), [80, 60, np.nan])

@@ -4,6 +4,7 @@ import pytest
 
 from engine.forecast.contest import Contest
 from engine.forecast.outlook import outlook
+from engine.forecast.results import OF_THE_COURSE
 from engine.forecast.timeline import timeline_of
 from engine.forecast.train import train_forecasts
 from tests.engine.builders import PERCENT, university_from
@@ -124,21 +125,22 @@ def test_the_default_falls_back_where_it_loses():
     assert train_forecasts(university_from(grades), method="blend").method == "blend"
 
 
-@pytest.mark.parametrize("method", ["blend", "effects"])
+@pytest.mark.parametrize("method", ["blend", "effects", "spca"])
 def test_a_course_with_one_past_taker_does_not_give_their_mark_away(method):
     def seen_by_others(mark):
         rows = [["s0-0", TERMS[3], "RARE", mark, 0], ["s6-0", NOW, "RARE", 0, 0]]
         grades = transcripts(12)
-        trained, made = forecasts(
+        trained, _ = forecasts(
             pd.concat([grades, pd.DataFrame(rows, columns=grades.columns)]), method=method
         )
-        (reasons,) = made[made.course_id == "RARE"].reasons
-        assert not {"course_difficulty", "course_drift"} & {each.kind for each in reasons}
-        return outlook(trained.outlooks["RARE"], trained.forms["s6-1"], PERCENT)
+        enrolled = {each.course_id: each for each in trained.enrolments["s6-0"]}
+        asked = outlook(trained.outlooks["RARE"], trained.forms["s6-1"], PERCENT)
+        for found in (enrolled["RARE"], asked):
+            assert not set(OF_THE_COURSE) & {each.kind for each in found.reasons}
+        # In so small a university, any one mark moves every forecast a little.
+        return enrolled["RARE"].grade - enrolled["C1a"].grade, asked.grade
 
-    after_a_fail, after_a_top_mark = seen_by_others(10), seen_by_others(100)
-    assert after_a_fail.grade == pytest.approx(after_a_top_mark.grade, abs=1)
-    assert [each.kind for each in after_a_fail.reasons] == ["overall_record"]
+    assert seen_by_others(10) == pytest.approx(seen_by_others(100), abs=1)
 
 
 def test_one_closed_term_gives_forecasts_but_claims_no_accuracy():
