@@ -3,14 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from engine.rank.change import Outlook, elective_of
 from engine.rank.documents import ProgramElectives, StudentPosition
-from engine.rank.fit import Fitting
 from engine.rank.results import (
     MOST_ELECTIVES,
     Advice,
     Assessment,
-    Basis,
     Bundle,
     Obstacle,
     PlanRequest,
@@ -18,14 +15,11 @@ from engine.rank.results import (
     ScoredElective,
 )
 from engine.rank.sampling import sample_bundles
+from engine.rank.scoring import Scorer
 from engine.rank.search import TOLERANCE, Candidate, Found, best_bundles
 from engine.rank.term_plan import TermPlan
 
 __all__ = ["ProgramElectives", "StudentPosition", "advise", "assess"]
-
-EFFECT_WEIGHT = 10_000  # per standard deviation of core average: fit, 0 to 1, only breaks ties
-LEAN_WEIGHT = 2
-PROVEN = 10  # the least that a verdict counts for, which is more than lean and fit can
 
 
 def advise(program: ProgramElectives, student: StudentPosition, request: PlanRequest) -> Advice:
@@ -45,8 +39,8 @@ def advise(program: ProgramElectives, student: StudentPosition, request: PlanReq
         return replace(advice, problem=Problem("credits", others=kept))
 
     open_courses, obstacle = planner.open_courses(request, room)
-    scored = [planner.score(course) for course in open_courses]
-    scored.sort(key=lambda each: (-planner.value(each), each.course_id))
+    scored = [planner.scorer.score(course) for course in open_courses]
+    scored.sort(key=lambda each: (-planner.scorer.value(each), each.course_id))
     candidates = planner.candidates(scored)
     wanted = max(max(request.count, 1) - len(kept), 0)
     found = planner.choose(candidates, wanted, room, kept)
@@ -56,7 +50,7 @@ def advise(program: ProgramElectives, student: StudentPosition, request: PlanReq
         problem = Problem(_shortfall(candidates, wanted, room, len(scored), obstacle))
     return replace(
         advice,
-        basis=planner.basis(bundles[0].courses),
+        basis=planner.scorer.basis(bundles[0].courses),
         bundles=bundles if bundles[0].courses else (),
         electives=(*(planner.score_own(course) for course in kept), *scored),
         problem=problem,
@@ -98,8 +92,8 @@ class _Planner:
         self.plan = TermPlan(program, student)
         due = self.plan.credits(student.required)
         self.required_credits = due if required_credits is None else required_credits
-        self.outlook = Outlook(program, student, self.required_credits)
-        self.fitting = Fitting(program, student)
+        self.scorer = Scorer(program, student, self.required_credits)
+        self.outlook = self.scorer.outlook
 
     def budget(self, request: PlanRequest, kept: Sequence[str]) -> float:
         """By default a full load, stretched if need be to hold the electives asked for."""
@@ -137,40 +131,14 @@ class _Planner:
             obstacle = name if len(courses) < len(before) else obstacle
         return courses, obstacle
 
-    def score(self, course_id: str) -> ScoredElective:
-        course, elective = self.program.courses[course_id], elective_of(self.program, course_id)
-        fit = self.fitting.of(course_id, elective)
-        helps = elective.verdict == "helps" and not self.outlook.published
-        return ScoredElective(
-            course_id,
-            course.credits,
-            elective.verdict,
-            self.outlook.gain(course_id),
-            fit.score,
-            "helps" if helps else fit.why,
-            None if helps else fit.because_of,
-            course.rating,
-        )
-
     def score_own(self, course_id: str) -> ScoredElective:
-        pinned = replace(self.score(course_id), why="pinned", because_of=None)
+        pinned = replace(self.scorer.score(course_id), why="pinned", because_of=None)
         return replace(pinned, why="registered") if course_id in self.student.registered else pinned
-
-    def value(self, scored: ScoredElective) -> float:
-        if self.outlook.published:
-            return scored.pr_gain or 0.0
-        elective = elective_of(self.program, scored.course_id)
-        if elective.verdict == "no_evidence":
-            return LEAN_WEIGHT * elective.lean + scored.fit
-        size = 0.0
-        if self.student.leverage and self.program.core_spread:
-            size = EFFECT_WEIGHT * abs(elective.effect) / self.program.core_spread
-        return max(size, PROVEN) * (1 if elective.verdict == "helps" else -1) + scored.fit
 
     def candidates(self, scored: list[ScoredElective]) -> list[Candidate]:
         harmless = [e for e in scored if e.verdict != "hurts" or self.outlook.published]
         return [
-            Candidate(e.course_id, self.value(e), e.credits, self.plan.sections(e.course_id))
+            Candidate(e.course_id, self.scorer.value(e), e.credits, self.plan.sections(e.course_id))
             for e in harmless or scored
         ]
 
@@ -193,9 +161,3 @@ class _Planner:
 
     def bundle(self, courses: tuple[str, ...]) -> Bundle:
         return Bundle(courses, self.plan.credits(courses), self.outlook.change(courses))
-
-    def basis(self, courses: Sequence[str]) -> Basis:
-        if self.outlook.published:
-            return "published"
-        verdicts = (elective_of(self.program, course).verdict for course in courses)
-        return "effects" if "helps" in verdicts else "fit"
