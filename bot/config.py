@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, PrivateAttr, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -43,6 +43,9 @@ class Alerting(Section):
 
 class Invites(Section):
     valid_days: float = Field(14, gt=0)
+    same_person: tuple[
+        tuple[Annotated[str, Field(pattern=r"^(student|teacher|advisor):\S")], ...], ...
+    ] = ()
 
 
 class Secrets(BaseSettings):

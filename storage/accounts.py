@@ -4,7 +4,7 @@ import hashlib
 import re
 import secrets
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,13 +14,16 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from storage.database import Store
 from storage.tables import accounts as tables
 from storage.tables.accounts import chats, invites, links, wrong_guesses
+from storage.tables.records import staff
 
 # 20 of these 31 hold 99 bits, fit a deep link, and have no two that look alike.
 ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"
 CODE_LENGTH = 20
 GUESS_WINDOW_SECONDS = 15 * 60
 
-Redemption = Literal["linked", "repeated", "wrong", "locked_out"]
+ROLES = ("student", "teacher", "advisor")
+Account = tuple[str, str]  # a role and an id
+Redemption = Literal["linked", "took_over", "taken", "repeated", "wrong", "locked_out"]
 
 _CHAT = (
     select(chats.c.state, chats.c.consented, chats.c.reachable, links.c.role, links.c.person_id)
@@ -63,10 +66,35 @@ async def issue_codes(
     return codes
 
 
+async def holder_of(store: Store, code: str) -> Account | None:
+    query = select(invites.c.role, invites.c.person_id).where(invites.c.code_hash == _hash(code))
+    async with store.read() as connection:
+        row = (await connection.execute(query)).first()
+    return (row.role, row.person_id) if row else None
+
+
+async def staff_names(store: Store, role: str, staff_id: str) -> set[str]:
+    held = staff.live.c
+    query = select(held.name).where(held.staff_id == staff_id, held.role == role, held.name != "")
+    async with store.read() as connection:
+        return set(await connection.scalars(query))
+
+
 async def redeem(
-    store: Store, chat_id: str, code: str, to: ChatKey, guesser: str, most_guesses: int
+    store: Store,
+    chat_id: str,
+    code: str,
+    to: ChatKey,
+    guesser: str,
+    most_guesses: int,
+    *,
+    own: Collection[Account],
+    take_over: bool,
 ) -> Redemption:
-    """Links the chat, which goes on as `to`. Ends the person's earlier link and older codes."""
+    """Links the chat, which goes on as `to`. Ends the person's earlier link and older codes.
+
+    A chat with a link beyond the code's `own` is somebody else's: it is erased, or left alone.
+    """
     now, code_hash = time.time(), _hash(code)
     async with store.write() as connection:
         repeated = exists().where(links.c.chat_id == chat_id, links.c.code_hash == code_hash)
@@ -74,21 +102,25 @@ async def redeem(
             return "repeated"
         if await _recent_guesses(connection, guesser, now) >= most_guesses:
             return "locked_out"
-        valid = delete(invites).where(invites.c.code_hash == code_hash, invites.c.expires_at > now)
-        invite = (await connection.execute(valid.returning(invites))).first()
+        valid = select(invites).where(invites.c.code_hash == code_hash, invites.c.expires_at > now)
+        invite = (await connection.execute(valid.with_for_update())).first()
         if invite is None:
             await connection.execute(insert(wrong_guesses).values(guesser=guesser, at=now))
             return "wrong"
         role, person_id = invite.role, invite.person_id
-        replaced = select(links.c.person_id).where(links.c.chat_id == chat_id, links.c.role == role)
-        for earlier in {person_id, *await connection.scalars(replaced)}:
-            await _unlink(store, connection, role, earlier, now)
+        present = select(links.c.role, links.c.person_id).where(links.c.chat_id == chat_id)
+        held = {(row.role, row.person_id) for row in await connection.execute(present)}
+        anothers = not held.issubset(own)
+        if anothers and not take_over:
+            return "taken"
+        for its_role, id_ in sorted({(role, person_id), *(held if anothers else ())}):
+            await _unlink(store, connection, its_role, id_, now)
         older = invites.c.issued_at <= invite.issued_at
         await connection.execute(delete(invites).where(_of(invites, role, person_id), older))
         await _open_chat(store, connection, chat_id, to)
         link = {"chat_id": to.id, "code_hash": code_hash, "linked_at": now}
         await connection.execute(insert(links).values(role=role, person_id=person_id, **link))
-    return "linked"
+    return "took_over" if anothers else "linked"
 
 
 async def revoke(store: Store, role: str, person_id: str) -> bool:

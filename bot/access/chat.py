@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from pydantic import TypeAdapter
 
+from bot.access.people import People
 from bot.reply import Incoming
 from storage import accounts
 from storage.accounts import ChatKey, Redemption, looks_like_code
@@ -55,10 +56,13 @@ class Unstored:
 
 
 class Chat(ABC):
-    def __init__(self, store: Store, unstored: Unstored, key: str, channel: str) -> None:
-        self._store, self._unstored, self._key = store, unstored, key
+    def __init__(
+        self, store: Store, people: People, unstored: Unstored, key: str, channel: str
+    ) -> None:
+        self._store, self._people, self._unstored, self._key = store, people, unstored, key
         self.channel = channel
         self.roles: dict[str, str] = {}
+        self.disputed: dict[str, str] = {}  # links that may be two people's, and so give nothing
         self.consented = False
         self.state = unstored.get(key)
 
@@ -74,16 +78,21 @@ class Chat(ABC):
         self._unstored.put(self._key, state)
 
     async def forget(self) -> None:
-        await accounts.unlink(self._store, self.roles)
+        await accounts.unlink(self._store, self.disputed)
+        own = [await self._people.accounts_of(account) for account in self.roles.items()]
+        for account in sorted(set().union(*own)):
+            await accounts.revoke(self._store, *account)
         self._unstored.put(self._key, ChatState())
-        self.roles, self.consented, self.state = {}, False, ChatState()
+        self.roles, self.disputed, self.consented, self.state = {}, {}, False, ChatState()
 
 
 class TrustedChat(Chat):
     """The operator's `ask`, or a demo persona: given a person's rights without a link."""
 
-    def __init__(self, store: Store, unstored: Unstored, key: str, roles: dict[str, str]) -> None:
-        super().__init__(store, unstored, key, "trusted")
+    def __init__(
+        self, store: Store, people: People, unstored: Unstored, key: str, roles: dict[str, str]
+    ) -> None:
+        super().__init__(store, people, unstored, key, "trusted")
         self.roles, self.consented = roles, True
 
     async def redeem(self, code: str) -> None:
@@ -94,25 +103,47 @@ class TrustedChat(Chat):
 
 
 class ChannelChat(Chat):
-    def __init__(self, store: Store, unstored: Unstored, cipher: Cipher, sender: Incoming) -> None:
+    def __init__(
+        self, store: Store, people: People, unstored: Unstored, cipher: Cipher, sender: Incoming
+    ) -> None:
         key = chat_id(cipher, sender.channel, sender.address)
-        super().__init__(store, unstored, key, sender.channel)
+        super().__init__(store, people, unstored, key, sender.channel)
         self._cipher, self._sender = cipher, sender
+        self.changed_hands = False
 
     async def load(self) -> None:
-        if stored := await accounts.find_chat(self._store, self._key):
-            self.roles, self.consented = stored.roles, stored.consented
-            self.state = read_state(self._cipher, stored.state) if stored.state else self.state
-            if not stored.reachable:  # whoever writes has not blocked us
-                await accounts.update_chat(self._store, self._key, reachable=True)
+        stored = await accounts.find_chat(self._store, self._key)
+        if stored is None:
+            return
+        if not await self._people.are_one(stored.roles.items()):
+            self.disputed = stored.roles
+            return
+        self.roles, self.disputed, self.consented = stored.roles, {}, stored.consented
+        self.state = read_state(self._cipher, stored.state) if stored.state else self.state
+        if not stored.reachable:  # whoever writes has not blocked us
+            await accounts.update_chat(self._store, self._key, reachable=True)
 
     async def redeem(self, code: str) -> Redemption:
         cipher, address = self._cipher, self._sender.fresh_address or self._sender.address
         to = ChatKey(chat_id(cipher, self.channel, address), self.channel, cipher.encrypt(address))
         guesser = cipher.fingerprint(f"guesser {self._sender.origin or self._key}")
         most = GUESSES_PER_ORIGIN if self._sender.origin else GUESSES_PER_CHAT
-        outcome = await accounts.redeem(self._store, self._key, code, to, guesser, most)
-        if outcome == "linked":
+        holder = await accounts.holder_of(self._store, code)
+        own = {holder, *self.roles.items()} if holder else set()
+        outcome = await accounts.redeem(
+            self._store,
+            self._key,
+            code,
+            to,
+            guesser,
+            most,
+            own=own if await self._people.are_one(own) else (),
+            # Only a chat that moves leaves its thread behind. Telegram keeps it on show.
+            take_over=to.id != self._key or bool(self.disputed),
+        )
+        if outcome == "took_over":
+            self.state, self.changed_hands = ChatState(), True
+        if outcome in ("linked", "took_over"):
             self._unstored.put(self._key, ChatState())
             self._key = to.id
             await self.load()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from bot import kinds
 from bot.access.chat import ChannelChat, ChatState, TrustedChat, Unstored, chat_id, read_state
+from bot.access.people import People, SignedIn
 from bot.access.reader import Reader
 from bot.access.scope import Scope, local_time
 from bot.config import Settings
@@ -29,26 +30,34 @@ class Mail:
 
 
 class Gate:
-    def __init__(self, store: Store, cipher: Cipher, settings: Settings) -> None:
-        self._store, self._cipher = store, cipher
+    def __init__(
+        self, store: Store, cipher: Cipher, settings: Settings, *, logs_looks: bool = True
+    ) -> None:
+        """`logs_looks` is off for the operator, who only borrows a member of staff's rights."""
+        self._store, self._cipher, self._logs_looks = store, cipher, logs_looks
         self._shelf, self._unstored = Shelf(store), Unstored()
+        self._people = People(store, self._shelf, settings)
         self.settings = settings
 
     async def enter(self, sender: Incoming) -> ChannelChat:
-        chat = ChannelChat(self._store, self._unstored, self._cipher, sender)
+        chat = ChannelChat(self._store, self._people, self._unstored, self._cipher, sender)
         await chat.load()
         return chat
 
     async def linked_roles(self, channel: str, address: str) -> dict[str, str]:
         stored = await accounts.find_chat(self._store, chat_id(self._cipher, channel, address))
-        return stored.roles if stored else {}
+        return stored.roles if stored and await self._people.are_one(stored.roles.items()) else {}
+
+    async def signed_in(self, channel: str, address: str) -> SignedIn | None:
+        roles = await self.linked_roles(channel, address)
+        return await self._people.signed_in(roles) if roles else None
 
     async def unlink(self, channel: str, address: str) -> None:
         await accounts.unlink(self._store, await self.linked_roles(channel, address))
 
     def trust(self, role: str, person_id: str, chat: str) -> TrustedChat:
         key = self._cipher.fingerprint(f"{role} {person_id} {chat}")
-        return TrustedChat(self._store, self._unstored, key, {role: person_id})
+        return TrustedChat(self._store, self._people, self._unstored, key, {role: person_id})
 
     async def set_reachable(self, channel: str, address: str, reachable: bool) -> None:
         key = chat_id(self._cipher, channel, address)
@@ -60,7 +69,9 @@ class Gate:
         catalogue = await edition.get(kinds.CATALOGUE)
         if catalogue is None:
             return None
-        scope = Scope(self._store, self._cipher, self.settings, edition, catalogue)
+        scope = Scope(
+            self._store, self._cipher, self.settings, edition, catalogue, self._logs_looks
+        )
         return await Reader.of(scope, roles)
 
     async def due_mail(self, channel: str, address: str | None) -> AsyncIterator[Mail]:
@@ -70,11 +81,14 @@ class Gate:
         for each in await outbox.waiting(self._store, channel, only):
             if not each.preferences.allow(now, hour):
                 continue
+            to = self._cipher.decrypt(each.address)
+            if not await self.linked_roles(channel, to):
+                continue
             if entries := await outbox.lease(self._store, each.role, each.person_id):
                 yield Mail(
                     each.role,
                     each.person_id,
-                    self._cipher.decrypt(each.address),
+                    to,
                     read_state(self._cipher, each.state),
                     tuple(entries),
                     tuple((entry.event, entry.alert_id) for entry in entries.values()),

@@ -18,6 +18,7 @@ class Scope:
     settings: Settings
     edition: Edition
     catalogue: Catalogue
+    logs_looks: bool
 
 
 def local_time(settings: Settings, at: float) -> datetime:

@@ -85,6 +85,8 @@ class Staff(ABC):
             await alerts.add_note(store, case.alert.id, note)
 
     async def looked_at(self, student_ids: Collection[str]) -> None:
+        if not self._scope.logs_looks:
+            return
         look = privacy.Look(self.role, self._id, local_day(self._scope.settings, time.time()))
         await privacy.record_looks(self._scope.store, look, student_ids)
 

@@ -80,6 +80,6 @@ async def _ask(
 
     async with open_store(settings.store_url) as store:
         cipher = await cipher_for(store, settings.path(settings.storage.key_file))
-        conversation = Conversation(Gate(store, cipher, settings))
+        conversation = Conversation(Gate(store, cipher, settings, logs_looks=False))
         for message in messages:
             printer.show(await conversation.respond_as(role, person_id, message, language=language))

@@ -9,11 +9,11 @@ import typer
 from bot.commands.context import messages, settings_of
 from bot.config import Settings
 from storage import accounts, privacy
+from storage.accounts import ROLES
 from storage.database import Store, open_store
 from storage.errors import Refusal
 
 commands = typer.Typer()
-ROLES = ("student", "teacher", "advisor")
 Role = Annotated[str, typer.Argument(help="student, teacher or advisor.")]
 
 

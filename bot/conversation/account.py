@@ -34,6 +34,13 @@ async def start(request: Request, chat: Chat) -> Reply:
     if outcome == "wrong":
         text = _("That code is wrong, used or expired. Ask your university for a new one.")
         return Reply(text, "denied")
+    if outcome == "taken":
+        text = lines(
+            _("That code is not for the person linked to this chat, so I have not used it."),
+            _("Each person needs a Telegram account of their own. Open your link there."),
+            _("If both codes are yours, ask your university to record you as one person."),
+        )
+        return Reply(text, "denied")
     return replace(not_ready(chat), status="ok") if not chat.consented else _welcome(chat)
 
 
@@ -49,6 +56,9 @@ def not_ready(chat: Chat) -> Reply:
     if not chat.roles:
         text = lines(
             _("I'm Coursewise, your university's course adviser."),
+            _("This chat is closed, because its codes may belong to two different people.")
+            if chat.disputed
+            else None,
             _("To begin, send me the one-time code that your university gave you."),
         )
         return Reply(text, "denied", (button(_("Language"), "/language"),), menu=menu(chat))
@@ -105,9 +115,14 @@ async def forget(request: Request, chat: Chat) -> Reply:
         return Reply(
             text, buttons=(button(_("Yes, unlink"), "/forget"), button(_("Cancel"), "/help"))
         )
+    was_linked = bool(chat.roles)
     await chat.forget()
     text = lines(
         _("Done. This chat is unlinked, and what I remembered of it is erased."),
+        _("Your unused codes no longer work.") if was_linked else None,
+        _("To remove the messages above, clear this chat's history in Telegram.")
+        if chat.channel == "telegram"
+        else None,
         _("The university's own records are unchanged; ask the registrar about those."),
     )
     return Reply(text, menu=menu(chat))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from bot.access import Gate, is_outage
 from bot.access.chat import Chat, ChatState
 from bot.access.gate import Mail
+from bot.access.people import SignedIn
 from bot.conversation.account import first_steps
 from bot.conversation.digests import digest
 from bot.conversation.language import noticing, spoken
@@ -27,7 +28,10 @@ class Conversation:
 
     async def respond(self, incoming: Incoming) -> Reply:
         chat = await self._gate.enter(incoming)
-        return await self._respond(chat, incoming.text, incoming.kind, incoming.language)
+        reply = await self._respond(chat, incoming.text, incoming.kind, incoming.language)
+        if chat.changed_hands:  # that reply is in the earlier person's language
+            return await self._respond(chat, "/start", incoming.kind, incoming.language)
+        return reply
 
     async def respond_as(
         self,
@@ -51,6 +55,9 @@ class Conversation:
 
     async def is_linked(self, channel: str, address: str) -> bool:
         return bool(await self._gate.linked_roles(channel, address))
+
+    async def signed_in(self, channel: str, address: str) -> SignedIn | None:
+        return await self._gate.signed_in(channel, address)
 
     async def log_out(self, channel: str, address: str) -> None:
         await self._gate.unlink(channel, address)

@@ -19,6 +19,7 @@ from storage.errors import Refusal
 
 # A whole lecture hall may log in at once from the campus's one address.
 PEOPLE_PER_ADDRESS = 20
+LOGIN_HEADER = "Coursewise-Login"
 NOTICE = TypeAdapter(Notice)
 
 
@@ -50,7 +51,7 @@ class Api:
         ]
         return web.json_response(
             {
-                "linked": await self._login(request) is not None,
+                **await self._who(await self._browsers_login(request)),
                 "language": language,
                 "languages": LANGUAGES,
                 "words": page_words(language),
@@ -71,11 +72,11 @@ class Api:
             "web", login or fresh, message.text, message.kind, message.language, client, fresh
         )
         if (self._people.check(login) if login else self._visitors.check(client)) != "allow":
-            return _answer(await self._conversation.slow_down(incoming), login is not None, 429)
+            return await self._answer(await self._conversation.slow_down(incoming), login, 429)
         reply = await self._conversation.respond(incoming)
         if not await self._conversation.is_linked("web", fresh):
-            return _answer(reply, await self._login(request) is not None)
-        response = _answer(reply, linked=True)
+            return await self._answer(reply, login)
+        response = await self._answer(reply, fresh)
         cookie.write_secret(request, response, self._web, fresh)
         return response
 
@@ -105,8 +106,28 @@ class Api:
         return response
 
     async def _login(self, request: web.Request) -> str | None:
+        """All tabs send one cookie, so each also says whose chat it shows."""
+        login = await self._browsers_login(request)
+        in_a_tab = "Sec-Fetch-Dest" in request.headers or LOGIN_HEADER in request.headers
+        if login and in_a_tab and request.headers.get(LOGIN_HEADER) != self._tag(login):
+            raise web.HTTPConflict(text="This browser's login has changed. Reload the page.")
+        return login
+
+    async def _browsers_login(self, request: web.Request) -> str | None:
         secret = cookie.read_secret(request, self._web)
         return secret if secret and await self._conversation.is_linked("web", secret) else None
+
+    def _tag(self, login: str) -> str:
+        return self._cipher.fingerprint(f"tab {login}")[:32]
+
+    async def _who(self, login: str | None) -> dict[str, object]:
+        if login and (person := await self._conversation.signed_in("web", login)):
+            return {"linked": True, "login": {"tag": self._tag(login), **vars(person)}}
+        return {"linked": False, "login": None}
+
+    async def _answer(self, reply: Reply, login: str | None, status: int = 200) -> web.Response:
+        answer = {**await self._who(login), "reply": reply_json(reply)}
+        return web.json_response(answer, status=status)
 
     def _receipt(self, notice: Notice) -> str:
         """Sealed, so that nobody can sign for another person's notices."""
@@ -129,8 +150,4 @@ class Api:
             language=message.language,
             kind=message.kind,
         )
-        return _answer(reply, linked=True)
-
-
-def _answer(reply: Reply, linked: bool, status: int = 200) -> web.Response:
-    return web.json_response({"linked": linked, "reply": reply_json(reply)}, status=status)
+        return web.json_response({"linked": True, "reply": reply_json(reply)})

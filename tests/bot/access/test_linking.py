@@ -1,9 +1,12 @@
 import re
 import stat
 
-from bot.access.chat import GUESSES_PER_CHAT
+import pytest
+
+from bot.access.chat import GUESSES_PER_CHAT, chat_id
 from bot.reply import Incoming
 from storage import accounts
+from storage.cipher import Cipher
 from tests.campus import STRONG, WEAK
 
 CHAT, OTHER_CHAT = "918273645001", "918273645002"
@@ -66,13 +69,62 @@ async def test_revoking_ends_the_link_and_voids_codes(campus):
     assert (await say(campus, f"/start {spare}")).status == "denied"
 
 
-async def test_one_chat_holds_several_roles_but_one_person_in_each(campus):
-    await link(campus, f"student:{WEAK}")
+async def staff(campus, *rows):
+    await campus.sync(rows, ["staff_id", "role", "name"], train=False)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "named", "one"),
+    [
+        ("teacher:T1", f"student:{WEAK}", [], False),
+        (f"student:{STRONG}", f"student:{WEAK}", [], False),
+        ("teacher:T1", "advisor:A1", [], False),
+        ("teacher:T2", "advisor:T2", [], True),
+        ("teacher:T1", "advisor:T1", ["T1", "advisor", "Sample Other"], False),
+        (f"teacher:{WEAK}", f"student:{WEAK}", [], False),
+        (f"teacher:{WEAK}", f"student:{WEAK}", [WEAK, "teacher", "Sample Other"], False),
+        (f"teacher:{WEAK}", f"student:{WEAK}", [WEAK, "teacher", "SAMPLE Wren"], True),
+        ("teacher:T9", f"student:{WEAK}", ["T9", "teacher", "Sample Wren"], False),
+    ],
+)
+async def test_a_second_code_joins_only_its_own_persons_chat(campus, first, second, named, one):
+    if named:
+        await staff(campus, named)
+    await link(campus, first)
+    code = await campus.code(second)
+    assert (await say(campus, f"/start {code}")).status == ("ok" if one else "denied")
+    held = (await accounts.find_chat(campus.store, key_of(campus))).roles
+    assert held == dict(who.split(":") for who in ([first, second] if one else [first]))
+    assert (await say(campus, f"/start {code}", OTHER_CHAT)).status == ("denied" if one else "ok")
+
+
+def key_of(campus):
+    return chat_id(Cipher.from_file(campus.folder / "coursewise.key"), "telegram", CHAT)
+
+
+async def test_a_stored_chat_of_two_people_gives_nothing_until_it_is_one_persons(campus):
+    declared = f'invites.same_person = [["student:{WEAK}", "teacher:T1"]]'
+    campus.configure(declared)
     await link(campus, "teacher:T1")
-    welcome = await link(campus, f"student:{STRONG}")
-    assert {"me", "atrisk"} <= dict(welcome.menu).keys()
-    assert (await say(campus, "/me")).text == (await campus.ask(f"student:{STRONG}", "/me")).text
-    assert (await say(campus, "/atrisk")).status == "ok"
+    await link(campus, f"student:{WEAK}")
+    campus.configure("")
+    for text in ("/me", "/atrisk", "/consent"):
+        assert "two different people" in (await say(campus, text)).text
+    assert await campus.conversation.claim_notices("telegram") == []
+    campus.configure(declared)
+    assert [(await say(campus, text)).status for text in ("/me", "/atrisk")] == ["ok", "ok"]
+    assert await campus.conversation.claim_notices("telegram")
+    campus.configure("")
+    assert "Do you agree" in (await say(campus, await campus.code(f"student:{WEAK}"))).text
+    await say(campus, "/consent")
+    assert [(await say(campus, text)).status for text in ("/me", "/atrisk")] == ["ok", "denied"]
+
+
+async def test_forget_voids_the_unused_codes_of_all_the_persons_roles(campus):
+    await link(campus, "teacher:T1")
+    codes = [await campus.code(who) for who in ("teacher:T1", "advisor:T1", "teacher:T2")]
+    await say(campus, "/forget")
+    assert [(await say(campus, code)).status for code in codes] == ["denied", "denied", "ok"]
 
 
 async def test_forget_erases_the_link_and_the_chats_state(campus):

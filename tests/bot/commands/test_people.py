@@ -28,6 +28,11 @@ async def test_invite_prints_a_working_deep_link_for_everyone_in_the_role(campus
     assert not await campus.conversation.is_linked("telegram", "1")
 
 
+async def test_the_operators_ask_is_not_a_look_by_the_advisor(campus):
+    assert "Wren" in (await run(campus, "ask", "--as", "advisor:A1", f"/student {WEAK}")).stdout
+    assert "No staff member has looked" in (await campus.ask(f"student:{WEAK}", "/privacy")).text
+
+
 async def test_a_mistyped_id_or_role_is_refused(campus):
     for words in (("invite", "teacher", "T9"), ("revoke", "teacher", "T9"), ("invite", "dean")):
         assert isinstance((await run(campus, *words)).exception, Refusal)

@@ -5,15 +5,18 @@ import { $, call, element, useWords, words } from "./page.js";
 import { Thread } from "./thread.js";
 
 const POLL_MS = 15_000;
+const CONFLICT = 409;
 
 let language; // of the words on show
 let personas = [];
 let current = null; // the thread on show; null at the entrance
-let linked = false;
-const own = new Thread((text, kind) => exchange({ text, kind }));
+let login = null; // the browser's, as this tab last heard of it
+let own = null; // that login's thread, once this tab has opened it
+let chosen = null; // the language picked by whoever is here now
 const personaThreads = [];
+const otherTabs = new BroadcastChannel("login");
 
-const preferred = () => localStorage.getItem("language") ?? navigator.language;
+const preferred = () => chosen ?? navigator.language;
 
 async function loadPage(wanted) {
   const page = await call("page", { language: wanted });
@@ -30,7 +33,7 @@ async function loadPage(wanted) {
   $("demo").hidden = !personas.length;
   $("personas").replaceChildren(...personas.map(personaCard));
   $("switch").replaceChildren(...personas.map(personaTab));
-  markPersona();
+  showWho();
   return page;
 }
 
@@ -43,14 +46,25 @@ function personaTab({ part, label }, index) {
   return element("button", { title: label, onclick: () => become(index) }, words[part]);
 }
 
-function markPersona() {
+function showWho() {
+  const persona = personaThreads.indexOf(current);
   [...$("switch").children].forEach((tab, index) => {
-    tab.setAttribute("aria-pressed", current === personaThreads[index]);
+    tab.setAttribute("aria-pressed", index === persona);
   });
+  const { label, part } = personas[persona] ?? {};
+  const who = label ? { name: label, roles: [part] } : login;
+  const parts = who ? [who.name, ...who.roles.map((role) => words[role])] : [];
+  $("who").querySelector("strong").textContent = parts.join(" · ");
+  $("who").hidden = !who;
+  $("switch").hidden = !label;
+  $("log-out").hidden = $("resume").hidden = !login || Boolean(label);
 }
 
 function become(persona) {
-  personaThreads[persona] ??= new Thread((text, kind) => exchange({ text, kind, persona }));
+  personaThreads[persona] ??= new Thread(async (text, kind) => {
+    const { reply } = await call("message", { text, kind, persona, language: preferred() });
+    return inItsLanguage(reply);
+  });
   openThread(personaThreads[persona]);
   if (current.isEmpty) current.send("/start");
 }
@@ -59,9 +73,7 @@ function showScreen(thread) {
   current = thread;
   $("entrance").hidden = Boolean(thread);
   $("chat").hidden = !thread;
-  $("log-out").hidden = thread !== own;
-  $("switch").hidden = !personaThreads.includes(thread);
-  markPersona();
+  showWho();
 }
 
 function openThread(thread) {
@@ -71,40 +83,89 @@ function openThread(thread) {
   $(matchMedia("(pointer: fine)").matches ? "text" : "scroller").focus();
 }
 
-function showEntrance(message = "") {
-  linked = false;
-  own.erase();
+// Nothing of one person stays for the next: no thread, draft, chart or language.
+function closeOwn() {
+  if (own) chosen = null;
+  own?.erase();
+  own = null;
   $("text").value = "";
   $("viewer").close();
+  $("leaving").close();
   showScreen(null);
-  $("login-message").textContent = message;
 }
 
-async function exchange(message) {
-  const answer = await call("message", { ...message, language: preferred() });
-  if (!answer.linked) return showEntrance(answer.reply.text);
-  if (answer.reply.language !== language) await loadPage(answer.reply.language);
-  if (answer.reply.menu) setTimeout(poll); // a welcome: notices may have been waiting
-  return answer.reply;
+// It names whoever the browser is logged in as, and opens their chat only when told to.
+async function showEntrance(message = () => "") {
+  closeOwn();
+  try {
+    ({ login } = await loadPage(preferred()));
+  } catch {
+    login = null;
+  }
+  showWho();
+  $("login-message").textContent = message();
+}
+
+function openOwn(as) {
+  closeOwn();
+  login = as;
+  const thread = new Thread((text, kind) => exchange(thread, as, { text, kind }));
+  own = thread;
+  openThread(own);
+}
+
+// A thread speaks only for the login that it was opened for.
+async function exchange(thread, as, message) {
+  let answer;
+  try {
+    answer = await call("message", { ...message, language: navigator.language }, as);
+  } catch (error) {
+    if (error.status !== CONFLICT) throw error;
+    return thread === own ? showEntrance(() => words.loginChanged) : null;
+  }
+  if (thread !== own) return null;
+  if (answer.login?.tag === as.tag) return inItsLanguage(answer.reply);
+  otherTabs.postMessage(null);
+  return answer.login ? welcome(answer) : showEntrance(() => answer.reply.text);
+}
+
+async function inItsLanguage(reply) {
+  if (reply.language !== language) await loadPage(reply.language);
+  if (reply.menu) setTimeout(poll); // a welcome: notices may have been waiting
+  return reply;
+}
+
+async function welcome(answer) {
+  openOwn(answer.login);
+  const thread = own;
+  thread.show(await inItsLanguage(answer.reply));
+}
+
+function resume() {
+  openOwn(login);
+  return own.send("/start");
 }
 
 // What is pasted may be the code, the whole link, or the command.
 async function logIn(typed) {
   const code = typed.split("#").at(-1).trim().replace(/^\/start\s+/, "");
-  $("login-message").textContent = "";
+  await showEntrance();
   $("code").value = code;
   try {
-    const reply = await exchange({ text: `/start ${code}` });
-    if (!reply) return $("code").select();
+    // With no code, /start would welcome whoever was here before.
+    if (!code) return;
+    const message = { text: `/start ${code}`, language: preferred() };
+    const answer = await call("message", message, login);
+    if (!answer.login || answer.reply.status !== "ok") {
+      $("login-message").textContent = answer.reply.text;
+      return $("code").select();
+    }
     $("code").value = "";
-    own.erase();
-    linked = true;
-    openThread(own);
-    // A wrong code leaves an earlier login in place, and that needs its welcome and menu.
-    if (reply.status !== "ok") await own.send("/start");
-    own.show(reply);
+    if (answer.login.tag !== login?.tag) otherTabs.postMessage(null);
+    if (chosen) await call("message", { text: `/language ${chosen}` }, answer.login);
+    await welcome(answer);
   } catch {
-    showEntrance(words.failed);
+    $("login-message").textContent = words.failed;
   }
 }
 
@@ -117,16 +178,19 @@ function takeCode() {
 
 // A hidden page fetches nothing, so a notice counts as seen only once it could be.
 async function poll() {
-  if (!linked || current !== own || document.hidden) return;
+  const [thread, as] = [own, login];
+  if (!own || current !== own || document.hidden) return;
   try {
-    const answer = await call("notices");
-    if (!answer.linked) return showEntrance(words.loggedOut);
+    const answer = await call("notices", {}, as);
+    if (thread !== own) return;
+    if (!answer.linked) return showEntrance(() => words.loggedOut);
     for (const { reply, receipt } of answer.notices) {
-      own.show(reply, true);
-      await call("seen", { receipt });
+      thread.show(reply, true);
+      await call("seen", { receipt }, as);
     }
-  } catch {
-    // The next poll brings whatever was missed.
+  } catch (error) {
+    // Otherwise the next poll brings whatever was missed.
+    if (error.status === CONFLICT && thread === own) showEntrance(() => words.loginChanged);
   }
 }
 
@@ -148,8 +212,7 @@ $("composer").onsubmit = (event) => {
 };
 
 $("language").onchange = async ({ target }) => {
-  const chosen = target.value;
-  localStorage.setItem("language", chosen);
+  chosen = target.value;
   await (current ? current.send(`/language ${chosen}`) : loadPage(chosen).catch(() => {}));
   target.value = language;
 };
@@ -159,27 +222,31 @@ $("stay").onclick = () => $("leaving").close();
 $("leave").onclick = async () => {
   $("leaving").close();
   try {
-    await call("logout");
-    showEntrance(words.loggedOut);
-  } catch {
-    own.show({ text: words.failed, buttons: [], files: [], language });
+    await call("logout", {}, login);
+    otherTabs.postMessage(null);
+    await showEntrance(() => words.loggedOut);
+  } catch (error) {
+    if (error.status === CONFLICT) await showEntrance(() => words.loginChanged);
+    else if (own) own.show({ text: words.failed, buttons: [], files: [], language });
+    else $("login-message").textContent = words.failed;
   }
 };
+$("resume").onclick = resume;
 
+otherTabs.onmessage = () => showEntrance(own ? () => words.loginChanged : undefined);
 addEventListener("hashchange", () => location.hash && logIn(takeCode()));
 document.addEventListener("visibilitychange", poll);
 setInterval(poll, POLL_MS);
 
 try {
-  ({ linked } = await loadPage(preferred()));
+  ({ login } = await loadPage(preferred()));
   const code = takeCode();
   if (code) {
     await logIn(code);
-  } else if (linked) {
-    openThread(own);
-    await own.send("/start");
+  } else if (login) {
+    await resume();
   } else {
-    showEntrance();
+    showScreen(null);
   }
 } catch {
   $("unavailable").hidden = false;

@@ -27,16 +27,17 @@ export function useWords(language, translated) {
 let latest = Promise.resolve();
 
 // One call at a time, so that answers keep their order and none races a login.
-export function call(name, body = {}) {
-  const result = latest.then(() => post(name, body));
+// The server refuses a call made for another `login` than the browser's present one.
+export function call(name, body = {}, login = null) {
+  const result = latest.then(() => post(name, body, login));
   latest = result.catch(() => {});
   return result;
 }
 
-async function post(name, body) {
+async function post(name, body, login) {
   const response = await fetch(`api/${name}`, {
     method: "POST",
-    headers: { "Content-Type": "application/json" },
+    headers: { "Content-Type": "application/json", "Coursewise-Login": login?.tag ?? "" },
     body: JSON.stringify(body),
     signal: AbortSignal.timeout(PATIENCE_MS),
   });

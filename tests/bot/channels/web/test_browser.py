@@ -15,7 +15,7 @@ MARKUP = "<img src=x onerror=alert(1)>&amp;"
 async def page(site):
     """A phone's page, which must raise no error and fetch from nowhere but our servers."""
     async with chromium() as browser:
-        page = await browser.new_page(**PHONE, locale="en-GB")
+        page = await (await browser.new_context(**PHONE, locale="en-GB")).new_page()
         faults, fetched = [], []
         page.on("pageerror", faults.append)
         page.on("console", lambda line: "Security Policy" in line.text and faults.append(line))
@@ -45,6 +45,39 @@ async def test_a_link_logs_in_leaves_no_trace_and_lasts_until_logging_out(page, 
     await expect(page.locator(".reply")).to_have_count(0)
     await page.reload()
     await expect(page.get_by_label("Your one-time code")).to_be_visible()
+
+
+@pytest.mark.parametrize("told", [True, False])
+async def test_the_next_person_at_a_browser_gets_nothing_of_the_last(page, site, url, told):
+    if not told:  # as a frozen tab, which hears nothing from the others
+        await page.add_init_script("BroadcastChannel = class { postMessage() {} }")
+    await log_in(page, site, url, "teacher")
+    await expect(page.locator("#who")).to_have_text("Signed in as Sample Teacher · Teacher")
+    await ask(page, "/atrisk")
+    await answered(page, page.get_by_label("Language").select_option("zh-Hant"))
+    await page.locator("#text").fill("/me")
+    second = await page.context.new_page()
+    await log_in(second, site, url, "student")
+    await expect(second.locator("#who")).to_have_text("Signed in as Sample Wren · Student")
+    await expect(await ask(second, "/atrisk")).not_to_contain_text("Lark")
+    if not told:
+        await page.locator("#text").press("Enter")
+    await expect(page.get_by_role("alert")).to_contain_text("changed in another tab")
+    await expect(page.locator(".reply")).to_have_count(0)
+    await expect(page.locator("#text")).to_have_value("")
+    await expect(page.locator("#who")).to_contain_text("Sample Wren")
+
+
+async def test_a_used_link_does_not_open_the_earlier_persons_chat(page, site, url):
+    used = await site.code("student")
+    await (await site.visit(url)).log_in(used)
+    await log_in(page, site, url, "teacher")
+    await page.goto("about:blank")
+    await page.goto(f"{url}/#{used}")
+    await expect(page.get_by_role("alert")).to_contain_text("used")
+    await expect(page.locator("#chat")).to_be_hidden()
+    await expect(page.locator("#who")).to_contain_text("Sample Teacher")
+    await expect(await answered(page, page.locator("#resume").click())).to_contain_text("Welcome")
 
 
 async def test_the_keyboard_alone_logs_in_and_uses_the_menu(page, site, url):

@@ -68,13 +68,37 @@ async def test_a_secret_that_the_browser_brought_never_becomes_the_login(site, u
 
 
 @pytest.mark.parametrize("typed", ["/start {}", "{}"])
-async def test_a_second_code_adds_its_role_under_a_new_secret(site, url, typed):
+async def test_a_second_code_adds_its_role_under_a_new_secret(site, typed):
+    url = await site.serve(f'invites.same_person = [["student:{WEAK}", "teacher:T1"]]')
     visitor = await site.visit(url, "teacher")
     earlier = cookie_of(visitor)
     welcome = await visitor.say(typed.format(await site.code("student")))
     assert {"me", "atrisk"} <= dict(welcome.menu).keys()
     assert await is_logged_in(site, url, cookie_of(visitor))
     assert not await is_logged_in(site, url, earlier)
+
+
+async def test_another_persons_code_inherits_nothing_and_ends_the_earlier_login(site, url):
+    visitor = await site.visit(url, "teacher")
+    await visitor.say("/language zh-Hant")
+    earlier = cookie_of(visitor)
+    asked = await visitor.say(f"/start {await site.code('student')}")
+    assert asked.language == "en" and "Do you agree" in asked.text
+    assert (await visitor.call("page"))["login"]["name"] == "Sample Wren"
+    assert (await visitor.say("/me")).status == "denied"
+    await visitor.press(asked.buttons[0])
+    assert (await visitor.say("/atrisk")).status == "denied"
+    assert not await is_logged_in(site, url, earlier)
+
+
+async def test_a_tab_that_shows_another_login_can_do_nothing(site, url):
+    visitor = await site.visit(url, "teacher")
+    earlier = (await visitor.call("page"))["login"]["tag"]
+    await visitor.log_in(await site.code("student"))
+    for headers in ({"Coursewise-Login": earlier}, {"Sec-Fetch-Dest": "empty"}):
+        for name in ("message", "notices", "logout"):
+            assert (await visitor.post(name, headers, text="/me")).status == 409
+    assert (await visitor.say("/me")).status == "ok"
 
 
 @pytest.mark.parametrize("ending", ["log out", "forget", "revoke", "link again"])
