@@ -2,31 +2,30 @@
 
 import os
 import sqlite3
-import tempfile
 from contextlib import closing
 from pathlib import Path
 
 from storage.errors import Refusal
 from storage.schema import refuse_newer
+from storage.scratch import scratch_folder
 
 
 def write_backup(store_file: Path, target: Path) -> None:
     """Reads one snapshot while others go on writing. The target appears whole or not at all."""
     _check_target(store_file, target)
-    descriptor, partial = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
     try:
-        with closing(read_only(store_file)) as source:
-            source.execute("VACUUM INTO ?", (partial,))
-        os.fsync(descriptor)
-        Path(partial).replace(target)
+        with scratch_folder(target.parent) as folder:
+            (partial := folder / "backup.db").touch(mode=0o600)
+            with closing(read_only(store_file)) as source:
+                source.execute("VACUUM INTO ?", (str(partial),))
+            with partial.open("r+b") as written:
+                os.fsync(written.fileno())
+            partial.replace(target)
     except sqlite3.Error as error:
         raise Refusal(
             f"The backup failed: {error}. Check the space at {target.parent}, "
             "and run `coursewise doctor`."
         ) from None
-    finally:
-        os.close(descriptor)
-        Path(partial).unlink(missing_ok=True)
 
 
 def copy_checked(backup: Path, copy: Path) -> None:

@@ -13,7 +13,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError, SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
-from storage import direct
+from storage import direct, scratch
 from storage.errors import Refusal
 from storage.schema import bring_up_to_date
 
@@ -121,6 +121,7 @@ async def open_store(url: str, *, create: bool = False) -> AsyncIterator[Store]:
             raise Refusal(f"There is no store at {store.file}. Run `coursewise sync FILE` first.")
         store.file.parent.mkdir(parents=True, exist_ok=True)
         store.file.touch(mode=0o600)
+    scratch.sweep(store.file and store.file.parent)
     try:
         try:
             await bring_up_to_date(store)

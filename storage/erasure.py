@@ -4,7 +4,7 @@ from sqlalchemy import delete, select
 
 from storage.database import Store
 from storage.records_state import read_state, write_state
-from storage.tables.records import RECORD_TABLES, erased_students
+from storage.tables.records import RECORD_TABLES, ended_reach, erased_students
 
 
 async def erase(store: Store, student_id: str) -> bool:
@@ -15,6 +15,7 @@ async def erase(store: Store, student_id: str) -> bool:
             for rows in (table.live, table.earlier) if "student_id" in table.key else ():
                 gone = await connection.execute(delete(rows).where(rows.c.student_id == student_id))
                 removed += gone.rowcount
+        await connection.execute(delete(ended_reach).where(ended_reach.c.student_id == student_id))
         barred = store.insert(erased_students).values(student_id=student_id)
         await connection.execute(barred.on_conflict_do_nothing())
         if removed:

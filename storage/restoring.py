@@ -33,8 +33,9 @@ MERGED = (
     accounts.opt_outs,
     accounts.looks,
     alerts.notice_preferences,
+    records.ended_reach,
 )
-SALVAGED = (accounts.revocations, accounts.opt_outs, records.erased_students)
+SALVAGED = (accounts.revocations, accounts.opt_outs, records.erased_students, records.ended_reach)
 
 # Each side drops the links and codes that only the other side knows to have ended.
 _END_ACCESS = """

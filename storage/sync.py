@@ -8,7 +8,7 @@ from pathlib import Path
 from sqlalchemy import delete, func, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from storage import records_rows
+from storage import records_rows, sync_reach
 from storage.database import Store
 from storage.errors import Refusal
 from storage.exports.batch import Batch
@@ -21,7 +21,7 @@ from storage.sync_plan import near_twins, plan
 from storage.sync_report import Changes, Report, changes_of
 from storage.sync_rules import Delta
 from storage.sync_set_aside import by_layout, is_set_aside_file, write_set_aside
-from storage.tables.records import RECORD_TABLES, attempts, syncs
+from storage.tables.records import RECORD_TABLES, attempts, ended_reach, syncs
 from storage.undo import UNDO_LEVELS
 
 READING_SHARE = 0.4
@@ -95,7 +95,8 @@ async def apply(
     progress("Comparing with the store", 0)
     async with store.read() as connection:
         deltas, erased = await plan(connection, batch, Grader(grading, importing), importing, full)
-        notes = await near_twins(connection, batch)
+        notes = [note for delta in deltas for note in delta.notes]
+        notes += await near_twins(connection, batch)
     changes = replace(changes_of(deltas, erased), notes=tuple(notes))
     if dry_run:
         return changes
@@ -104,6 +105,8 @@ async def apply(
         if changes.any:
             state = await _record_sync(connection, state, changes)
             await _write(connection, deltas, state.latest_sync, progress)
+            if ended := [entry for delta in deltas for entry in sync_reach.ended(delta)]:
+                await connection.execute(insert(ended_reach).values(at=state.synced_at), ended)
         await write_state(connection, state)
     if changes.any and state.latest_sync == 1:
         rows = {d.table.name: records_rows.as_fetched(d.written, 1) for d in deltas}

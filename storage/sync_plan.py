@@ -1,6 +1,7 @@
 """Compares a batch with the store, within the sync's transaction."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import pandas as pd
 from sqlalchemy import select
@@ -8,17 +9,19 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from storage.errors import Refusal
 from storage.exports import cells
-from storage.exports.batch import Batch
+from storage.exports.batch import Batch, students_set_aside
 from storage.exports.duplicates import collapse
 from storage.exports.options import Importing
 from storage.exports.results import Grader
 from storage.exports.terms import Calendar
 from storage.exports.vocabulary import fold
 from storage.records_rows import fetch
+from storage.sync_reach import departures
 from storage.sync_rules import (
-    Completeness,
+    Absence,
     Delta,
-    compare,
+    Departures,
+    for_store,
     is_open,
     programmes_left,
     with_corrections,
@@ -39,24 +42,45 @@ async def plan(
     new = await _in_stored_spelling(connection, batch.tables, importing)
     barred = set(await connection.scalars(select(tables.erased_students)))
     new, erased = _without(new, barred)
+    absence = Absence(spared_students=students_set_aside(batch.parts))
     if batch.recent:
         recent, _ = _without(await _in_stored_spelling(connection, batch.recent, importing), barred)
         for table in (table for table in tables.RECORD_TABLES if table.name in new):
             stored = await fetch(connection, table)
             new[table.name] = with_corrections(
-                table, new[table.name], stored, recent.get(table.name), grader
+                table, new[table.name], stored, recent.get(table.name), grader, absence
             )
     deltas: dict[str, Delta] = {}
+
+    async def compare(table: tables.RecordTable, left: Departures | None = None) -> None:
+        rows = new.get(table.name, cells.stack([], table.columns))
+        terms = None
+        if "term" in table.key and table is not tables.terms:
+            terms = {*cells.distinct(rows["term"])}
+            # A full sync vouches only for the terms that its own files cover.
+            terms |= {term for term, *_ in left or ()} if not full or rows.empty else set()
+        reading = replace(
+            absence,
+            full=full and table.name in new,
+            columns=batch.given.get(table.name, ()),
+            departures=left,
+        )
+        stored = await fetch(connection, table, terms)
+        deltas[table.name] = for_store(table, stored, rows, grader, reading)
+
     for table in tables.RECORD_TABLES:
         if table is tables.student_terms and "students" in deltas:
             new |= await _with_earlier_programmes(connection, new, deltas, grader)
-        if table.name not in new:
-            continue
-        rows = new[table.name]
-        by_term = "term" in table.key and table is not tables.terms
-        stored = await fetch(connection, table, cells.distinct(rows["term"]) if by_term else None)
-        vouched = Completeness(batch.given.get(table.name, ()), _students_set_aside(batch))
-        deltas[table.name] = compare(table, stored, rows, grader, vouched if full else None)
+        if table.name in new:
+            await compare(table)
+    handovers = [
+        (other, departures(deltas[one.name]))
+        for one, other in ((tables.attempts, tables.offerings), (tables.offerings, tables.attempts))
+        if one.name in deltas
+    ]
+    for table, left in handovers:
+        if left:
+            await compare(table, left)
     return list(deltas.values()), erased
 
 
@@ -103,10 +127,6 @@ def _without(
             found.update(cells.distinct(frame["student_id"][barred]))
             new[name] = frame[~barred]
     return new, len(found)
-
-
-def _students_set_aside(batch: Batch) -> set[str]:
-    return {student for part in batch.parts for student in part.faulty_students}
 
 
 async def _with_earlier_programmes(

@@ -1,20 +1,24 @@
 """What a batch changes in the stored rows. Frames in, frames out."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from storage import sync_lists
 from storage.exports import cells
 from storage.exports.results import Grader
 from storage.tables import records as tables
-from storage.tables.records import RecordTable
+from storage.tables.records import REACH, WITHHELD, RecordTable, ids_in
 
-# In a full sync a blank in one of these columns, or a missing row, ends the reach that it gave.
-REACH = {"attempts": "teacher_id", "offerings": "teacher_id", "students": "advisor_id"}
+# On its way to the store: a blank that ends reach, being in a file that fills it for others.
+NOBODY = ";"
 # In a full sync these tables keep only the rows that it has.
 DROPPED_IF_ABSENT = ("offerings", "staff")
+
+# Teachers who have left, by term, course and section; under None, those who left the course.
+Departures = Mapping[tuple[str, str, str | None], set[str]]
 
 
 @dataclass(frozen=True)
@@ -26,25 +30,49 @@ class Delta:
     changed: int
     dropped: pd.DataFrame
     after: pd.DataFrame  # all the compared rows as they will be
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
-class Completeness:
-    """What a full sync vouches for."""
+class Absence:
+    """How to read what the newer rows leave out."""
 
-    columns: Collection[str]
-    spared_students: Collection[str]  # those with rows set aside
+    full: bool = False
+    columns: Collection[str] = ()  # that the files have
+    spared_students: Collection[str] = ()  # those with rows set aside
+    departures: Departures | None = None
 
 
-def compare(
+def for_store(
+    table: RecordTable, stored: pd.DataFrame, new: pd.DataFrame, grader: Grader, absence: Absence
+) -> Delta:
+    """`stored` holds the rows of the terms that `new` covers, if the table has terms."""
+    return _compare(table, stored, new, grader, absence, nobody="")
+
+
+def followed_by(
+    table: RecordTable,
+    earlier: pd.DataFrame,
+    later: pd.DataFrame,
+    grader: Grader,
+    absence: Absence | None = None,
+) -> pd.DataFrame:
+    """Two sets of rows as one. Without `absence`, no row is dropped."""
+    return _compare(table, earlier, later, grader, absence, nobody=NOBODY).after
+
+
+def _compare(
     table: RecordTable,
     stored: pd.DataFrame,
     new: pd.DataFrame,
     grader: Grader,
-    full: Completeness | None = None,
+    absence: Absence | None,
+    nobody: str,
 ) -> Delta:
-    """`stored` holds the rows of the terms that `new` covers, if the table has terms."""
+    reach = REACH.get(table.name)
     if stored.empty:
+        if reach:
+            new = new.assign(**{reach: _spelling_nobody(new[reach], nobody)})
         return Delta(table, new, stored, new, 0, stored, new)
     both = cells.stack([stored, new], table.columns)
     group, first = cells.groups([both[name] for name in table.key])
@@ -61,8 +89,18 @@ def compare(
     if table is tables.attempts:
         _keep_results(after, before, given, grader)
     dropped = np.zeros(len(first), dtype=bool)
-    if full:
-        dropped = _apply_absence(table, after, given, is_given, grader, full)
+    notes: tuple[str, ...] = ()
+    if absence:
+        dropped, notes = _apply_absence(
+            table, before, after, given, was_there, is_given, grader, absence
+        )
+    if reach:
+        if absence and absence.departures:
+            unsaid = ~(is_given & cells.filled(given[reach]))
+            after[reach] = cells.choose(unsaid, _without(after, absence.departures), after[reach])
+        listed_again = is_given & cells.where(after[reach], WITHHELD.__eq__)
+        after[reach] = cells.choose(listed_again, given[reach], after[reach])
+        after[reach] = _spelling_nobody(after[reach], nobody)
     changed = np.zeros(len(first), dtype=bool)
     for name in table.values:
         now, then = cells.codes(cells.stack([after, before], [name])[name]).reshape(2, -1)
@@ -76,6 +114,7 @@ def compare(
         changed=int(changed.sum()),
         dropped=after[dropped],
         after=after[~dropped],
+        notes=notes,
     )
 
 
@@ -85,6 +124,7 @@ def with_corrections(
     stored: pd.DataFrame,
     recent: pd.DataFrame | None,
     grader: Grader,
+    absence: Absence,
 ) -> pd.DataFrame:
     """Outdated files still vouch for rows and reach, but the store's values stand over theirs."""
     both = cells.stack([rows, stored], table.key)
@@ -92,9 +132,9 @@ def with_corrections(
     stored = stored[np.isin(group[len(rows) :], group[: len(rows)])]
     if reach := REACH.get(table.name):
         stored = stored.assign(**{reach: cells.constant("", stored.index)})
-    for later in (stored, recent):
+    for later, reading in ((stored, None), (recent, absence)):
         if later is not None and not later.empty:
-            rows = compare(table, rows, later, grader).after
+            rows = followed_by(table, rows, later, grader, reading)
     return rows
 
 
@@ -127,19 +167,46 @@ def _keep_results(
 
 def _apply_absence(
     table: RecordTable,
+    before: pd.DataFrame,
     after: pd.DataFrame,
     given: pd.DataFrame,
+    was_there: cells.Mask,
     is_given: cells.Mask,
     grader: Grader,
-    full: Completeness,
-) -> cells.Mask:
-    """Clears the reach that is no longer given. Returns the rows to drop."""
+    absence: Absence,
+) -> tuple[cells.Mask, tuple[str, ...]]:
+    """Clears the reach that is no longer given. Returns the rows to drop, and why."""
     absent = ~is_given
     if "student_id" in after:
-        absent &= ~cells.where(after["student_id"], full.spared_students.__contains__)
-    if (reach := REACH.get(table.name, "")) in full.columns:
+        absent &= ~cells.where(after["student_id"], absence.spared_students.__contains__)
+    if absence.full and (reach := REACH.get(table.name, "")) in absence.columns:
         ended = absent | (is_given & ~cells.filled(given[reach]))
         after[reach] = cells.choose(ended, cells.constant("", after.index), after[reach])
     if table is tables.attempts:
-        return absent & is_open(after, grader)
-    return absent & (table.name in DROPPED_IF_ABSENT)
+        absent &= (waiting := is_open(after, grader))
+    elif table.name not in DROPPED_IF_ABSENT:
+        absent[:] = False
+    if absence.full:
+        return absent, ()
+    if table is tables.attempts:
+        enrolled = is_given & is_open(given, grader)
+        listing = sync_lists.of_classes(before, after, was_there, enrolled, waiting)
+    elif table is tables.offerings:
+        listing = sync_lists.of_terms(before, was_there, is_given)
+    else:
+        return np.zeros_like(absent), ()
+    absent &= listing.whole
+    return absent, tuple(sync_lists.describe(listing, int(absent.sum()), table is tables.attempts))
+
+
+def _spelling_nobody(named: pd.Series, nobody: str) -> pd.Series:
+    return cells.recode(named, lambda text: nobody if text == NOBODY else text)
+
+
+def _without(rows: pd.DataFrame, departures: Departures) -> pd.Series:
+    def staying(term: str, course_id: str, section: str, named: str) -> str:
+        gone = departures.get((term, course_id, section or None), set())
+        gone = gone | departures.get((term, course_id, ""), set())
+        return ";".join(sorted(ids_in(named) - gone)) if gone & ids_in(named) else named
+
+    return cells.combine([rows[n] for n in ("term", "course_id", "section", "teacher_id")], staying)

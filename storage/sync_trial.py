@@ -1,18 +1,18 @@
 """Stores for trying an import on, which leave nothing behind."""
 
-import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from sqlalchemy import inspect, make_url
 
 from storage.database import Store, open_store
+from storage.scratch import scratch_folder
 from storage.tables.records import record_state
 
 
 @asynccontextmanager
 async def scratch_store() -> AsyncIterator[Store]:
-    with tempfile.TemporaryDirectory(prefix="coursewise-") as folder:
+    with scratch_folder() as folder:
         async with open_store(f"sqlite+aiosqlite:///{folder}/trial.db", create=True) as store:
             yield store
 

@@ -8,7 +8,7 @@ from sqlalchemy import delete, insert, select
 from storage.database import Store
 from storage.errors import Refusal
 from storage.records_state import read_state, write_state
-from storage.tables.records import RECORD_TABLES, syncs
+from storage.tables.records import RECORD_TABLES, ended_reach, syncs
 
 UNDO_LEVELS = 10
 
@@ -30,6 +30,7 @@ async def undo_latest(store: Store) -> str:
             await connection.execute(insert(table.live).from_select(names, earlier))
             await connection.execute(delete(table.earlier).where(replaced))
         await connection.execute(delete(syncs).where(syncs.c.id == latest.id))
+        await connection.execute(delete(ended_reach).where(ended_reach.c.at == latest.at))
         state = (await read_state(connection)).revised()
         await write_state(connection, replace(state, synced_at=latest.previous_at, applied=""))
     when = datetime.fromtimestamp(latest.at, UTC)

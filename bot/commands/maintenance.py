@@ -8,6 +8,7 @@ import typer
 
 from bot.commands.context import messages, settings_of
 from bot.config import Settings
+from storage import privacy, traits
 from storage.database import open_store
 from storage.errors import Refusal
 from storage.sealed import drop_sealed, key_fits
@@ -40,6 +41,15 @@ def restore(context: typer.Context, file: File) -> None:
 
 
 @commands.command()
+def erase_columns(
+    context: typer.Context,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+) -> None:
+    """Erase the stored columns of students files that `keep_columns` does not name."""
+    messages.print(asyncio.run(_erase_columns(settings_of(context), yes)))
+
+
+@commands.command()
 def lost_key(
     context: typer.Context,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
@@ -58,6 +68,18 @@ async def _doctor(config: Path) -> list[str]:
         if finding.verdict == "FAIL":
             failed.append(finding.subject)
     return failed
+
+
+async def _erase_columns(settings: Settings, sure: bool) -> str:
+    async with open_store(settings.store_url) as store, store.lock("sync"):
+        if names := await traits.unnamed(store, settings.exports):
+            if not sure:
+                typer.confirm(f"Erase {', '.join(names)} for good?", abort=True, err=True)
+            await traits.erase(store, names)
+        await privacy.empty_log(store)
+    if not names:
+        return "The store holds no column that `keep_columns` does not name."
+    return f"Erased: {', '.join(names)}. Export files and earlier backups are yours to clear."
 
 
 async def _lost_key(settings: Settings, sure: bool) -> None:

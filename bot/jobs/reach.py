@@ -11,6 +11,7 @@ from bot.jobs.frames import last_closed_term, rows_of
 from engine.academic.codes import renamed
 from engine.university import University
 from storage.records import Records
+from storage.tables.records import WITHHELD, ids_in
 
 SEAT = ["term", "course_id", "student_id"]
 Sections = list[tuple[frozenset[str], frozenset[str]]]  # section names, and their teachers
@@ -38,13 +39,13 @@ def teaching(records: Records, university: University) -> Teaching:
     granted: dict[str, set[tuple[str, str, str]]] = defaultdict(set)
     unmatched: dict[tuple[str, str], int] = defaultdict(int)
     rows = records.attempts[records.attempts.term.isin(in_reach)]
-    rows = rows[rows.outcome != "void"]
+    rows = rows[(rows.outcome != "void") & (rows.teacher_id != WITHHELD)]
     groups: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for row in rows_of(rows, "student_id", "term", "course_id", "section", "teacher_id"):
         groups[row[1:]].append(row[0])
     for (term, code, section, named), students in groups.items():
         course_id = university.final_codes.get(code, code)
-        teachers, ambiguous = timetable.match(term, code, _ids(section), _ids(named))
+        teachers, ambiguous = timetable.match(term, code, ids_in(section), ids_in(named))
         for teacher in teachers | coordinators[course_id]:
             granted[teacher].update((term, course_id, student) for student in students)
         if ambiguous:
@@ -70,14 +71,14 @@ def advisors(records: Records, university: University) -> Iterator[AdvisorRecord
     programs: dict[str, set[str]] = defaultdict(set)
     program_of = university.students.program.to_dict()
     for student_id, named in rows_of(records.students, "student_id", "advisor_id"):
-        for advisor in _ids(named):
+        for advisor in ids_in(named):
             advisees[advisor].append(student_id)
             programs[advisor].add(program_of[student_id])
     # Where the records name no programme, the whole university is one.
     unnamed = {""} if set(university.rank_basis) == {""} else set()
     staff = records.staff[records.staff.role == "advisor"]
     for advisor, named in rows_of(staff, "staff_id", "program"):
-        programs[advisor] |= unnamed or _ids(named)
+        programs[advisor] |= unnamed or ids_in(named)
     names = _names(records.staff)
     for advisor, own in sorted(programs.items()):
         students = tuple(sorted(advisees[advisor]))
@@ -87,7 +88,7 @@ def advisors(records: Records, university: University) -> Iterator[AdvisorRecord
 
 
 def advisors_of(named: str) -> tuple[str, ...]:
-    return tuple(sorted(_ids(named)))
+    return tuple(sorted(ids_in(named)))
 
 
 class _Timetable:
@@ -98,8 +99,8 @@ class _Timetable:
         offerings = offerings.assign(final=renamed(offerings.course_id, final_codes))
         columns = ("term", "course_id", "final", "section", "teacher_id")
         for term, code, course_id, section, named in rows_of(offerings, *columns):
-            self.by_code[term, code].append((_ids(section), _ids(named)))
-            self.by_course[term, course_id].append((_ids(section), _ids(named)))
+            self.by_code[term, code].append((ids_in(section), ids_in(named)))
+            self.by_course[term, course_id].append((ids_in(section), ids_in(named)))
 
     def match(
         self, term: str, code: str, sections: frozenset[str], named: frozenset[str]
@@ -138,12 +139,8 @@ def _seats(
     }
 
 
-def _ids(cell: str) -> frozenset[str]:
-    return frozenset(filter(None, map(str.strip, cell.split(";"))))
-
-
 def _everyone(*columns: pd.Series) -> list[str]:
-    return sorted({each for column in columns for cell in column.unique() for each in _ids(cell)})
+    return sorted({each for column in columns for cell in column.unique() for each in ids_in(cell)})
 
 
 def _names(staff: pd.DataFrame) -> dict[str, str]:

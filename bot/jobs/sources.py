@@ -15,6 +15,7 @@ from storage import source_marks
 from storage.database import Store
 from storage.errors import Refusal
 from storage.exports.files import exports_in, list_files
+from storage.scratch import scratch_folder
 from storage.source_marks import Mark
 
 SETTLE_ROUNDS = 3
@@ -51,7 +52,7 @@ async def collect(
     this_round = max((mark.arrival for mark in known.values()), default=0) + 1
     marks = {str(file): Mark(this_round, look) for file, look in files.items()}
     kept = {source for source, mark in marks.items() if mark.look == known.get(source, NEW).look}
-    with tempfile.TemporaryDirectory(prefix="coursewise-") as scratch:
+    with scratch_folder() as scratch:
         paths: dict[str, Path | None] = {str(file): file for file in files}
         for address in addresses:
             before = known.get(address, NEW).look
@@ -78,7 +79,7 @@ async def collect(
         )
 
 
-def _new_folder(parent: str) -> Path:
+def _new_folder(parent: Path) -> Path:
     return Path(tempfile.mkdtemp(dir=parent))
 
 

@@ -15,7 +15,7 @@ from bot.jobs.fingerprints import fingerprint
 from bot.jobs.progress import Progress, part, silent
 from bot.jobs.university import university_of
 from bot.shelf import Edition, Shelf
-from storage import published, records
+from storage import published, records, traits
 from storage.database import Store, open_store
 from storage.errors import Refusal
 from storage.exports.options import Importing
@@ -182,6 +182,7 @@ async def _conclude(store: Store, settings: Settings, did_publish: bool) -> Outc
         lines.append(f"Forecaster: {summary.method}, as trained before this sync.")
     else:
         lines.append(f"Forecaster: {summary.method}.")
+    lines += await traits.reminder(store, settings.exports)
     if queued:
         lines.append(f"New alerts for teachers: {queued}.")
     return Outcome(did_publish, tuple(lines))

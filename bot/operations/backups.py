@@ -4,15 +4,15 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from sqlalchemy import URL, make_url
 
 from bot.config import Settings
-from storage import erasure, privacy, restoring
+from storage import erasure, privacy, restoring, restoring_reach, traits
 from storage.backup import copy_checked, is_damaged, write_backup
 from storage.database import Busy, Store, open_store
 from storage.errors import Refusal
+from storage.scratch import scratch_folder
 from storage.sealed import key_fits
 
 
@@ -28,15 +28,16 @@ async def back_up(settings: Settings, target: Path) -> list[str]:
 async def restore(settings: Settings, backup: Path) -> list[str]:
     file = _store_file(settings, "pg_restore")
     file.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=file.parent, prefix=".restoring-") as folder:
-        copy = Path(folder) / "backup.db"
+    with scratch_folder(file.parent) as folder:
+        copy = folder / "backup.db"
         await asyncio.to_thread(copy_checked, backup, copy)
         url = URL.create("sqlite+aiosqlite", database=str(copy)).render_as_string()
         async with open_store(url) as saved:
             notes = await _check_key(saved, settings.path(settings.storage.key_file))
             async with _live_store(settings, file, notes) as live:
-                await _erase_again(saved, await erasure.erased_ids(live), settings)
+                notes += await _keep_ended(live, saved, settings)
                 await asyncio.to_thread(restoring.swap_in, file, copy)
+                notes += await traits.reminder(live, settings.exports)
     return [f"The store is restored from {backup}.", *notes]
 
 
@@ -84,13 +85,18 @@ async def _live_store(settings: Settings, file: Path, notes: list[str]) -> Async
             yield live
 
 
-async def _erase_again(saved: Store, erased: list[str], settings: Settings) -> None:
-    """In the copy, so that an erased student is never served, even for a moment."""
+async def _keep_ended(live: Store, saved: Store, settings: Settings) -> list[str]:
+    """In the copy, so that nothing erased or out of reach is served, even for a moment."""
     held = False
-    for student_id in set(erased) - set(await erasure.erased_ids(saved)):
+    for student_id in set(await erasure.erased_ids(live)) - set(await erasure.erased_ids(saved)):
         held |= await erasure.erase(saved, student_id)
         await privacy.forget_student(saved, student_id)
-    if held:
+    ended = await restoring_reach.end_again(live, saved)
+    if held or ended:
         from bot.jobs.sync import republish
 
         await republish(saved, settings)
+    return [
+        f"Staff reach that has ended since the backup stays ended (rows: {ended:,}). "
+        "Sync the newest rosters, offerings and students file to give today's."
+    ] * bool(ended)

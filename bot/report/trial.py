@@ -51,7 +51,7 @@ async def run(
 
 
 def _groups(records: Records, named: list[str]) -> dict[str, pd.Series]:
-    """Those named, and every extra column of the students file that has few values."""
+    """Those named, and every kept column of the students file that has few values."""
     students = records.students.set_index("student_id")
     activity = records.activity.drop(columns="term")
     latest = activity.mask(activity == "").groupby("student_id").last()
@@ -59,8 +59,9 @@ def _groups(records: Records, named: list[str]) -> dict[str, pd.Series]:
     spelled = {name.casefold(): name for name in columns}
     if unknown := [name for name in named if name.casefold() not in spelled]:
         raise Refusal(
-            f'--group: no students or activity file had a column "{unknown[0]}". '
-            f"The columns are {', '.join(sorted(columns))}."
+            f'--group: the store holds no column "{unknown[0]}". '
+            f"The columns are {', '.join(sorted(columns))}. To keep another, name it in "
+            "`keep_columns` under [exports] and sync the file again."
         )
     few = [n for n in students if n not in TIDY and 1 < students[n].nunique() <= MOST_GROUPS]
     chosen = [*(spelled[name.casefold()] for name in named), *few]

@@ -15,9 +15,9 @@ from storage.exports.results import Fault, Grader, setting
 from storage.exports.shaping import OTHER
 from storage.exports.stray_terms import reject_stray_terms
 from storage.exports.terms import Calendar
-from storage.sync_rules import compare
+from storage.sync_rules import NOBODY, Absence, followed_by
 from storage.tables import records as tables
-from storage.tables.records import RecordTable
+from storage.tables.records import REACH, RecordTable
 
 STRICT = {
     "attempts": ("credits",),
@@ -71,13 +71,17 @@ def assemble(
                 n: _merged(table, [s for s in shares if s[0].arrival == n], grader, importing)
                 for n in sorted({part.arrival for part, _ in shares})
             }
-            found[table.name] = _in_turn(table, [*rounds.values()], grader)
+            found[table.name] = _in_turn(table, [*rounds.values()], parts, grader)
             if min(rounds) >= 0:
                 recent[table.name] = found[table.name]
             elif later := [rows for n, rows in rounds.items() if n >= 0]:
-                recent[table.name] = _in_turn(table, later, grader)
+                recent[table.name] = _in_turn(table, later, parts, grader)
             given[table.name] = {name for _, rows in shares for name in rows}
     return Batch(parts, found, given, notes, recent if any(p.arrival < 0 for p in parts) else None)
+
+
+def students_set_aside(parts: Sequence[Part]) -> set[str]:
+    return {student for part in parts for student in part.faulty_students}
 
 
 def _spell_terms_alike(parts: Sequence[Part], importing: Importing) -> list[str]:
@@ -143,8 +147,11 @@ def _other_columns(frame: pd.DataFrame, table: RecordTable) -> Iterator[pd.DataF
         yield rows.assign(**{label: cells.constant(name.removeprefix(OTHER), rows.index)})
 
 
-def _in_turn(table: RecordTable, merged: list[pd.DataFrame], grader: Grader) -> pd.DataFrame:
-    return reduce(lambda earlier, later: compare(table, earlier, later, grader).after, merged)
+def _in_turn(
+    table: RecordTable, merged: list[pd.DataFrame], parts: Sequence[Part], grader: Grader
+) -> pd.DataFrame:
+    absence = Absence(spared_students=students_set_aside(parts))
+    return reduce(lambda old, new: followed_by(table, old, new, grader, absence), merged)
 
 
 def _merged(
@@ -166,7 +173,21 @@ def _merged(
         if collapsed.contradicted[span].any():
             fault = _contradiction(table, stacked, collapsed, span)
             part.reject(part.frame.index.isin(rows.index[collapsed.contradicted[span]]), fault)
+    if reach := REACH.get(table.name):
+        return _with_blanks_meant(collapsed, frames, reach)
     return collapsed.rows
+
+
+def _with_blanks_meant(
+    collapsed: Collapsed, frames: list[pd.DataFrame], reach: str
+) -> pd.DataFrame:
+    fills = [reach in frame and cells.filled(frame[reach]).any() for frame in frames]
+    rows, kept = collapsed.rows, ~collapsed.contradicted
+    meant = np.repeat(np.array(fills), [len(frame) for frame in frames])
+    ends = rows.index.isin(collapsed.group[meant & kept]) & ~cells.filled(rows[reach])
+    return rows.assign(
+        **{reach: cells.choose(ends, cells.constant(NOBODY, rows.index), rows[reach])}
+    )
 
 
 def _contradiction(

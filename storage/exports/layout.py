@@ -95,7 +95,7 @@ def layout_of(sheet: Sheet, importing: Importing, grader: Grader) -> Layout:
         place
         for place, name in enumerate(sheet.names)
         if name and place not in taken and not _is_disowned(name, headers)
-        if not is_listed(name, "private")
+        if importing.keeps(name) or (kind == "activity" and not is_listed(name, "private"))
     ]
     # Under a course's header, cells that cannot be read are a fault and no reason to pass it over.
     courses = [p for p in unknown if p in marks or COURSE_HEADER.match(sheet.names[p])]

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
-from storage.exports.vocabulary import shipped
+from storage.exports.vocabulary import fold, shipped
 
 Kind = Literal["grades", "wide", "students", "courses", "offerings", "staff", "activity", "ignore"]
 GradeMeaning = Literal[
@@ -85,6 +85,7 @@ class Importing(Options):
     student: Text = ""
     duplicates: Literal["refuse", "resits", "last"] = "refuse"
     ignore_courses: tuple[Text, ...] = ()
+    keep_columns: tuple[Text, ...] = ()
     term_months: tuple[Annotated[int, Field(ge=1, le=12)], ...] = ()
     southern_seasons: bool = False
     max_file_mb: int = Field(default=2000, gt=0)
@@ -97,6 +98,9 @@ class Importing(Options):
     categories: dict[str, Category] = {}
     student_statuses: dict[str, Literal["active", "left"]] = {}
     id_digits: dict[Literal["student_id", "course_id"], Annotated[int, Field(ge=1, le=40)]] = {}
+
+    def keeps(self, header: str) -> bool:
+        return fold(header) in map(fold, self.keep_columns)
 
     @field_validator("encoding")
     @classmethod

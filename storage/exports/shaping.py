@@ -66,6 +66,8 @@ def shape(sheet: Sheet, layout: Layout, importing: Importing) -> Part:
     if layout.kind in ("students", "activity"):
         for place in layout.others:
             part.frame[OTHER + part.original.columns[place]] = body[place]
+    if layout.kind == "students" and part.unread:
+        part.notes.append("A column is kept only if `keep_columns` under [exports] names it.")
     part.skip(totals, "totals")
     remedy = (
         'Put quotation marks around cells that hold the delimiter, like "18,5", '

@@ -65,6 +65,28 @@ RECORD_TABLES = (
     course_programs, offerings, staff, activity,
 )  # fmt: skip
 
+# The column in which a table's rows name the staff whom they give reach.
+REACH = {"attempts": "teacher_id", "offerings": "teacher_id", "students": "advisor_id"}
+# In that column: a restored enrolment that had been dropped, which no teacher sees until a file
+# lists it again.
+WITHHELD = ";;"
+
+
+def ids_in(cell: str) -> frozenset[str]:
+    return frozenset(filter(None, map(str.strip, cell.split(";"))))
+
+
+# For `restore` to honour.
+ended_reach = Table(
+    "ended_reach",
+    metadata,
+    Column("at", Double, primary_key=True),  # of the sync
+    Column("source", Text, primary_key=True),  # a record table
+    Column("place", Text, primary_key=True),  # the key of its row, as JSON
+    Column("staff_id", Text, primary_key=True),  # blank for everyone whom the row gave reach
+    Column("student_id", Text, nullable=False),
+)
+
 # One row, once anything has been synced or erased.
 record_state = Table(
     "record_state",

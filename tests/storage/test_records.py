@@ -2,7 +2,7 @@ import pytest
 
 from storage import records
 from storage.errors import Refusal
-from storage.exports.options import Grading
+from storage.exports.options import Grading, Importing
 from tests.storage.registrar import HEADER, Registrar
 
 
@@ -86,8 +86,9 @@ async def test_newer_grades_show_a_change_of_major_but_old_ones_undo_none(regist
     assert await registrar.stored("program", "students") == ["CS", "CS"]
 
 
-async def test_a_students_other_columns_are_kept_but_not_contact_details(registrar):
-    await registrar.sync("student_id,status,gender,E-mail,身份证号\n1,毕业,f,a@example.org,1101")
+async def test_a_students_other_columns_are_kept_only_if_named(registrar):
+    registrar.importing = Importing(keep_columns=["Gender"])
+    await registrar.sync("student_id,status,gender,Faith,身份证号\n1,毕业,f,Quaker,1101")
     (student,) = (await registrar.load()).students.to_dict("records")
     assert {name: value for name, value in student.items() if value} == {
         "student_id": "1", "status": "left", "gender": "f",

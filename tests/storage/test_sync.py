@@ -71,7 +71,7 @@ async def test_a_full_sync_ends_the_reach_that_it_no_longer_gives(registrar):
     )
     await registrar.sync(*before)
     await registrar.sync(*after)
-    assert await registrar.stored("advisor_id", "students") == ["V1", "V1", "V2"]
+    assert await registrar.stored("advisor_id", "students") == ["", "V1", "V2"]
     await registrar.sync(*after, full=True)
     assert await registrar.stored("grade teacher_id") == [(50, "T1"), (70, ""), (80, "")]
     assert await registrar.stored("name advisor_id", "students") == [

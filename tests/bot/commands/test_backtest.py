@@ -25,6 +25,7 @@ def synced(folder, grades):
     students = grades[["student_id"]].drop_duplicates()
     commuter = students.student_id.str[-1].isin(list("02468")).map({True: "yes", False: "no"})
     students.assign(program="P", commuter=commuter).to_csv(folder / "s.csv", index=False)
+    (folder / "config.toml").write_text('[exports]\nkeep_columns = ["commuter"]')
     assert run(folder, "sync", "--no-train", folder / "g.csv", folder / "s.csv").exit_code == 0
     return folder
 

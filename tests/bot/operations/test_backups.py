@@ -5,18 +5,21 @@ from contextlib import closing
 
 import pytest
 
+from bot import kinds
 from bot.access import Gate
 from bot.app import running
 from bot.conversation.service import Conversation
 from bot.jobs.sync import republish, sync
 from bot.operations.backups import back_up, restore
 from bot.reply import Incoming
-from storage import accounts, erasure, privacy
+from bot.shelf import Shelf
+from storage import accounts, erasure, privacy, scratch
 from storage.cipher import Cipher
 from storage.database import open_store
 from storage.errors import Refusal
 from tests.bot_api import BotApi
 from tests.serving import configure, link, write_grades
+from tests.storage.registrar import export
 
 
 class Site:
@@ -122,6 +125,51 @@ async def test_erasures_and_opt_outs_outlast_a_restore(site):
     assert await site.served(1, 2) == [2]
 
 
+async def test_reach_that_ended_outlasts_any_restore_until_a_file_gives_it_again(site):
+    async def reach():
+        async with open_store(site.settings.store_url) as store:
+            edition = await Shelf(store).latest()
+            teachers = await edition.many(kinds.TEACHER, ["U", "W"])
+            advisors = await edition.many(kinds.ADVISOR, ["V"])
+        seen = {id_: {s.student_id for s in each.seats} for id_, each in teachers.items()}
+        seen |= {id_: set(each.advisees) for id_, each in advisors.items()}
+        return {id_: "".join(sorted(students)) for id_, students in seen.items() if students}
+
+    async def take(*contents):
+        await sync(site.settings, [export(site.file.parent, c) for c in contents], train=False)
+
+    def roster(students):
+        return "student_id,term,course_id\n" + "\n".join(
+            f"{student},2026-1,{course}" for student in students for course in "XY"
+        )
+
+    offered = "term,course_id,teacher_id\n2026-1,X,U\n2026-1,Y,{}"
+    await take(roster("abc"), offered.format("W"), "student_id,advisor_id\na,V\nb,V")
+    await back_up(site.settings, newer := site.backup.with_name("newer.db"))
+    assert await reach() == {"U": "abc", "W": "abc", "V": "ab"}
+    await take(roster("ab"), offered.format("Z"), "student_id,advisor_id\na,V\nb,")
+    for backup in (newer, site.backup, newer):
+        await restore(site.settings, backup)
+    assert await reach() == {"U": "ab", "V": "a"}
+    assert "c" in site.students()
+    await take(roster("abc"), offered.format("W"))
+    await restore(site.settings, newer)
+    assert await reach() == {"U": "abc", "W": "abc", "V": "a"}
+
+
+async def test_what_a_killed_copy_left_is_cleared_and_a_running_one_is_not(site):
+    (elsewhere := site.file.parent / "backups").mkdir()
+    for parent in (site.file.parent, elsewhere):
+        (left := parent / f"{scratch.PREFIX}killed").mkdir()
+        shutil.copy(site.backup, left)
+    with scratch.scratch_folder(site.file.parent.parent) as in_use:
+        shutil.copy(site.backup, in_use)
+        scratch.sweep(in_use.parent)
+        assert (in_use / site.backup.name).exists()
+    await back_up(site.settings, elsewhere / "another.db")
+    assert not list(site.file.parent.parent.rglob("*unfinished*"))
+
+
 async def test_an_alert_delivered_since_the_backup_is_not_queued_again(site):
     for n in (1, 2):
         site.query(f"INSERT INTO alerts VALUES ({n},{n},'C','T',1,1,'new',NULL,'[]','[]','[]')")
@@ -175,7 +223,7 @@ async def test_a_bad_backup_is_refused_and_nothing_changes(site, spoil, cause):
     with pytest.raises(Refusal, match=cause):
         await restore(site.settings, site.backup)
     assert site.file.read_bytes() == before
-    assert not list(site.file.parent.glob(".restoring*"))
+    assert not list(site.file.parent.glob("*unfinished*"))
 
 
 @pytest.mark.parametrize("name", ["coursewise.db", "coursewise.key", "grades.csv", ".", "no/b.db"])

@@ -1,0 +1,124 @@
+import pytest
+
+from storage import privacy, traits
+from storage.exports.options import Importing
+from storage.undo import undo_latest
+from tests.storage.registrar import HEADER, Registrar, export
+
+
+@pytest.fixture
+def registrar(store, tmp_path):
+    return Registrar(store, tmp_path)
+
+
+def roster(students, more="", cells=""):
+    rows = (f"{student},2025-1,A{cells}" for student in students)
+    return "\n".join([f"student_id,term,course_id{more}", *rows])
+
+
+def offerings(courses, term="2025-1"):
+    return "\n".join(["term,course_id", *(f"{term},{course}" for course in courses)])
+
+
+async def enrolled(registrar):
+    return "".join(await registrar.stored("student_id"))
+
+
+@pytest.mark.parametrize(
+    ("listed", "left", "said"),
+    [
+        ("abcx", "abcx", "whole class list of A 2025-1"),
+        ("ax", "abcdex", "additions to A 2025-1"),
+        ("x", "abcdex", "additions to A 2025-1"),
+    ],
+)
+async def test_a_roster_with_most_of_a_class_is_its_list(registrar, listed, left, said):
+    await registrar.sync(roster("abcde"))
+    assert said in "".join((await registrar.sync(roster(listed))).lines())
+    assert await enrolled(registrar) == left
+    await undo_latest(registrar.store)
+    assert await enrolled(registrar) == "abcde"
+
+
+@pytest.mark.parametrize("column", [",section", ",teacher_id"])
+async def test_one_sections_list_leaves_the_other_alone(registrar, column):
+    await registrar.sync(roster("abcdef", column, ",1"), roster("xy", column, ",2"))
+    await registrar.sync(roster("abcde"))
+    assert await enrolled(registrar) == "abcdexy"
+
+
+async def test_students_who_change_section_drop_nobody(registrar):
+    await registrar.sync(roster("abc", ",section", ",1"))
+    await registrar.sync(roster("ab", ",section", ",2"))
+    assert await enrolled(registrar) == "abc"
+
+
+async def test_results_for_most_of_a_class_are_no_roster(registrar):
+    await registrar.sync(roster("abcde"))
+    await registrar.sync(roster("abcd", ",grade", ",70"))
+    assert await enrolled(registrar) == "abcde"
+
+
+async def test_a_roster_drops_no_result_and_nothing_from_a_closed_term(registrar):
+    marked = [f"s{n:02}" for n in range(30)]
+    await registrar.sync(roster(marked, ",grade", ",70"), roster("x"))
+    assert not (await registrar.sync(roster(marked[1:]))).changed
+
+
+async def test_the_later_of_two_rosters_in_one_sync_is_the_list(registrar, tmp_path):
+    old, new = export(tmp_path, roster("abcde")), export(tmp_path, roster("abcd"))
+    await registrar.sync(old)
+    await registrar.sync(old, new, arrivals={old: 1, new: 2})
+    assert await enrolled(registrar) == "abcd"
+
+
+async def test_most_of_a_terms_offerings_are_its_list_and_a_few_add(registrar):
+    await registrar.sync(offerings("ABCD"), offerings("D", "2025-2"))
+    assert "additions" in "".join((await registrar.sync(offerings("AE"))).lines())
+    assert "no longer offered: 1" in "".join((await registrar.sync(offerings("ABCE"))).lines())
+    left = await registrar.stored("term course_id", "offerings")
+    assert left == [*(("2025-1", course) for course in "ABCE"), ("2025-2", "D")]
+
+
+async def test_a_blank_ends_reach_only_in_a_file_that_fills_the_column(registrar):
+    await registrar.sync("student_id,advisor_id\na,V\nb,V\nc,V", roster("ab", ",teacher_id", ",T"))
+    await registrar.sync("student_id,advisor_id\nc,", roster("ab", ",teacher_id", ","))
+    assert await registrar.stored("teacher_id") == ["T", "T"]
+    taught = f"{HEADER},teacher_id\na,2025-1,A,70,T\nb,2025-1,A,70,"
+    await registrar.sync("student_id,advisor_id\na,V\nb,", "student_id,name\nc,Cy", taught)
+    assert await registrar.stored("advisor_id", "students") == ["", "V", "V"]
+    assert await registrar.stored("teacher_id") == ["", "T"]
+
+
+@pytest.mark.parametrize("through", ["roster", "offerings"])
+async def test_a_teacher_replaced_in_one_file_is_not_kept_by_the_other(registrar, through):
+    def files(teacher):
+        header = "term,course_id,section,teacher_id"
+        return {
+            "roster": roster("ab", ",section,teacher_id", f",1,{teacher}"),
+            "offerings": f"{header}\n2025-1,A,1,{teacher}\n2025-1,A,2,T",
+        }
+
+    await registrar.sync(*files("T").values())
+    await registrar.sync(files("U")[through])
+    offered = dict(await registrar.stored("section teacher_id", "offerings"))
+    assert {offered["1"], *await registrar.stored("teacher_id")} == {"U", ""}
+    assert offered["2"] == "T"
+
+
+async def test_a_column_that_is_no_longer_named_is_told_and_can_be_erased(registrar, store):
+    registrar.importing = Importing(keep_columns=["faith", "gender"])
+    for faith in ("Quaker", "Shaker"):
+        await registrar.sync(f"student_id,faith,gender\na,{faith},f")
+    fewer = Importing(keep_columns=["gender"])
+    assert "file: faith." in (await traits.reminder(store, fewer))[0]
+    await traits.erase(store, await traits.unnamed(store, fewer))
+    await privacy.empty_log(store)
+    await undo_latest(store)
+    assert await traits.unnamed(store, Importing()) == ["gender"]
+    assert not store.file or b"aker" not in store.file.read_bytes()
+
+
+async def test_an_activity_file_keeps_no_sensitive_column_unnamed(registrar):
+    await registrar.sync("student_id,term,visits,Medical condition\na,2025-1,3,asthma")
+    assert list((await registrar.load()).activity) == ["student_id", "term", "visits"]
