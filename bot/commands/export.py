@@ -12,7 +12,7 @@ from bot.commands.context import messages, settings_of
 from bot.config import Settings
 from bot.shelf import Shelf, Superseded
 from engine.rank.results import MOST_ELECTIVES
-from storage.database import Store, open_store
+from storage.database import Store
 from storage.errors import Refusal
 from storage.exports.writing import write_csv
 
@@ -57,7 +57,9 @@ def export(
 
 
 async def read_table(settings: Settings, table: Table, count: int = 2) -> Rows:
-    async with open_store(settings.store_url) as store:
+    from bot.jobs.upgrading import open_published
+
+    async with open_published(settings) as store:
         if table in (Table.GRADES, Table.STANDING):
             return await _from_records(store, settings, table)
         while True:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import pandas as pd
+from pydantic import ValidationError
 
 from bot import kinds
 from bot.config import Settings
@@ -44,10 +45,13 @@ def _ambiguities(teaching: reach.Teaching) -> Iterator[str]:
 
 async def earlier_results(edition: Edition, settings: Settings) -> pd.DataFrame | None:
     """What the published statistics rest on, unless grades were read differently then."""
-    settlement = await edition.get(kinds.SETTLEMENT)
-    if settlement is None or settlement.reading != reading_fingerprint(settings):
+    try:
+        settlement = await edition.get(kinds.SETTLEMENT)
+        if settlement is None or settlement.reading != reading_fingerprint(settings):
+            return None
+        documents = await edition.many(kinds.SETTLED, await edition.keys(kinds.SETTLED))
+    except ValidationError:  # another release wrote them
         return None
-    documents = await edition.many(kinds.SETTLED, await edition.keys(kinds.SETTLED))
     return settled.from_documents(documents.items())
 
 

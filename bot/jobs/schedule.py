@@ -7,8 +7,11 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from bot.config import Settings
+from bot.jobs import upgrading
+from bot.jobs.unattended import NO_SOURCES
 from storage import sync_failure
 from storage.database import Busy, Store
+from storage.errors import Refusal
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # -P keeps a `bot` or `engine` folder in the working directory from shadowing ours.
@@ -17,27 +20,42 @@ CHILD = (sys.executable, "-P", "-m", "bot.jobs.unattended")
 
 async def keep_in_step(settings: Settings, store: Store, on_failure: Callable[[str], None]) -> None:
     """Runs until cancelled. A failure is told, and the next round tries again."""
-    if not settings.sources.paths:
-        await asyncio.Event().wait()
     while True:
         # Whichever replica holds this lock does the round for all.
         try:
             with suppress(Busy):
                 async with store.lock("schedule"):
-                    failure = await sync_in_child(settings)
-                    await sync_failure.note(store, failure)
-                    if failure:
-                        on_failure(failure)
+                    if settings.sources.paths or await upgrading.is_behind(store):
+                        failure = await sync_in_child(settings)
+                        await sync_failure.note(store, failure)
+                        if failure:
+                            on_failure(failure)
         except Exception as error:  # a store that is down for a while must not end the schedule
             on_failure(f"The sync could not be started ({type(error).__name__}).")
         await asyncio.sleep(settings.sources.every_minutes * 60)
 
 
-async def sync_in_child(settings: Settings) -> str | None:
+async def prepare(settings: Settings, store: Store, tell: Callable[[str], None]) -> None:
+    """Before serving, since no answer can be drawn from documents of another shape."""
+    if await upgrading.is_unreadable(store):
+        tell(upgrading.REBUILDING)
+    while await upgrading.is_unreadable(store):
+        try:
+            async with store.lock("sync"):  # a child would find it held, and do nothing
+                pass
+        except Busy:
+            await asyncio.sleep(upgrading.RETRY_SECONDS)
+            continue
+        if failure := await sync_in_child(settings, NO_SOURCES):
+            raise Refusal(f"What is published could not be rebuilt for this release: {failure}")
+
+
+async def sync_in_child(settings: Settings, *options: str) -> str | None:
     """Returns why it failed, if it did. The child reads the config file afresh."""
     child = await asyncio.create_subprocess_exec(
         *CHILD,
         str(settings.file),
+        *options,
         stdin=asyncio.subprocess.DEVNULL,
         stdout=asyncio.subprocess.PIPE,
         stderr=asyncio.subprocess.DEVNULL,

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bot import kinds
 from bot.config import Settings
-from bot.jobs import layers
+from bot.jobs import layers, upgrading
 from bot.jobs.alerts import refresh_alerts
 from bot.jobs.fingerprints import fingerprint
 from bot.jobs.progress import Progress, part, silent
@@ -121,10 +121,20 @@ async def republish(store: Store, settings: Settings, progress: Progress = silen
     return await _conclude(store, settings, True)
 
 
+async def catch_up(store: Store, settings: Settings) -> None:
+    """After an upgrade, or a command that was killed before it had published."""
+    async with store.lock("sync"):
+        if await upgrading.is_behind(store):
+            train = "models" in await published.current(store)
+            await _bring_in_step(store, settings, train, silent, None)
+
+
 async def _bring_in_step(
     store: Store, settings: Settings, train: bool, progress: Progress, known: Snapshot | None
 ) -> Outcome:
     stale = await stale_layers(store, settings)
+    # Models of another shape cannot be kept.
+    train |= await upgrading.is_unreadable(store) and "models" in await published.current(store)
     due = "records" in stale or (train and "models" in stale)
     if due:
         await _publish(store, settings, train, await Shelf(store).latest(), progress, known)

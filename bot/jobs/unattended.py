@@ -8,21 +8,26 @@ import traceback
 from pathlib import Path
 
 from bot.config import load_settings
-from storage.database import Busy
+from storage.database import Busy, open_store
 from storage.errors import Refusal
 
 NICENESS = 15
+NO_SOURCES = "--no-sources"
 DETAILS = "Run `coursewise sync` to see it in full."
 # From the first quotation mark to the last, since a cell can hold such marks and line breaks too.
 _QUOTED = re.compile(r"""(?:["“]|(?<!\w)').*["”']""", re.DOTALL)
 
 
-async def sync_quietly(config: Path) -> str | None:
+async def sync_quietly(config: Path, *, sources: bool = True) -> str | None:
     """Returns why it failed, if it did."""
-    from bot.jobs.sync import sync
+    from bot.jobs.sync import catch_up, sync
 
     try:
-        await sync(load_settings(config), only_changed=True)
+        settings = load_settings(config)
+        async with open_store(settings.store_url, create=True) as store:
+            await catch_up(store, settings)
+        if sources and settings.sources.paths:
+            await sync(settings, only_changed=True)
     except Busy:
         return None
     except Refusal as refusal:
@@ -36,6 +41,6 @@ async def sync_quietly(config: Path) -> str | None:
 
 if __name__ == "__main__":
     os.nice(NICENESS)
-    if failure := asyncio.run(sync_quietly(Path(sys.argv[1]))):
+    if failure := asyncio.run(sync_quietly(Path(sys.argv[1]), sources=NO_SOURCES not in sys.argv)):
         print(failure)
         sys.exit(1)

@@ -2,8 +2,8 @@ import sqlite3
 from contextlib import closing
 
 from bot.jobs.sync import sync
+from bot.jobs.upgrading import open_published
 from storage import alerts, records
-from storage.database import open_store
 from tests.serving import configure, write_grades
 from tests.storage.first_format import DUMP, NOTE, ask
 
@@ -12,7 +12,7 @@ async def test_a_store_of_the_first_format_opens_answers_and_syncs(tmp_path):
     settings = configure(tmp_path)
     with closing(sqlite3.connect(tmp_path / "coursewise.db")) as connection:
         connection.executescript(DUMP.read_text(encoding="utf-8"))
-    async with open_store(settings.store_url) as store:
+    async with open_published(settings) as store:
         alert = (await alerts.open_alerts(store))[0]
         assert (alert.teachers, alert.student_id) == (["T1"], "S0")
         assert "Name0" in (await ask(store, settings, "/atrisk")).text
