@@ -4,7 +4,7 @@ RUN := $(UV) run --frozen
 # Test workers already fill the cores, so numerical libraries get one thread each.
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(RUN) pytest -n 2 --dist worksteal
 
-.PHONY: demo test lint test-postgres test-browser test-installed benchmark
+.PHONY: demo test lint test-postgres test-browser test-installed test-model benchmark
 
 demo: | $(UV)
 	$(RUN) --no-dev coursewise demo
@@ -18,8 +18,9 @@ lint: | $(UV)
 	$(RUN) mypy
 	$(RUN) lint-imports
 
-# These need, in turn, a server in COURSEWISE_TEST_POSTGRES, Chromium, and a package index.
-test-postgres test-browser test-installed: | $(UV)
+# These need, in turn, a server in COURSEWISE_TEST_POSTGRES, Chromium, a package index, and the
+# language model or its hub.
+test-postgres test-browser test-installed test-model: | $(UV)
 	$(PYTEST) -m $(@:test-%=%)
 
 benchmark: | $(UV)

@@ -72,6 +72,7 @@ async def running(
         await _serve_alone(stack, store)
         cipher = await cipher_for(store, settings.path(settings.storage.key_file))
         conversation = Conversation(Gate(store, cipher, settings))
+        conversation.language_model.keep_trying()
         app = web.Application()
         telegram = None
         # The demo's made-up people never go out through a real bot.

@@ -13,6 +13,7 @@ from bot.channels.telegram.settings import Telegram
 from bot.channels.web.settings import Web
 from bot.jobs.settings import Calendar, Curriculum, Electives, Forecasting, Linking
 from bot.jobs.source_settings import Sources
+from bot.meaning.settings import Meaning
 from bot.operations.settings import Operations
 from bot.section import Section
 from storage.errors import Refusal
@@ -48,6 +49,10 @@ class Invites(Section):
     ] = ()
 
 
+class Support(Section):
+    crisis: str = ""
+
+
 class Secrets(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="COURSEWISE_", env_ignore_empty=True)
 
@@ -69,6 +74,8 @@ class Settings(Section):
     associations: Linking = Linking()
     alerts: Alerting = Alerting()
     invites: Invites = Invites()
+    support: Support = Support()
+    meaning: Meaning = Meaning()
     storage: Storage = Storage()
     telegram: Telegram = Telegram()
     web: Web = Web()

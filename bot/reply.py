@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Status = Literal["ok", "denied", "unclear", "no_data"]
+Status = Literal["ok", "denied", "unclear", "no_data", "unsupported", "crisis"]
 
 
 @dataclass(frozen=True)

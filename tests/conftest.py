@@ -1,8 +1,15 @@
 import asyncio
+import os
 
 import pytest
 
 pytest_plugins = ["tests.stores"]
+
+
+def pytest_configure(config):
+    """Only the tests marked `model` get the language model, whether or not it is here."""
+    if config.option.markexpr != "model":
+        os.environ |= {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": os.devnull}
 
 
 @pytest.fixture(scope="session")

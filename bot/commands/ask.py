@@ -83,3 +83,5 @@ async def _ask(
         conversation = Conversation(Gate(store, cipher, settings, logs_looks=False))
         for message in messages:
             printer.show(await conversation.respond_as(role, person_id, message, language=language))
+        if warning := conversation.language_model.warning:
+            print(warning, file=sys.stderr)

@@ -8,6 +8,8 @@ from bot.access.chat import Chat, ChatState
 from bot.access.gate import Mail
 from bot.access.people import SignedIn
 from bot.conversation.account import first_steps
+from bot.conversation.crisis.answer import CARRY_ON, people_to_turn_to
+from bot.conversation.crisis.check import CrisisCheck
 from bot.conversation.digests import digest
 from bot.conversation.language import noticing, spoken
 from bot.conversation.phrases import lines
@@ -15,6 +17,7 @@ from bot.conversation.request import Request
 from bot.conversation.router import Router, data_stamp
 from bot.conversation.turn import Turn
 from bot.conversation.wording import _, speaking
+from bot.meaning.model import LanguageModel
 from bot.reply import Incoming, Notice, Reply
 from bot.shelf import Superseded
 
@@ -25,6 +28,8 @@ log = logging.getLogger(__name__)
 class Conversation:
     def __init__(self, gate: Gate) -> None:
         self._gate, self._router = gate, Router(gate)
+        self.language_model = LanguageModel(gate.settings)
+        self._crisis = CrisisCheck(self.language_model)
 
     async def respond(self, incoming: Incoming) -> Reply:
         chat = await self._gate.enter(incoming)
@@ -47,9 +52,13 @@ class Conversation:
         return await self._respond(self._gate.trust(role, person_id, chat), text, kind, language)
 
     async def slow_down(self, incoming: Incoming) -> Reply:
+        """For a message past the rate limit, which is answered only if it speaks of harm."""
         chat = await self._gate.enter(incoming)
         language = self._language(noticing(chat.state, incoming.language, incoming.text))
         with speaking(language):
+            said = _storable(incoming.text)
+            if _is_unchecked(said, incoming.kind) and await self._crisis.notices_over_limit(said):
+                return replace(await self._offer_people(chat, said), language=language)
             text = _("That's a lot at once. Give me a minute, then ask again.")
         return Reply(text, "unclear", language=language)
 
@@ -98,7 +107,7 @@ class Conversation:
         language = self._language(chat.state)
         with speaking(language):
             try:
-                reply = await self._answer(chat, text.strip(), kind)
+                reply = await self._answer(chat, _storable(text), kind)
             except Exception as error:
                 if is_outage(error):
                     raise  # the channel tries again, or tells the person to
@@ -109,6 +118,10 @@ class Conversation:
         return replace(reply, language=language, in_place=reply.in_place and kind == "button")
 
     async def _answer(self, chat: Chat, text: str, kind: str) -> Reply:
+        if _is_unchecked(text, kind) and await self._crisis.notices(text):
+            return await self._offer_people(chat, text)
+        if text.startswith(CARRY_ON):
+            text, kind = text.removeprefix(CARRY_ON), "text"
         if kind == "edit":
             return Reply(
                 _("I don't act on edited messages. Please send it as a new one."), "unclear"
@@ -120,8 +133,6 @@ class Conversation:
                 "That's too long for me. Keep it under {most} characters.", most=MAX_LENGTH
             )
             return Reply(too_long, "unclear")
-        # Neither database takes a NUL or half of a surrogate pair.
-        text = text.replace("\0", "").encode(errors="replace").decode()
         if kind == "button" and not text.startswith("/"):
             text = "/stale"
         while True:
@@ -129,6 +140,17 @@ class Conversation:
                 return await self._router.answer(chat, text, pressed=kind == "button")
             except Superseded:
                 continue
+
+    async def _offer_people(self, chat: Chat, text: str) -> Reply:
+        advisors: list[str] = []
+        try:
+            reader = await self._gate.reader(chat.roles) if chat.consented else None
+            if reader and reader.student:
+                advisors = await reader.student.advisor_names()
+        except Exception:  # no fault in the records may keep this answer back
+            log.exception("An advisor's name could not be read")
+        question = text if len(text) <= MAX_LENGTH else None
+        return people_to_turn_to(self._gate.settings.support.crisis, advisors, question)
 
     async def _digest(self, mail: Mail) -> Reply | None:
         reader = await self._gate.reader({mail.role: mail.person_id})
@@ -145,3 +167,13 @@ class Conversation:
 
     def _language(self, state: ChatState) -> str:
         return spoken(state, self._gate.settings.university.language)
+
+
+def _storable(text: str) -> str:
+    """Neither database takes a NUL or half of a surrogate pair."""
+    return text.replace("\0", "").encode(errors="replace").decode().strip()
+
+
+def _is_unchecked(text: str, kind: str) -> bool:
+    """A button's words are ours, or have been checked before."""
+    return kind != "button" and not text.startswith(CARRY_ON)

@@ -7,11 +7,6 @@ from bot.conversation.phrases import listed, sentences
 from bot.conversation.wording import _
 from bot.reply import Reply
 
-IN_DANGER = re.compile(
-    r"suicid|(?:kill|hurt|harm)\w* myself|self.?harm|end my life|(?:want to|wanna) die"
-    r"|自[杀殺残殘]|不想活|想死|[轻輕]生",
-    re.IGNORECASE,
-)
 LEAVING = re.compile(
     r"\b(?:drop(?:ping)? out(?! of (?!uni|college|school))|(?:quit|leave) (?:uni|college|school))"
     r"|\bdepressed\b|[退休][学學]|不想[读讀念]了",
@@ -24,13 +19,6 @@ WHO_ADVISES = re.compile(
 
 
 async def someone_to_talk_to(text: str, student: StudentFile) -> Reply | None:
-    if IN_DANGER.search(text):
-        urging = _(
-            "You matter more than any grade. Please talk to someone now: a person you trust, your "
-            "university's counselling service, or the emergency number if you are in danger. "
-            "I am only a program, and nobody is told what you write here."
-        )
-        return Reply(urging)
     leaving = LEAVING.search(text)
     if not (leaving or WHO_ADVISES.search(text)):
         return None

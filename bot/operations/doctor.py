@@ -11,6 +11,8 @@ from sqlalchemy.exc import DBAPIError
 from bot import kinds
 from bot.config import Secrets, Settings, load_settings
 from bot.jobs.sync import stale_layers
+from bot.meaning import model
+from bot.meaning.files import Unavailable
 from bot.shelf import Shelf
 from storage import inbox, sync_failure
 from storage.backup import is_damaged
@@ -53,7 +55,24 @@ async def examine(config: Path) -> AsyncIterator[Finding]:
         yield Finding("FAIL", "store", str(refusal))
     except DBAPIError as error:
         yield Finding("FAIL", "store", f"{error.orig}. Check storage.url, or restore a backup.")
+    yield _crisis_contact(settings)
+    yield _crisis_check(settings)
     yield await _token(settings)
+
+
+def _crisis_contact(settings: Settings) -> Finding:
+    if contact := settings.support.crisis:
+        return Finding("ok", "support", f"A person in crisis is given: {contact}")
+    unset = "Whom can a person in crisis reach, day and night? Set `crisis` under [support]."
+    return Finding("note", "support", f"{unset} Until then they get only general advice.")
+
+
+def _crisis_check(settings: Settings) -> Finding:
+    try:
+        model.load(settings)
+    except Unavailable as reason:
+        return Finding("note", "meaning", f"{model.WEAKER} {reason}")
+    return Finding("ok", "meaning", "Messages are checked for a crisis by their meaning.")
 
 
 async def _key(store: Store, settings: Settings) -> Finding:

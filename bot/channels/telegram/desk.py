@@ -50,7 +50,8 @@ class Desk:
             if update.callback_query:
                 self._answer_press(update.callback_query.id)
             event = self._within_rate(event_of(update))
-            UPDATES.labels(event.kind if event else "ignored").inc()
+            kind = event.kind if event and event.pace == "allow" else "too_fast"
+            UPDATES.labels(kind if event else "ignored").inc()
             if event:
                 entries.append(event.seal(self._cipher))
         return entries
@@ -84,18 +85,19 @@ class Desk:
         if event is None or event.kind in ("blocked", "unblocked"):
             return event
         verdict = self._rate.check(str(event.chat))
-        if verdict == "warn":
-            return replace(event, kind="too_fast", text="")
-        return event if verdict == "allow" else None
+        # What a person types too fast is still checked for a crisis.
+        is_typed = event.kind != "button" and event.text
+        return replace(event, pace=verdict) if is_typed or verdict != "drop" else None
 
     async def _reply_to(self, event: Event) -> Reply | None:
         address, text = str(event.chat), event.text
         if event.kind == "blocked" or event.kind == "unblocked":
             await self._conversation.set_reachable("telegram", address, event.kind == "unblocked")
             return None
-        if event.kind == "too_fast":
-            incoming = Incoming("telegram", address, text, language=event.language)
-            return await self._conversation.slow_down(incoming)
+        if event.pace != "allow":
+            incoming = Incoming("telegram", address, text, event.kind, event.language)
+            reply = await self._conversation.slow_down(incoming)
+            return reply if event.pace == "warn" or reply.status == "crisis" else None
         if event.kind == "button":
             text = await self._buttons.message_of(event.chat, text)
         incoming = Incoming("telegram", address, text, event.kind, event.language)

@@ -7,6 +7,7 @@ from typing import Literal
 
 from telegram import Chat, ChatMember, Update, User
 
+from bot.channels.rate import Verdict
 from bot.channels.telegram.buttons import chat_key
 from storage.cipher import Cipher
 from storage.inbox import Entry
@@ -18,11 +19,12 @@ WANTED_UPDATES = ("message", "edited_message", "callback_query", "my_chat_member
 class Event:
     update_id: int
     chat: int
-    kind: Literal["text", "button", "edit", "other", "blocked", "unblocked", "too_fast"]
+    kind: Literal["text", "button", "edit", "other", "blocked", "unblocked"]
     stamp: str  # tells it from an update with the same id, which Telegram may reuse
     text: str = ""
     language: str | None = None
     pressed_message: int | None = None
+    pace: Verdict = "allow"
 
     def seal(self, cipher: Cipher) -> Entry:
         return Entry(
@@ -57,7 +59,9 @@ def event_of(update: Update) -> Event | None:
         text = re.sub(r"^(/\w+)@\w+", r"\1", message.text)
         return Event(number, chat.id, "text" if update.message else "edit", stamp, text, language)
     if update.message and message.effective_attachment:
-        return Event(number, chat.id, "other", stamp, "", language)
+        return Event(number, chat.id, "other", stamp, message.caption or "", language)
+    if message.caption:
+        return Event(number, chat.id, "edit", stamp, message.caption, language)
     return None  # service messages, and the edits by which a live location moves
 
 

@@ -72,7 +72,8 @@ class Api:
             "web", login or fresh, message.text, message.kind, message.language, client, fresh
         )
         if (self._people.check(login) if login else self._visitors.check(client)) != "allow":
-            return await self._answer(await self._conversation.slow_down(incoming), login, 429)
+            reply = await self._conversation.slow_down(incoming)
+            return await self._answer(reply, login, 200 if reply.status == "crisis" else 429)
         reply = await self._conversation.respond(incoming)
         if not await self._conversation.is_linked("web", fresh):
             return await self._answer(reply, login)

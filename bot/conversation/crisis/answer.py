@@ -1,0 +1,33 @@
+"""People to turn to, in place of an answer."""
+
+from collections.abc import Sequence
+
+from bot.conversation.phrases import button, lines, listed
+from bot.conversation.wording import _
+from bot.reply import Reply
+
+CARRY_ON = "/anyway "  # before a message that has had this answer, and is now to get its own
+
+
+def people_to_turn_to(contact: str, advisors: Sequence[str], question: str | None) -> Reply:
+    """Speaks both to a person in danger and to one who fears for another."""
+    text = lines(
+        _("This sounds serious, and matters more than any grade. Please talk to someone now."),
+        _(
+            "If you or someone else is in danger, is hurt or has taken something, call your "
+            "local emergency number at once."
+        ),
+        "",
+        _("Your university's crisis contact: {contact}", contact=contact)
+        if contact
+        else _(
+            "Your university's counselling service can help, and findahelpline.com lists free "
+            "helplines by country."
+        ),
+        _("Your advisor is {name}.", name=listed(advisors)) if advisors else None,
+        _("A friend, a relative or anyone you trust can stay with you while you call."),
+        "",
+        _("I am only a program: nobody has been notified, and I have not acted on your message."),
+    )
+    onward = button(_("Carry on with my message"), CARRY_ON + (question or "/help"))
+    return Reply(text, "crisis", (onward,))

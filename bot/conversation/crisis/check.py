@@ -1,0 +1,46 @@
+"""Whether a message speaks of harm."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+from bot.conversation import account
+from bot.conversation.commands import COMMANDS
+from bot.conversation.request import Request
+from bot.meaning.model import LanguageModel
+
+THREADS = 2
+MOST_OVER_LIMIT = 4  # messages past the rate limit that may wait for the encoder at once
+
+
+class CrisisCheck:
+    def __init__(self, model: LanguageModel) -> None:
+        self._model = model
+        self._threads = ThreadPoolExecutor(THREADS, "crisis check")
+        self._over_limit = asyncio.Semaphore(MOST_OVER_LIMIT)
+
+    async def notices(self, text: str) -> bool:
+        words = _own_words(text)
+        loop = asyncio.get_running_loop()
+        return bool(words) and await loop.run_in_executor(self._threads, self._judge, words, True)
+
+    async def notices_over_limit(self, text: str) -> bool:
+        """A flood is judged by wording alone, so that it does not hold up everybody else."""
+        if self._over_limit.locked():
+            return await asyncio.to_thread(self._judge, _own_words(text), False)
+        async with self._over_limit:
+            return await self.notices(text)
+
+    def _judge(self, words: str, by_meaning: bool) -> bool:
+        # Imported here, since the serving process must start without NumPy.
+        from bot.conversation.crisis.scorer import trained
+
+        return trained().score(words, self._model.encoder() if by_meaning else None) > 0
+
+
+def _own_words(text: str) -> str:
+    """What the person wrote, less a command of ours. Empty if that is only ids and numbers."""
+    request = Request.parse(text)
+    if request and (request.command in COMMANDS or request.command in account.HANDLERS):
+        text = request.words
+    is_said = any(not word.isascii() or not any(map(str.isdigit, word)) for word in text.split())
+    return text if is_said else ""

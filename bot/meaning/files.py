@@ -1,0 +1,50 @@
+"""Where the encoder's files come from: the operator's folder, or the hub and its cache."""
+
+from pathlib import Path
+
+from bot.config import Settings
+
+MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+FILES = ("config.json", "tokenizer.json", "model.safetensors")
+HUB_SECONDS = 5
+
+
+class Unavailable(Exception):
+    """Says why there is no encoder, and how to get one."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(
+            f"{cause}. Put {', '.join(FILES)} from https://huggingface.co/{MODEL} in a folder, "
+            "and name it as `folder` under [meaning]."
+        )
+
+
+def on_disk(settings: Settings) -> Path | None:
+    """The model's folder, or None if it has yet to be downloaded."""
+    if settings.meaning.folder:
+        folder = settings.path(settings.meaning.folder)
+        if missing := [name for name in FILES if not (folder / name).is_file()]:
+            raise Unavailable(f"{folder} has no {missing[0]}")
+        return folder
+    from huggingface_hub import try_to_load_from_cache
+
+    found = [try_to_load_from_cache(MODEL, name, revision=REVISION) for name in FILES]
+    if all(isinstance(path, str) for path in found):
+        return Path(str(found[0])).parent
+    if not settings.meaning.download:
+        raise Unavailable("The language model is not here, and meaning.download is off")
+    return None
+
+
+def download() -> Path:
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+
+    try:
+        # A download tries again and again; this finds out at once that there is no way out.
+        get_hf_file_metadata(hf_hub_url(MODEL, FILES[0], revision=REVISION), timeout=HUB_SECONDS)
+        paths = [hf_hub_download(MODEL, name, revision=REVISION) for name in FILES]
+    except Exception as error:  # of the hub, its HTTP client or the disk, with no common base
+        cause = str(error).partition("\n")[0].rstrip(".") or type(error).__name__
+        raise Unavailable(f"The language model could not be downloaded ({cause})") from None
+    return Path(paths[0]).parent
