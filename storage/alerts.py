@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, TypedDict
 
-from sqlalchemy import ColumnElement, exists, insert, select, update
+from sqlalchemy import ColumnElement, delete, exists, insert, select, update
 
 from storage import outbox
 from storage.database import Store
@@ -13,6 +13,14 @@ from storage.tables.alerts import alert_notes, alerts
 
 State = Literal["new", "contacted", "referred", "dismissed", "resolved"]
 OPEN_STATES = ("new", "contacted", "referred")
+
+
+class Overruled(TypedDict):
+    """A person's closing of an alert, which holds again once the risk is back `below` this."""
+
+    follow_up: State
+    announced_risk: float
+    below: float
 
 
 @dataclass(frozen=True)
@@ -30,10 +38,16 @@ class Alert:
     teachers: list[str] = field(default_factory=list)  # who have been given it
     advisors_told: list[str] = field(default_factory=list)  # of a risk in several courses
     referred_to: list[str] = field(default_factory=list)
+    overruled: Overruled | None = None
+
+    @property
+    def enrolment(self) -> tuple[str, str, str]:
+        return self.student_id, self.course_id, self.term
 
     @property
     def state(self) -> State:
-        return "resolved" if self.ending else self.follow_up
+        """Only a person closes a referral."""
+        return "resolved" if self.ending and self.follow_up != "referred" else self.follow_up
 
     @property
     def is_open(self) -> bool:
@@ -49,7 +63,8 @@ class StoredNote:
 
 
 async def open_alerts(store: Store) -> list[Alert]:
-    return await _find(store, alerts.c.follow_up.in_(OPEN_STATES), alerts.c.ending.is_(None))
+    found = await _find(store, alerts.c.follow_up.in_(OPEN_STATES))
+    return [alert for alert in found if alert.is_open]
 
 
 async def about(store: Store, student_ids: Collection[str]) -> list[Alert]:
@@ -64,9 +79,11 @@ async def move(store: Store, alert: Alert, state: State, tell: Sequence[outbox.E
     change = (
         update(alerts)
         .where(alerts.c.id == alert.id, alerts.c.follow_up != state)
-        .values(follow_up=state)
+        .values(follow_up=state, overruled=None)
     )
-    if state == "referred":
+    if state == "new":
+        change = change.values(referred_to=[])
+    elif state == "referred" and tell:
         change = change.values(referred_to=[entry.person_id for entry in tell])
     async with store.write() as connection:
         if (await connection.execute(change)).rowcount:
@@ -77,6 +94,12 @@ async def add_note(store: Store, alert_id: int, note: StoredNote) -> None:
     async with store.write() as connection:
         if await connection.scalar(select(exists().where(alerts.c.id == alert_id))):
             await connection.execute(insert(alert_notes).values(alert_id=alert_id, **vars(note)))
+
+
+async def delete_note(store: Store, alert_id: int, note: StoredNote) -> None:
+    that = (alert_notes.c.alert_id == alert_id) & (alert_notes.c.text == note.text)
+    async with store.write() as connection:
+        await connection.execute(delete(alert_notes).where(that))
 
 
 async def notes(store: Store, alert_id: int) -> list[StoredNote]:

@@ -56,9 +56,14 @@ class Advisor(Staff):
         return rows
 
     async def cases(self) -> list[Case]:
-        names = await self.names()
-        found = await alerts.about(self._scope.store, names)
-        return cases_of(found, names, await self.enrolled())
+        records = await self._records()
+        found = await alerts.about(self._scope.store, records)
+        grades = {
+            (id_, each.course_id, each.term): each.grade
+            for id_ in {alert.student_id for alert in found if alert.ending}
+            for each in records[id_].first_sittings.values()
+        }
+        return cases_of(found, await self.names(), await self.enrolled(), grades)
 
     async def move(self, case: Case, state: State) -> bool:
         alert, tell = case.alert, []

@@ -29,6 +29,9 @@ class ChatState:
     course_id: str = ""  # the course last spoken of
     noting: str = ""  # the alert that the next message is a note on
     noting_until: float = 0
+    offered: str = ""  # what cannot be taken back, and the next press may confirm
+    offered_until: float = 0
+    offers: int = 0
 
 
 STATE = TypeAdapter(ChatState)

@@ -1,8 +1,9 @@
 """What teachers and advisors share: students at risk, alerts on them, and the log of looks."""
 
+import hashlib
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from bot import kinds
@@ -13,6 +14,8 @@ from storage.alerts import Alert, State, StoredNote
 from storage.outbox import Frequency, Preferences
 
 __all__ = ["Case", "Enrolled", "Frequency", "Note", "Preferences", "Staff", "State"]
+
+REDELIVERY_SECONDS = 10 * 60  # later than this, the same words are a new note
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ class Case:
     alert: Alert
     name: str
     forecast: Forecast | None
+    grade: float | None
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,8 @@ class Note:
     day: str
     author: str
     text: str
+    key: str
+    is_own: bool
 
 
 class Staff(ABC):
@@ -74,15 +80,21 @@ class Staff(ABC):
         scope, found = self._scope, []
         for note in filter(self._may_read, await alerts.notes(scope.store, case.alert.id)):
             day, text = local_day(scope.settings, note.at), scope.cipher.decrypt(note.text)
-            found.append(Note(day, await staff_name(scope, note.role, note.staff_id), text))
+            author = await staff_name(scope, note.role, note.staff_id)
+            found.append(Note(day, author, text, _key(note), self._wrote(note)))
         return found
 
     async def add_note(self, case: Case, text: str) -> None:
         store, cipher = self._scope.store, self._scope.cipher
-        own = [note for note in await alerts.notes(store, case.alert.id) if self._wrote(note)]
-        if not own or cipher.decrypt(own[-1].text) != text:  # a message can be handled twice
+        recent = [n for n in await self._own_notes(case) if n.at > time.time() - REDELIVERY_SECONDS]
+        if not recent or cipher.decrypt(recent[-1].text) != text:  # a message can be handled twice
             note = StoredNote(self.role, self._id, cipher.encrypt(text), time.time())
             await alerts.add_note(store, case.alert.id, note)
+
+    async def delete_note(self, case: Case, key: str) -> None:
+        for note in await self._own_notes(case):
+            if _key(note) == key:
+                await alerts.delete_note(self._scope.store, case.alert.id, note)
 
     async def looked_at(self, student_ids: Collection[str]) -> None:
         if not self._scope.logs_looks:
@@ -101,8 +113,16 @@ class Staff(ABC):
             self._scope.store, self.role, self._id, quiet_from=start, quiet_until=end
         )
 
+    async def _own_notes(self, case: Case) -> list[StoredNote]:
+        return list(filter(self._wrote, await alerts.notes(self._scope.store, case.alert.id)))
+
     def _wrote(self, note: StoredNote) -> bool:
         return (note.role, note.staff_id) == (self.role, self._id)
+
+
+def _key(note: StoredNote) -> str:
+    """Never that of a later note, as a row's number or a place in the list could be."""
+    return hashlib.sha256(note.text).hexdigest()[:10]
 
 
 async def staff_name(scope: Scope, role: str, staff_id: str) -> str:
@@ -113,9 +133,14 @@ async def staff_name(scope: Scope, role: str, staff_id: str) -> str:
     return found.name if found and found.name else staff_id
 
 
-def cases_of(found: list[Alert], names: dict[str, str], enrolled: list[Enrolled]) -> list[Case]:
+def cases_of(
+    found: list[Alert],
+    names: dict[str, str],
+    enrolled: list[Enrolled],
+    grades: Mapping[tuple[str, str, str], float | None],
+) -> list[Case]:
     forecasts = {(e.student_id, e.course_id, e.term): e.forecast for e in enrolled}
     return [
-        Case(a, names[a.student_id], forecasts.get((a.student_id, a.course_id, a.term)))
+        Case(a, names[a.student_id], forecasts.get(a.enrolment), grades.get(a.enrolment))
         for a in sorted(found, key=lambda alert: (-alert.fail_risk, alert.id))
     ]

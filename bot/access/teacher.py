@@ -44,11 +44,11 @@ class Teacher(Staff):
         ]
 
     async def cases(self) -> list[Case]:
-        reach = {(seat.student_id, seat.course_id, seat.term) for seat in self.seats}
+        grades = {(seat.student_id, seat.course_id, seat.term): seat.grade for seat in self.seats}
         names = await self.names()
         own = [a for a in await alerts.about(self._scope.store, names) if self._id in a.teachers]
-        found = [a for a in own if (a.student_id, a.course_id, a.term) in reach]
-        return cases_of(found, names, await self.enrolled())
+        found = [a for a in own if a.enrolment in grades]
+        return cases_of(found, names, await self.enrolled(), grades)
 
     async def move(self, case: Case, state: State) -> bool:
         tell = []
@@ -57,6 +57,10 @@ class Teacher(Staff):
             if student is None or not student.advisors:
                 return False
             tell = [Entry("advisor", id_, "referred", case.alert.id) for id_ in student.advisors]
+        elif case.alert.state == "referred":
+            tell = [
+                Entry("advisor", id_, "recalled", case.alert.id) for id_ in case.alert.referred_to
+            ]
         await alerts.move(self._scope.store, case.alert, state, tell)
         return True
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from bot.access.chat import Chat
+from bot.conversation import confirmations
 from bot.conversation.commands import commands_for, summary_of
 from bot.conversation.language import language_named, spoken
 from bot.conversation.phrases import button, lines
@@ -72,7 +73,7 @@ def not_ready(chat: Chat) -> Reply:
             "Answers here include grades, and this browser stays signed in until you log out. "
             "Do you agree to get your information this way?"
         )
-    buttons = (button(_("I agree"), "/consent"), button(_("No, unlink me"), "/forget"))
+    buttons = (button(_("I agree"), "/consent"), button(_("No, unlink me"), "/forget ask"))
     return Reply(lines(_("Your code worked. One thing first."), text), "denied", buttons)
 
 
@@ -108,13 +109,12 @@ async def language(request: Request, chat: Chat) -> Reply:
 
 
 async def forget(request: Request, chat: Chat) -> Reply:
-    if request.words:
+    if request.words and (chat.roles or chat.disputed) and not confirmations.is_confirmed(request):
         text = _(
             "Unlink this chat and erase what I remember of it? You'd need a new code to return."
         )
-        return Reply(
-            text, buttons=(button(_("Yes, unlink"), "/forget"), button(_("Cancel"), "/help"))
-        )
+        yes = await confirmations.offer(chat, _("Yes, unlink"), Request("forget", "ask"))
+        return Reply(text, buttons=(yes, button(_("Cancel"), "/help")))
     was_linked = bool(chat.roles)
     await chat.forget()
     text = lines(

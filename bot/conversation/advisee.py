@@ -3,11 +3,10 @@
 from bot.access.advisor import Advisor
 from bot.access.student import StudentFile
 from bot.conversation.forecasts import forecast_line, thin_note, this_term
-from bot.conversation.paging import page_of
+from bot.conversation.names import student_called, which_student
 from bot.conversation.phrases import button, lines, person
 from bot.conversation.plans import coming_term, problem_in_words
 from bot.conversation.reasons import detailed_reasons
-from bot.conversation.request import Request
 from bot.conversation.standing import standing_lines
 from bot.conversation.turn import Turn, denied
 from bot.conversation.wording import _
@@ -15,23 +14,14 @@ from bot.reply import Reply
 from engine.rank.planning import advise
 from engine.rank.results import PlanRequest
 
-PAGE_SIZE = 8
-
 
 async def advisee(turn: Turn, advisor: Advisor) -> Reply:
     names = await advisor.names()
     asked = turn.request.option("id") or turn.request.words
-    matches = _matching(asked, names)
-    if not matches:
-        return denied() if asked else Reply(_("I have no advisees on record for you."), "no_data")
-    if len(matches) > 1 or not asked:
-        page = page_of(matches, turn.request, PAGE_SIZE)
-        choices = [button(person(names[i], i), Request("student").with_(id=i)) for i in page.items]
-        text = lines(
-            _("Which student? Tap one, or send /student and an id or name."), page.position
-        )
-        return Reply(text, "unclear", (*choices, *page.buttons))
-    student = await advisor.advisee(matches[0])
+    if not asked:
+        nobody = Reply(_("I have no advisees on record for you."), "no_data")
+        return which_student(names, turn.request) if names else nobody
+    student = await advisor.advisee(student_called(asked, names, turn.request))
     if student is None:
         return denied()
     text = lines(
@@ -43,17 +33,6 @@ async def advisee(turn: Turn, advisor: Advisor) -> Reply:
     )
     buttons = (button(_("Who is at risk?"), "/atrisk"), button(_("All alerts"), "/alerts"))
     return Reply(text, buttons=buttons)
-
-
-def _matching(asked: str, names: dict[str, str]) -> list[str]:
-    """Among advisees only. An id must match whole, so a stranger's id never finds a near one."""
-    if asked in names:
-        return [asked]
-    folded = asked.casefold()
-    whole = [id_ for id_, name in names.items() if folded in (id_.casefold(), name.casefold())]
-    if asked and (whole or any(character.isdigit() for character in asked)):
-        return whole
-    return [id_ for id_, name in sorted(names.items()) if folded in name.casefold()]
 
 
 def _standing(turn: Turn, student: StudentFile) -> list[str]:

@@ -7,6 +7,7 @@ from bot import advising
 from bot.access.spreadsheet import as_csv
 from bot.access.staff import Enrolled
 from bot.advising import Sighting
+from bot.conversation.names import student_called, students_of
 from bot.conversation.paging import page_of
 from bot.conversation.phrases import button, clauses, lines, percent, person, risk
 from bot.conversation.reasons import general_reasons
@@ -60,29 +61,24 @@ def student_entry(turn: Turn, courses: Sequence[Enrolled]) -> str:
     return risk_entry(turn, person(first.name, first.student_id), risks, first.forecast)
 
 
-def is_called(asked: str, name: str, student_id: str) -> bool:
-    words = set(asked.casefold().split())
-    return words == {student_id.casefold()} or words <= set(name.casefold().split())
-
-
 async def _one_student(turn: Turn, seen: list[Sighting], asked: str) -> Reply:
-    named = [s for s in seen if is_called(asked, s.enrolled.name, s.enrolled.student_id)]
-    if not named:
-        return denied()
+    id_ = student_called(asked, await students_of(turn.reader), turn.request)
+    named = [each for each in seen if each.enrolled.student_id == id_]
     known = [each for each in named if each.enrolled.forecast][:PAGE_SIZE]
     if not known:
         return Reply(_("I have no forecast for that student."), "no_data")
     await _log(known)
     entries = (student_entry(turn, [each.enrolled]) for each in known)
-    ids, cases = {each.enrolled.student_id for each in known}, await known[0].view.cases()
-    follow_up = button(_("Follow up"), Request("alerts").with_(id=asked))
-    buttons = (follow_up,) if any(case.alert.student_id in ids for case in cases) else ()
+    cases = await known[0].view.cases()
+    follow_up = button(_("Follow up"), Request("alerts").with_(id=id_))
+    buttons = (follow_up,) if any(case.alert.student_id == id_ for case in cases) else ()
     return Reply(lines(_("The risk of failing:"), *entries), buttons=buttons)
 
 
 def _headline(turn: Turn, seen: list[Sighting], worrying: list[Sighting]) -> str:
     total, count = (len({s.enrolled.student_id for s in group}) for group in (seen, worrying))
-    term, course_id = turn.reader.catalogue.current_term, turn.request.course_id
+    term = turn.terms.terms(each.enrolled.term for each in worrying or seen)
+    course_id = turn.request.course_id
     where = f"{turn.terms.title(course_id)}, {term}" if course_id else term
     if not worrying:
         return _(

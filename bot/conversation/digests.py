@@ -8,14 +8,13 @@ from bot.access.staff import Case, Staff
 from bot.access.teacher import Teacher
 from bot.conversation.alerts import case_buttons, case_entry
 from bot.conversation.at_risk import student_entry
-from bot.conversation.phrases import button, lines, person, risk
+from bot.conversation.phrases import button, lines, person
 from bot.conversation.turn import Turn
-from bot.conversation.wording import N_, _, ngettext
+from bot.conversation.wording import _, ngettext
 from bot.reply import Reply
 
 NAMED = 20
 CASE_BUTTONS = 6
-OUTCOMES = {"passed": N_("passed"), "failed": N_("failed"), "withdrawn": N_("withdrew")}
 
 
 async def digest(turn: Turn, view: Staff, events: Sequence[tuple[str, int]]) -> Reply | None:
@@ -29,8 +28,16 @@ async def digest(turn: Turn, view: Staff, events: Sequence[tuple[str, int]]) -> 
         ids = {id_ for kind in kinds for id_ in happened[kind]}
         return [c for c in cases if c.alert.id in ids and c.alert.is_open == still_open]
 
-    urgent = those("raised", "risen", "referred", still_open=True)
+    urgent = [case for case in those("raised", "risen", still_open=True) if not case.alert.ending]
+    urgent += [c for c in those("referred", still_open=True) if c.alert.state == "referred"]
+    waiting = [c for c in those("graded", still_open=True) if c.alert.ending and c not in urgent]
+    recalled = [
+        case
+        for case in those("recalled", still_open=True)
+        if case.alert.state != "referred" and case.alert.id not in happened["referred"]
+    ]
     graded, closed = those("graded", still_open=False), those("closed", still_open=False)
+    graded = [case for case in graded if case.alert.ending not in (None, "eased")]
     several = {case.alert.student_id for case in those("several", still_open=True)}
     first = len(urgent) == sum(case.alert.is_open for case in cases)
     parts = [
@@ -38,13 +45,16 @@ async def digest(turn: Turn, view: Staff, events: Sequence[tuple[str, int]]) -> 
         await _beyond_the_cap(turn, view, cases) if urgent and isinstance(view, Teacher) else None,
         await _in_several_courses(turn, view, several) if isinstance(view, Advisor) else None,
         _closed(turn, closed),
-        _results(turn, view, graded) if isinstance(view, Teacher) else None,
+        _recalled(turn, recalled),
+        _referrals_with_results(turn, waiting),
+        _results(turn, graded) if isinstance(view, Teacher) else None,
     ]
     if not any(parts):
         return None
-    await view.looked_at({case.alert.student_id for case in urgent + graded + closed} | several)
+    shown = urgent + graded + closed + waiting + recalled
+    await view.looked_at({case.alert.student_id for case in shown} | several)
     buttons = (
-        *case_buttons(turn, urgent[:CASE_BUTTONS]),
+        *case_buttons(turn, (urgent + waiting)[:CASE_BUTTONS]),
         button(_("All alerts"), "/alerts"),
         button(_("Notifications"), "/alerts settings"),
     )
@@ -82,7 +92,7 @@ def _urgent(turn: Turn, view: Staff, cases: list[Case], risen: bool, first: bool
             "{n} of your students is at risk of failing in {term}.",
             "{n} of your students are at risk of failing in {term}.",
             count,
-            term=turn.reader.catalogue.current_term,
+            term=turn.terms.terms(case.alert.term for case in cases),
         )
     return _section(headline, [case_entry(turn, case) for case in cases])
 
@@ -113,34 +123,40 @@ async def _in_several_courses(turn: Turn, view: Advisor, student_ids: set[str]) 
     return _section(headline, entries)
 
 
+def _mention(turn: Turn, case: Case) -> str:
+    student = person(case.name, case.alert.student_id)
+    return f"• {student} · {turn.terms.title(case.alert.course_id)}"
+
+
 def _closed(turn: Turn, cases: list[Case]) -> str | None:
-    entries = [
-        f"• {person(c.name, c.alert.student_id)} · {turn.terms.title(c.alert.course_id)}"
-        for c in cases
-    ]
     headline = ngettext(
         "An advisor has closed {n} of your alerts.",
         "Advisors have closed {n} of your alerts.",
         len(cases),
     )
-    return _section(headline, entries)
+    return _section(headline, [_mention(turn, case) for case in cases])
 
 
-def _results(turn: Turn, view: Teacher, cases: list[Case]) -> str | None:
-    grades = {(s.student_id, s.course_id, s.term): s.grade for s in view.seats}
-    entries = []
-    for case in cases:
-        alert = case.alert
-        outcome = _(OUTCOMES.get(alert.ending or "", N_("no result")))
-        grade = grades[alert.student_id, alert.course_id, alert.term]
-        entry = _(
-            "{student}, {course}: {outcome}; the risk was {risk}",
-            student=person(case.name, alert.student_id),
-            course=turn.terms.title(alert.course_id),
-            outcome=outcome if grade is None else f"{outcome} ({turn.terms.mark(grade)})",
-            risk=risk(alert.fail_risk),
-        )
-        entries.append(f"• {entry}")
+def _recalled(turn: Turn, cases: list[Case]) -> str | None:
+    headline = ngettext(
+        "A teacher has taken back {n} referral.",
+        "Teachers have taken back {n} referrals.",
+        len(cases),
+    )
+    return _section(headline, [_mention(turn, case) for case in cases])
+
+
+def _referrals_with_results(turn: Turn, cases: list[Case]) -> str | None:
+    headline = ngettext(
+        "The course has ended for {n} referral, which stays open until the advisor closes it.",
+        "The course has ended for {n} referrals, which stay open until the advisor closes them.",
+        len(cases),
+    )
+    return _section(headline, [case_entry(turn, case) for case in cases])
+
+
+def _results(turn: Turn, cases: list[Case]) -> str | None:
+    entries = [case_entry(turn, case) for case in cases]
     endings = [case.alert.ending for case in cases]
     if not {"passed", "failed"}.intersection(endings):
         ungraded = ngettext(

@@ -9,6 +9,7 @@ from bot.access.reader import Reader
 from bot.conversation.commands import COMMANDS, commands_for, summary_of
 from bot.conversation.freetext.courses import CourseFinder
 from bot.conversation.freetext.understand import Understanding, understand
+from bot.conversation.names import students_of, which_student
 from bot.conversation.paging import page_number
 from bot.conversation.phrases import Terms, button, lines
 from bot.conversation.request import Mention, Request
@@ -24,6 +25,7 @@ CHARTED = ("me", "forecast", "atrisk", "assoc")
 HE_OR_SHE = re.compile(
     r"\b(?:s?he|his|her|him|they|their)\b|(?<!其)[他她](?![们們])", re.IGNORECASE
 )
+GROUP = re.compile(r"\b(?:they|their)\b", re.IGNORECASE)
 HOW_OFTEN = re.compile(
     r"mute|stop|turn off|settings|daily|weekly|often|quiet|at night"
     r"|不要|[别別]再|[关關][掉闭閉]|[静靜]音|免打扰|勿擾|每[天日周週]|[设設][置定]",
@@ -45,11 +47,15 @@ class Interpreter:
         roles, own = self.reader.roles, self.reader.own_courses
         if self.reader.student and (pointer := await someone_to_talk_to(text, self.reader.student)):
             raise Interruption(pointer)
-        names = {name for view in self.reader.staff for name in (await view.names()).values()}
+        names = set((await students_of(self.reader)).values())
         meant = await asyncio.to_thread(understand, text, self.finder, roles, own, sorted(names))
         last = Request.parse(self.state.last_request)
-        if last and _asks_on_about_an_advisee(last, meant, text):
-            return last
+        if self.reader.staff and _asks_about_him_or_her(meant, text):
+            if last and last.names_a_student:
+                return last
+            if not self.reader.student and not GROUP.search(text):
+                ask_back = which_student(await students_of(self.reader), self._one_student())
+                raise Interruption(ask_back)
         match meant.command:
             case None:
                 raise Interruption(self._not_understood(meant, text))
@@ -111,9 +117,9 @@ class Interpreter:
                 return _plan(meant, Request(command))
             case "forecast" if len(meant.courses) > 1 and self._all_own(meant.courses):
                 return Request(command).with_(view=meant.view)
-            case "student" if meant.student and self.reader.teacher and not self.reader.advisor:
-                return Request("atrisk").with_(id=meant.student)
-            case "alerts" | "student" if meant.student:
+            case "student" if meant.student:
+                return self._one_student().with_(id=meant.student)
+            case "alerts" if meant.student:
                 return Request(command).with_(id=meant.student)
             case "alerts" if HOW_OFTEN.search(text):
                 return Request(command, "settings")
@@ -130,6 +136,9 @@ class Interpreter:
             mentions = [(self.state.course_id,)]
         kept = mentions if takes == "several" else [] if takes == "none" else mentions[:1]
         return Request(command).with_mentions("course", kept).with_(view=meant.view)
+
+    def _one_student(self) -> Request:
+        return Request("atrisk" if self.reader.teacher and not self.reader.advisor else "student")
 
     def _all_own(self, mentions: tuple[Mention, ...]) -> bool:
         return all(self.reader.own_courses.issuperset(mention) for mention in mentions)
@@ -204,11 +213,10 @@ class Interpreter:
         return Reply(text, "unclear", offers)
 
 
-def _asks_on_about_an_advisee(last: Request, meant: Understanding, text: str) -> bool:
-    """“What should she take?”, straight after one student's page."""
+def _asks_about_him_or_her(meant: Understanding, text: str) -> bool:
+    """“What should she take?”"""
     about_studies = meant.command in ("student", "me", "forecast", "electives", "whatif")
-    is_open = last.command == "student" and bool(last.option("id") or last.words)
-    return is_open and about_studies and not meant.student and bool(HE_OR_SHE.search(text))
+    return about_studies and not meant.student and bool(HE_OR_SHE.search(text))
 
 
 def _adjusts(meant: Understanding) -> bool:

@@ -71,6 +71,10 @@ class Terms:
     def titles(self, course_ids: Iterable[str]) -> str:
         return listed(map(self.title, course_ids))
 
+    def terms(self, labels: Iterable[str]) -> str:
+        named = set(labels)
+        return listed(term for term in self._catalogue.terms if term in named)
+
     def course(self, course_id: str) -> str:
         title = self.title(course_id)
         return title if title == course_id else _("{name} ({code})", name=title, code=course_id)

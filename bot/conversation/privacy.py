@@ -27,7 +27,10 @@ async def privacy(turn: Turn) -> Reply:
             "I hold your name, your students, and your alerts with their notes. "
             "Students can see on which days you looked at their forecasts."
         )
-        return Reply(lines(policy(turn.chat.channel), held), buttons=(forget,))
+        return Reply(
+            lines(policy(turn.chat.channel), held),
+            buttons=(button(_("All alerts"), "/alerts"), forget),
+        )
     if (wish := turn.request.words.lower()) in ("on", "off"):
         await student.set_opt_out(wish == "off")
     off = await student.has_opted_out()

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from urllib.parse import quote, unquote
 
-OPTIONS = ("course", "page", "view", "pin", "skip", "required", "other", "program", "id")
+OPTIONS = ("course", "page", "view", "pin", "skip", "required", "other", "program", "id", "sure")
 _OPTION = re.compile(rf"(?<!\S)({'|'.join(OPTIONS)})=(\S*)", re.IGNORECASE)
 _COMMAND = re.compile(r"[/／]([A-Za-z_]*)(?:@\w+)?(.*)", re.DOTALL)
+# What follows is a person's own writing, in which “page=3” is no option.
+_BEFORE_PROSE = re.compile(r"[/／]alerts\s+(?:\d+\s+note|answer)\s", re.IGNORECASE)
 
 Mention = tuple[str, ...]  # the courses that one name could mean
 
@@ -23,6 +25,8 @@ class Request:
         """None for free text."""
         if not (match := _COMMAND.fullmatch(text.strip())):
             return None
+        if _BEFORE_PROSE.match(match[0]):
+            return cls(match[1].lower(), match[2].strip())
         options = {name.lower(): value for name, value in _OPTION.findall(match[2])}
         return cls(match[1].lower(), _OPTION.sub("", match[2]).strip(), options)
 
@@ -53,6 +57,10 @@ class Request:
     @property
     def view(self) -> str:
         return self.option("view")
+
+    @property
+    def names_a_student(self) -> bool:
+        return bool(self.option("id") or (self.command == "student" and self.words))
 
     @property
     def course_id(self) -> str | None:

@@ -1,13 +1,12 @@
 """Takes one message from a known chat to its answer."""
 
 import asyncio
-import time
 from dataclasses import replace
 
 from bot.access import Gate
 from bot.access.chat import Chat, looks_like_code
 from bot.access.reader import Reader
-from bot.conversation import account
+from bot.conversation import account, confirmations, note_prompt
 from bot.conversation.commands import COMMANDS
 from bot.conversation.freetext.courses import CourseFinder
 from bot.conversation.interpret import Interpreter
@@ -27,17 +26,23 @@ class Router:
 
     async def answer(self, chat: Chat, text: str, pressed: bool) -> Reply:
         request, before = Request.parse(text), chat.state
-        if before.noting and time.time() < before.noting_until:
-            request = request or Request("alerts", f"{before.noting} note {text}")
-        reply = await self._route(request, chat, text, pressed)
-        # Only now, so that a message which is handled again after a fault is still the note.
-        if chat.state.noting and chat.state.noting_until == before.noting_until:
-            await chat.remember(replace(chat.state, noting=""))
+        if request is None and looks_like_code(text) and (not chat.roles or " " not in text):
+            request = Request("start", text)
+        if request and pressed:
+            request = confirmations.as_pressed(chat, request)
+        if request is None and before.noting:
+            reply = await note_prompt.after_prompt(
+                chat, text, lambda asked: self._route(asked, chat, text, pressed)
+            )
+        elif question := note_prompt.question_in(request):
+            reply = await self._route(None, chat, question, pressed)
+        else:
+            reply = await self._route(request, chat, text, pressed)
+        if chat.state.offered and chat.state.offers == before.offers:
+            await chat.remember(replace(chat.state, offered=""))
         return reply
 
     async def _route(self, request: Request | None, chat: Chat, text: str, pressed: bool) -> Reply:
-        if request is None and looks_like_code(text) and (not chat.roles or " " not in text):
-            request = Request("start", text)
         if request and request.command in account.HANDLERS:
             return await self._account(request, chat)
         if request and request.command not in COMMANDS:
@@ -54,6 +59,8 @@ class Router:
         try:
             return await self._with_records(request or text, chat, reader)
         except Interruption as interruption:
+            if interruption.reply.status != "ok":
+                await _drop_student(chat)
             return interruption.reply
 
     async def _with_records(self, asked: Request | str, chat: Chat, reader: Reader) -> Reply:
@@ -69,8 +76,7 @@ class Router:
             reply = await command.handler(Turn(request, chat, reader, self._gate.settings))
         except Interruption as interruption:
             reply = interruption.reply
-        if reply.status != "denied":
-            await _remember(chat, request)
+        await (_drop_student(chat) if reply.status == "denied" else _remember(chat, request))
         return replace(
             reply,
             command=request.command,
@@ -107,6 +113,13 @@ async def _remember(chat: Chat, request: Request) -> None:
         request = replace(request, words="")
     subject = request.course_id or chat.state.course_id
     await chat.remember(replace(chat.state, last_request=str(request), course_id=subject))
+
+
+async def _drop_student(chat: Chat) -> None:
+    """After a name that was refused or not understood, “she” is not the student before."""
+    last = Request.parse(chat.state.last_request)
+    if last and last.names_a_student:
+        await chat.remember(replace(chat.state, last_request=""))
 
 
 def _unknown(chat: Chat, pressed: bool) -> Reply:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from bot.config import Alerting
-from storage.alerts import Alert
+from storage.alerts import OPEN_STATES, Alert, Overruled
 from storage.outbox import Event
 
 ALWAYS_ALLOWED = 5  # alerts in a class, however small
@@ -65,23 +65,36 @@ def revised(alert: Alert, now: Situation, policy: Alerting) -> tuple[Alert, dict
         return _ended(alert, now.outcome or "dropped", now)
     if now.risk is None:
         return alert, {}
-    wanted = bool(now.urgent_for) or now.one_of_several
-    if not wanted and alert.follow_up == "new":
+    if (closing := alert.overruled) and now.risk < closing["below"]:
+        follow_up, announced = closing["follow_up"], closing["announced_risk"]
+        alert = replace(alert, follow_up=follow_up, announced_risk=announced, overruled=None)
+    # The cap on a class limits new alerts. It ends none.
+    at_risk = now.risk >= policy.threshold
+    if not at_risk and alert.follow_up == "new":
         return _ended(replace(alert, fail_risk=now.risk), "eased", now)
     # Whoever was told that the grade is in must hear that it has been taken back.
     knowing = set() if alert.ending in RESULTS else now.teachers.intersection(alert.teachers)
     teachers = sorted(now.teachers.intersection(alert.teachers) | now.urgent_for)
+    still_open = alert.follow_up in OPEN_STATES
+    wanted = at_risk and (still_open or bool(now.urgent_for) or now.one_of_several)
     risen = wanted and 0 < alert.announced_risk <= now.risk - policy.rise
+    if risen and not still_open:
+        alert = replace(alert, follow_up="new", referred_to=[], overruled=_closing(alert, policy))
     alert = replace(alert, fail_risk=now.risk, ending=None, teachers=teachers)
     if risen or not alert.announced_risk:
-        follow_up = alert.follow_up if alert.is_open else "new"
-        alert = replace(alert, announced_risk=now.risk, follow_up=follow_up)
-    elif now.risk <= alert.announced_risk - policy.rise:
+        alert = replace(alert, announced_risk=now.risk)
+    elif still_open and now.risk <= alert.announced_risk - policy.rise:
         alert = replace(alert, announced_risk=now.risk)  # so that a second rise is news too
     events: dict[str, Event] = dict.fromkeys(teachers, "risen") if risen else {}
     if alert.is_open:
         events |= dict.fromkeys(sorted(set(teachers) - knowing), "raised")
     return alert, events
+
+
+def _closing(alert: Alert, policy: Alerting) -> Overruled:
+    """It holds again if the rise is undone, but not if the risk merely wavers around the line."""
+    below = min(alert.announced_risk + policy.rise, alert.fail_risk + policy.rise / 2)
+    return Overruled(follow_up=alert.follow_up, announced_risk=alert.announced_risk, below=below)
 
 
 def _ended(alert: Alert, ending: str, now: Situation) -> tuple[Alert, dict[str, Event]]:

@@ -77,7 +77,7 @@ async def _add_students(
         elif student.advisors:
             several = at_risk_in_several({e: risks[e] for e in sitting if e in risks}, policy)
             picture.several.update(several)
-            picture.advisors[student.student_id] = student.advisors
+        picture.advisors[student.student_id] = student.advisors
         picture.outcomes.update(outcomes)
 
 
@@ -93,7 +93,7 @@ async def _add_teachers(picture: Picture, edition: Edition, policy: Alerting) ->
 
 def _by_enrolment(alerts: list[Alert], catalogue: Catalogue) -> dict[Enrolment, Alert]:
     """Under today's course codes, so that an alert follows a course that is renumbered."""
-    known = {Enrolment(a.student_id, a.course_id, a.term): a for a in alerts}
+    known = {Enrolment(*a.enrolment): a for a in alerts}
     courses = catalogue.courses
     renamed = {old: id_ for id_, entry in courses.items() for old in entry.other_names}
     for former in [each for each in known if each.course_id not in courses]:
@@ -126,6 +126,8 @@ def _revisions(
             tell += [
                 ("advisor", id_, "referred") for id_ in advisors if id_ not in after.referred_to
             ]
+            if after.ending and after.ending != before.ending:
+                tell += [("advisor", id_, "graded") for id_ in advisors]
             after = replace(after, referred_to=list(advisors))
         for id_ in advisors if after.is_open and situation.one_of_several else ():
             if risen or (id_, after.student_id, after.term) not in told:

@@ -19,6 +19,7 @@ alerts = Table(
     Column("teachers", JSON, nullable=False),
     Column("advisors_told", JSON, nullable=False),
     Column("referred_to", JSON, nullable=False),
+    Column("overruled", JSON(none_as_null=True)),
     Unique("student_id", "course_id", "term"),
     sqlite_autoincrement=True,  # an old button must never point at a newer alert
 )

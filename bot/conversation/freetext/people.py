@@ -7,13 +7,22 @@ from itertools import groupby
 
 from bot.conversation.freetext.mentions import Mention
 from bot.conversation.freetext.vocabulary import ID, NAME, concepts_by_token, is_everyday, respell
-from bot.conversation.freetext.words import Words, as_typed, glued, pause_before, split, texts
+from bot.conversation.freetext.words import (
+    Words,
+    as_typed,
+    glued,
+    is_han,
+    pause_before,
+    split,
+    texts,
+)
 
 SURNAMES = frozenset(
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗高郑梁谢宋唐许韩冯邓曹彭曾肖萧田董袁潘蒋蔡余杜叶程苏魏吕丁"
     "任沈姚卢姜崔钟谭陆汪范金石廖贾夏韦傅方白邹孟熊秦邱江尹薛阎段雷侯龙史陶黎贺顾毛郝龚邵万钱严赖洪"
     "武莫孔汤庄游詹施柯翁欧小"
 )
+PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae"})
 NO_ID = re.compile(r"(19|20)\d\d([-/.]\d{1,4})*|\d+(st|nd|rd|th|cr|credits?|ects)|(top|year)\d+")
 
 
@@ -23,20 +32,64 @@ class Person:
     end: int
     placeholder: str
     clear: bool  # shaped like an id or a name, and not merely an unknown word
-    on_record: str | None = None  # the name of the advisee that these words spell
+    on_record: str | None = None  # an advisee's name, or the longer one that holds it
+
+
+def name_words(name: str) -> tuple[str, ...]:
+    return _plain(split(name))
+
+
+def is_whole_name(said: tuple[str, ...], name: tuple[str, ...]) -> bool:
+    """Surname first or last, and Wei-Ming as Weiming. Chinese characters keep their order."""
+    if all(map(is_han, name)):
+        return said == name
+    return any(
+        "".join(turned[at:] + turned[:at]) == "".join(other)
+        for turned, other in ((name, said), (said, name))
+        for at in range(len(turned))
+    )
 
 
 def find_advisee(words: Words, names: Iterable[str]) -> Person | None:
     """By whole name, in either script, whatever else its words may mean."""
-    tokens = texts(words)
-    found = [
-        Person(start, start + len(parts), NAME, clear=True, on_record=name)
+    tokens = _plain(words)
+    spans = [
+        (start, start + len(parts), name)
         for name in names
-        if len(parts := texts(split(name))) > 1 and parts[0] in tokens
-        for start in range(len(tokens))
-        if tokens[start : start + len(parts)] == parts
+        if len(parts := name_words(name)) > 1 and parts[0] in tokens
+        for start in range(len(tokens) - len(parts) + 1)
+        if is_whole_name(tokens[start : start + len(parts)], parts)
     ]
-    return max(found, key=lambda person: person.end - person.start, default=None)
+    if not spans:
+        return None
+    first, last, name = max(spans, key=lambda span: span[1] - span[0])
+    start, end = _with_rest_of_name(words, first, last)
+    spelt = name if (start, end) == (first, last) else as_typed(words[start:end])
+    return Person(start, end, NAME, clear=True, on_record=spelt)
+
+
+def _plain(words: Words) -> tuple[str, ...]:
+    return tuple(text.translate(PLAIN_LETTERS) for text in texts(words))
+
+
+def _with_rest_of_name(words: Words, start: int, end: int) -> tuple[int, int]:
+    """王伟明 and Li Wei Ming hold the names of 王伟 and Li Wei, and are other people."""
+    tokens = texts(words)
+    concepts = concepts_by_token(tokens)
+
+    def belongs(i: int, joint: int) -> bool:
+        if not 0 <= i < len(words) or pause_before(words, joint) or words[joint - 1].possessive:
+            return False
+        if not words[start].han:
+            return tokens[i].isalpha() and not (words[i].han or is_everyday([respell(tokens[i])]))
+        if end - start > 2 or not words[i].han or words[joint].gap:
+            return False
+        if i < start:
+            return tokens[i] in SURNAMES and not concepts[i]
+        begins_a_word = i + 1 < len(words) and is_everyday(tokens[i : i + 2])
+        return not (concepts[i] or begins_a_word)
+
+    return start - belongs(start - 1, start), end + belongs(end, end)
 
 
 def find_person(words: Words, courses: list[Mention]) -> Person | None:

@@ -60,6 +60,29 @@ def test_a_risk_that_clearly_falls_and_rises_again_is_news_again():
     assert heard == ["risen", None, None, None, "risen"]
 
 
+def test_being_pushed_out_of_the_cap_ends_no_alert():
+    after, heard = revised(ALERT, Situation("in_progress", 0.5, {"T"}, set(), False, set()), POLICY)
+    assert (after, heard) == (ALERT, {})
+
+
+@pytest.mark.parametrize(
+    ("risks", "state"),
+    [
+        ((0.9, 0.5), "dismissed"),
+        ((0.1, 0.5), "dismissed"),
+        ((0.66, 0.64), "new"),
+        ((0.7, 0.9, 0.7, 0.5), "dismissed"),
+    ],
+)
+def test_a_dismissal_holds_at_the_risk_that_was_dismissed(risks, state):
+    alert = DISMISSED
+    for risk in risks:
+        alert, _ = revised(
+            alert, Situation("in_progress", risk, {"T"}, {"T"}, False, set()), POLICY
+        )
+    assert alert.state == state
+
+
 def test_quiet_hours_run_across_midnight():
     night = Preferences(quiet_from=22, quiet_until=8)
     assert [hour for hour in range(24) if night.allow(0, hour)] == list(range(8, 22))

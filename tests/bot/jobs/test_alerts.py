@@ -133,6 +133,7 @@ async def test_someone_who_is_teacher_and_advisor_can_close_their_own_referral(c
     async def say(text):
         return await campus.conversation.respond(Incoming("telegram", "both", text))
 
+    campus.configure('invites.same_person = [["teacher:T1", "advisor:A1"]]')
     for who in ("teacher:T1", "advisor:A1"):
         await say(f"/start {await campus.code(who)}")
     await say("/consent")
@@ -215,3 +216,39 @@ async def test_an_alert_follows_its_course_to_a_new_code(campus):
     await campus.sync([["2026-2", "STAT299"]], ["term", "course_id"])
     after = await weak_alert(campus, "STAT299")
     assert (after.id, after.is_open) == (before.id, True)
+
+
+async def test_a_referral_stays_open_with_its_result_until_the_advisor_closes_it(campus):
+    opener = f"/alerts {(await weak_alert(campus)).id}"
+    await link(campus, "advisor:A1")
+    await campus.ask("teacher:T1", f"{opener} referred")
+    await delivered(campus)
+    await campus.sync([[WEAK, "2026-1", "STAT201", 41, "T1"]], train=False)
+    assert "Statistics: failed (41)" in (await delivered(campus))["advisor:A1"].text
+    assert "Statistics: failed (41)" in (await campus.ask("advisor:A1", "/alerts")).text
+    for action, state in (("", "referred"), ("resolved", "resolved"), ("new", "referred")):
+        await campus.ask("advisor:A1", f"{opener} {action}")
+        assert (await weak_alert(campus)).state == state
+
+
+@pytest.mark.parametrize("was_told", [True, False])
+async def test_an_advisor_hears_of_a_referral_taken_back_only_if_told_of_it(campus, was_told):
+    opener = f"/alerts {(await weak_alert(campus)).id}"
+    await link(campus, "advisor:A1")
+    await delivered(campus)
+    await campus.ask("teacher:T1", f"{opener} referred")
+    if was_told:
+        await delivered(campus)
+    await campus.ask("teacher:T1", f"{opener} recall")
+    heard = [reply.text.splitlines()[0] for reply in (await delivered(campus)).values()]
+    assert heard == ["A teacher has taken back 1 referral."] * was_told
+
+
+async def test_undo_restores_a_dismissal(campus):
+    mildest = [a for a in await alerts.open_alerts(campus.store) if a.teachers == ["T1"]][-1]
+    await campus.ask("teacher:T1", f"/alerts {mildest.id} dismissed")
+    past = campus.rows("2025-1") + campus.rows("2025-2")
+    await campus.sync([[*row[:3], 20, row[4]] for row in past if row[0] == mildest.student_id])
+    assert mildest.enrolment[:2] in await flagged(campus)
+    await undo(campus.settings)
+    assert "Status: dismissed" in (await campus.ask("teacher:T1", f"/alerts {mildest.id}")).text

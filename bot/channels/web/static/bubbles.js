@@ -24,7 +24,8 @@ export function replyBubble(reply, press, isNotice = false) {
   date?.classList.add("dated");
   if (date) card.append(date);
   const buttons = reply.buttons.map((button) =>
-    element("button", { onclick: () => press(button, bubble) }, button.label),
+    // The second half of a double tap may land on a button that the first half brought.
+    element("button", { onclick: ({ detail }) => detail > 1 || press(button, bubble) }, button.label),
   );
   bubble.append(card, element("div", { className: "buttons" }, ...buttons));
   return bubble;
