@@ -76,23 +76,30 @@ class Gate:
 
     async def due_mail(self, channel: str, address: str | None) -> AsyncIterator[Mail]:
         only = None if address is None else chat_id(self._cipher, channel, address)
-        now = time.time()
-        hour = local_time(self.settings, now).hour
         for each in await outbox.waiting(self._store, channel, only):
-            if not each.preferences.allow(now, hour):
+            if not self._allows(each.preferences):
                 continue
-            to = self._cipher.decrypt(each.address)
+            to, state = self._cipher.decrypt(each.address), read_state(self._cipher, each.state)
             if not await self.linked_roles(channel, to):
                 continue
-            if entries := await outbox.lease(self._store, each.role, each.person_id):
-                yield Mail(
-                    each.role,
-                    each.person_id,
-                    to,
-                    read_state(self._cipher, each.state),
-                    tuple(entries),
-                    tuple((entry.event, entry.alert_id) for entry in entries.values()),
-                )
+            if mail := await self._lease(each.role, each.person_id, to, state):
+                yield mail
+
+    async def due_to(self, role: str, person_id: str, chat: str) -> AsyncIterator[Mail]:
+        """For a trusted chat, which has no link."""
+        state = self.trust(role, person_id, chat).state
+        allowed = self._allows(await outbox.preferences(self._store, role, person_id))
+        if allowed and (mail := await self._lease(role, person_id, chat, state)):
+            yield mail
+
+    def _allows(self, preferences: outbox.Preferences) -> bool:
+        now = time.time()
+        return preferences.allow(now, local_time(self.settings, now).hour)
+
+    async def _lease(self, role: str, person_id: str, to: str, state: ChatState) -> Mail | None:
+        entries = await outbox.lease(self._store, role, person_id)
+        events = tuple((entry.event, entry.alert_id) for entry in entries.values())
+        return Mail(role, person_id, to, state, tuple(entries), events) if entries else None
 
     async def keep_mail(self, rows: Collection[int]) -> None:
         await outbox.renew(self._store, rows)

@@ -1,6 +1,7 @@
 """The conversation as channels see it: a message in, a Reply out."""
 
 import logging
+from collections.abc import AsyncIterator
 from dataclasses import replace
 
 from bot.access import Gate, is_outage
@@ -78,8 +79,14 @@ class Conversation:
         self, channel: str, *, address: str | None = None, limit: int = 10
     ) -> list[Notice]:
         """Each is the caller's for a short lease, and comes again unless reported sent."""
+        return await self._notices(self._gate.due_mail(channel, address), limit)
+
+    async def claim_notices_as(self, role: str, person_id: str, *, chat: str) -> list[Notice]:
+        return await self._notices(self._gate.due_to(role, person_id, chat), 1)
+
+    async def _notices(self, due: AsyncIterator[Mail], limit: int) -> list[Notice]:
         notices: list[Notice] = []
-        async for mail in self._gate.due_mail(channel, address):
+        async for mail in due:
             try:
                 reply = await self._digest(mail)
             except Superseded:

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from bot.channels.rate import RateLimit
 from bot.channels.web import cookie, guard
-from bot.channels.web.payloads import Message, Seen, Visit, read_body, reply_json
+from bot.channels.web.payloads import Message, Seen, Speaker, Visit, read_body, reply_json
 from bot.channels.web.words import page_words
 from bot.config import Settings
 from bot.conversation.service import Conversation
@@ -20,6 +20,7 @@ from storage.errors import Refusal
 # A whole lecture hall may log in at once from the campus's one address.
 PEOPLE_PER_ADDRESS = 20
 LOGIN_HEADER = "Coursewise-Login"
+DEMO_CHAT = "demo"
 NOTICE = TypeAdapter(Notice)
 
 
@@ -83,18 +84,29 @@ class Api:
 
     async def notices(self, request: web.Request) -> web.Response:
         """Each comes again unless its receipt is brought back, to any replica."""
-        login = await self._login(request)
-        notices = await self._conversation.claim_notices("web", address=login) if login else []
+        index = (await read_body(request, Speaker)).persona
+        if index is not None:
+            persona, linked = self._persona(request, index), True
+            notices = await self._conversation.claim_notices_as(
+                persona.role, persona.person_id, chat=DEMO_CHAT
+            )
+        elif login := await self._login(request):
+            notices, linked = await self._conversation.claim_notices("web", address=login), True
+        else:
+            notices, linked = [], False
         found = [{"reply": reply_json(n.reply), "receipt": self._receipt(n)} for n in notices]
-        return web.json_response({"linked": login is not None, "notices": found})
+        return web.json_response({"linked": linked, "notices": found})
 
     async def seen(self, request: web.Request) -> web.Response:
-        receipt = (await read_body(request, Seen)).receipt
+        seen = await read_body(request, Seen)
+        in_demo = seen.persona is not None and self._persona(request, seen.persona)
         try:
-            notice = NOTICE.validate_json(self._cipher.decrypt(receipt.encode()))
+            notice = NOTICE.validate_json(self._cipher.decrypt(seen.receipt.encode()))
         except (Refusal, ValueError):
             notice = None
-        if notice is None or notice.address != await self._login(request):
+        if notice is None or notice.address != (
+            DEMO_CHAT if in_demo else await self._login(request)
+        ):
             raise web.HTTPForbidden(text="That receipt was not given to this login.")
         await self._conversation.notice_sent(notice)
         return web.json_response({})
@@ -138,16 +150,19 @@ class Api:
     def _personas_for(self, request: web.Request) -> Sequence[Persona]:
         return self._personas if guard.is_from_this_machine(request) else ()
 
-    async def _as_persona(self, request: web.Request, message: Message, index: int) -> web.Response:
+    def _persona(self, request: web.Request, index: int) -> Persona:
         personas = self._personas_for(request)
         if index >= len(personas):
             raise web.HTTPForbidden(text="Personas exist only in the demo, on its own machine.")
-        persona = personas[index]
+        return personas[index]
+
+    async def _as_persona(self, request: web.Request, message: Message, index: int) -> web.Response:
+        persona = self._persona(request, index)
         reply = await self._conversation.respond_as(
             persona.role,
             persona.person_id,
             message.text,
-            chat="demo",
+            chat=DEMO_CHAT,
             language=message.language,
             kind=message.kind,
         )

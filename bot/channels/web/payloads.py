@@ -17,13 +17,16 @@ class Visit(BaseModel):
     language: str | None = Field(None, max_length=40)  # the browser's IETF tag
 
 
-class Message(Visit):
-    text: str
-    kind: Literal["text", "button"] = "text"
+class Speaker(Visit):
     persona: int | None = Field(None, ge=0)
 
 
-class Seen(BaseModel):
+class Message(Speaker):
+    text: str
+    kind: Literal["text", "button"] = "text"
+
+
+class Seen(Speaker):
     receipt: str
 
 

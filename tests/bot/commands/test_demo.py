@@ -44,6 +44,9 @@ def test_a_prepared_demo_runs_again_on_loopback_and_without_telegram(tmp_path, m
                 assert (await web.call("page"))["synthetic"]
                 for persona, text in enumerate(["/me", "/forecast", "/alerts", "/atrisk"]):
                     statuses.append((await web.say(text, persona=persona)).status)
+                for persona in (2, 3):
+                    (notice,) = (await web.call("notices", persona=persona))["notices"]
+                    await web.call("seen", receipt=notice["receipt"], persona=persona)
             assert not api.calls
 
     monkeypatch.setattr(app, "serve", serve)

@@ -67,6 +67,7 @@ function become(persona) {
   });
   openThread(personaThreads[persona]);
   if (current.isEmpty) current.send("/start");
+  else poll();
 }
 
 function showScreen(thread) {
@@ -178,15 +179,16 @@ function takeCode() {
 
 // A hidden page fetches nothing, so a notice counts as seen only once it could be.
 async function poll() {
-  const [thread, as] = [own, login];
-  if (!own || current !== own || document.hidden) return;
+  const [thread, as] = [current, login];
+  if (!thread || document.hidden) return;
+  const persona = thread === own ? null : personaThreads.indexOf(thread);
   try {
-    const answer = await call("notices", {}, as);
-    if (thread !== own) return;
+    const answer = await call("notices", { persona }, as);
+    if (persona === null && thread !== own) return;
     if (!answer.linked) return showEntrance(() => words.loggedOut);
     for (const { reply, receipt } of answer.notices) {
       thread.show(reply, true);
-      await call("seen", { receipt }, as);
+      await call("seen", { receipt, persona }, as);
     }
   } catch (error) {
     // Otherwise the next poll brings whatever was missed.

@@ -124,6 +124,19 @@ async def test_a_teacher_is_alerted_enlarges_a_chart_and_downloads_a_list(page, 
     assert saved.read_text(encoding="utf-8-sig").startswith("student_id,")
 
 
+async def test_a_double_click_presses_one_button(page, site, url):
+    await log_in(page, site, url, "teacher")
+    await expect(page.locator(".reply", has_text="Notification")).to_be_visible()
+    await answered(page, button(page, "Sample Wren · Statistics").click())
+    first = button(page, "I contacted them")
+    await first.hover()
+    await page.mouse.down()
+    await answered(page, page.mouse.up())
+    await button(page, "Refer to advisor").dispatch_event("click", {"detail": 2})
+    await ask(page, "/help")
+    await expect(page.locator(".reply", has_text="Status:")).to_contain_text("Status: contacted")
+
+
 async def test_a_revoked_login_clears_the_screen_by_itself(page, campus, site, url):
     await page.clock.install()
     await log_in(page, site, url, "student")
@@ -151,9 +164,10 @@ async def test_the_demo_pages_in_place_keeps_personas_apart_and_changes_language
     )
     await expect(page.get_by_text("Synthetic data")).to_be_visible()
     await answered(page, page.get_by_role("button", name="Advisor").click())
+    await expect(page.locator(".reply", has_text="Notification")).to_contain_text("several courses")
     await ask(page, "/atrisk")
     await expect(await answered(page, button(page, "Next ›").click())).to_contain_text("Page 2")
-    await expect(page.locator(".reply")).to_have_count(2)
+    await expect(page.locator(".reply")).to_have_count(3)
     await answered(page, button(page, "Student").click())
     await expect(page.locator(".reply")).to_have_count(1)
     await page.get_by_label("Language").select_option("zh-Hant")

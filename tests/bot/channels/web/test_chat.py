@@ -106,7 +106,8 @@ async def test_personas_exist_only_in_the_demo_and_under_a_loopback_name(site, u
     assert (await local.post("message", text="/me", persona=len(PEOPLE))).status == 403
     for visitor, headers in ((await site.visit(url), {}), (local, {"Host": "other.example"})):
         assert (await (await visitor.post("page", headers)).json())["personas"] == []
-        assert (await visitor.post("message", headers, text="/me", persona=0)).status == 403
+        for name in ("message", "notices"):
+            assert (await visitor.post(name, headers, text="/me", persona=1)).status == 403
 
 
 async def test_the_page_speaks_the_browsers_language(site, url):
