@@ -33,8 +33,15 @@ class Conversation:
         self._crisis = CrisisCheck(self.language_model)
 
     async def respond(self, incoming: Incoming) -> Reply:
-        chat = await self._gate.enter(incoming)
-        reply = await self._respond(chat, incoming.text, incoming.kind, incoming.language)
+        try:
+            chat = await self._gate.enter(incoming)
+            reply = await self._respond(chat, incoming.text, incoming.kind, incoming.language)
+        except Exception as error:
+            if is_outage(error) and incoming.kind != "button":
+                reply = await self.during_outage(incoming.text, incoming.language)
+                if reply.status == "crisis":  # any other message can wait for the store
+                    return reply
+            raise
         if chat.changed_hands:  # that reply is in the earlier person's language
             return await self._respond(chat, "/start", incoming.kind, incoming.language)
         return reply
@@ -62,6 +69,17 @@ class Conversation:
                 return replace(await self._offer_people(chat, said), language=language)
             text = _("That's a lot at once. Give me a minute, then ask again.")
         return Reply(text, "unclear", language=language)
+
+    async def during_outage(self, text: str, client: str | None) -> Reply:
+        """What can be said without the store."""
+        language, said = self._language(noticing(ChatState(), client, text)), _storable(text)
+        with speaking(language):
+            if _is_unchecked(said, "text") and await self._crisis.notices_over_limit(said):
+                reply = people_to_turn_to(self._gate.settings.support.crisis, (), None)
+            else:
+                away = _("I can't reach the records just now. Please try again in a minute.")
+                reply = Reply(away, "no_data")
+        return replace(reply, language=language)
 
     async def is_linked(self, channel: str, address: str) -> bool:
         return bool(await self._gate.linked_roles(channel, address))

@@ -1,11 +1,13 @@
 """What the page asks of the server: identity in, Reply out."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from aiohttp import web
 from pydantic import TypeAdapter
 
+from bot.access import is_outage
 from bot.channels.rate import RateLimit
 from bot.channels.web import cookie, guard
 from bot.channels.web.payloads import Message, Seen, Speaker, Visit, read_body, reply_json
@@ -16,6 +18,8 @@ from bot.conversation.wording import LANGUAGES, language_of
 from bot.reply import Incoming, Notice, Reply
 from storage.cipher import Cipher
 from storage.errors import Refusal
+
+log = logging.getLogger(__name__)
 
 # A whole lecture hall may log in at once from the campus's one address.
 PEOPLE_PER_ADDRESS = 20
@@ -64,6 +68,16 @@ class Api:
 
     async def message(self, request: web.Request) -> web.Response:
         message = await read_body(request, Message)
+        try:
+            return await self._message(request, message)
+        except Exception as error:
+            if not is_outage(error):
+                raise
+            log.exception("A web message could not be answered")
+        reply = await self._conversation.during_outage(message.text, message.language)
+        return web.json_response({"reply": reply_json(reply)}, status=503)
+
+    async def _message(self, request: web.Request, message: Message) -> web.Response:
         if message.persona is not None:
             return await self._as_persona(request, message, message.persona)
         # A code logs in under a secret made here and now, never one that the browser brought.

@@ -1,17 +1,21 @@
 """The web chat's addresses. Its checks leave the application's other routes alone."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from bot.access import is_outage
 from bot.channels.web import guard
 from bot.channels.web.api import Api, Persona
 from bot.config import Settings
 from bot.conversation.service import Conversation
 
 __all__ = ["Persona", "add_web_chat"]
+
+log = logging.getLogger(__name__)
 
 STATIC = Path(__file__).parent / "static"
 MEDIA_TYPES = {
@@ -64,6 +68,11 @@ def _guarded(handler: Handler, settings: Settings) -> Handler:
         except web.HTTPException as refusal:
             refusal.headers.update(guard.HEADERS)
             raise
+        except Exception as error:
+            if not is_outage(error):
+                raise
+            log.exception("A web request could not be answered")
+            response = web.Response(status=503, text="The records cannot be reached just now.")
         response.headers.update(guard.HEADERS)
         return response
 

@@ -43,5 +43,7 @@ async function post(name, body, login) {
   });
   // A 429 carries a reply of its own.
   if (response.ok || response.status === 429) return response.json();
-  throw Object.assign(new Error(response.statusText), { status: response.status });
+  // So may a 503, while the records are out of reach.
+  const { reply } = await response.json().catch(() => ({}));
+  throw Object.assign(new Error(response.statusText), { status: response.status, reply });
 }

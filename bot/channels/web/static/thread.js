@@ -89,7 +89,7 @@ export class Thread {
 
   #apologise(error, retry) {
     const tooLong = error.status === 413;
-    const text = tooLong ? words.tooLong : words.failed;
+    const text = tooLong ? words.tooLong : (error.reply?.text ?? words.failed);
     const buttons = tooLong ? [] : [{ label: words.retry }];
     const apology = { text, buttons, files: [], language: document.documentElement.lang };
     this.#add(
