@@ -112,6 +112,21 @@ class Store:
                 await connection.execute(select(func.pg_advisory_unlock(key)))
 
 
+def file_url(file: Path) -> str:
+    return URL.create("sqlite+aiosqlite", database=str(file)).render_as_string()
+
+
+def _create(file: Path) -> None:
+    """It never shows with 0 bytes, which therefore means damage."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with scratch.scratch_folder(file.parent) as folder:
+        (new := folder / file.name).touch(mode=0o600)
+        direct.use_write_ahead_log(new)
+        with filelock.FileLock(f"{file}.create.lock", mode=0o600):
+            if not file.exists():
+                new.rename(file)
+
+
 @asynccontextmanager
 async def open_store(url: str, *, create: bool = False) -> AsyncIterator[Store]:
     """The store at `url`, migrated to this release's format."""
@@ -119,8 +134,12 @@ async def open_store(url: str, *, create: bool = False) -> AsyncIterator[Store]:
     if store.file and not store.file.exists():
         if not create:
             raise Refusal(f"There is no store at {store.file}. Run `coursewise sync FILE` first.")
-        store.file.parent.mkdir(parents=True, exist_ok=True)
-        store.file.touch(mode=0o600)
+        _create(store.file)
+    if store.file and not store.file.stat().st_size:
+        raise Refusal(
+            f"{store.file} is damaged: it has been cut to 0 bytes. Run `coursewise restore FILE` "
+            "or, to begin anew, delete it."
+        )
     scratch.sweep(store.file and store.file.parent)
     try:
         try:

@@ -15,6 +15,8 @@ class State:
     synced_at: float = 0.0
     latest_sync: int = 0
     applied: str = ""
+    origin: str = ""
+    undoing: str = ""
 
     def revised(self) -> "State":
         """Random, so that not even a restored store repeats a revision for other contents."""

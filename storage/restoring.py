@@ -1,8 +1,10 @@
-"""Puts a backup's contents into a live SQLite store, in one transaction.
+"""Puts a backup's contents into a live store, in one transaction.
 
 Records, models and alerts go back in time. Who may see them does not.
 """
 
+import asyncio
+import glob
 import sqlite3
 import time
 from contextlib import closing
@@ -11,8 +13,10 @@ from pathlib import Path
 from sqlalchemy import Table
 
 from storage.backup import read_only
+from storage.copying import replace_tables
+from storage.database import Store, file_url, open_store
 from storage.direct import BUSY_SECONDS
-from storage.tables import accounts, alerts, inbox, metadata, records
+from storage.tables import accounts, alerts, inbox, metadata, published, records
 
 # Messages under way belong to the present.
 UNTOUCHED = (
@@ -61,8 +65,25 @@ _AFTERWARDS = (
 )
 
 
-def swap_in(store_file: Path, prepared: Path) -> None:
-    """`prepared` is a scratch copy in this release's format. Hold the sync lock."""
+async def swap_in(store: Store, prepared: Path) -> None:
+    """`prepared` is a copy in a scratch folder, in this release's format. Hold the sync lock."""
+    if store.file:
+        await asyncio.to_thread(_swap, store.file, prepared)
+        return
+    # PostgreSQL's present is merged in a SQLite stand-in, so that both follow the same rules.
+    tables, stand_in = metadata.sorted_tables, prepared.with_name("stand-in.db")
+    bulk = {published.documents, *(t for r in records.RECORD_TABLES for t in (r.live, r.earlier))}
+    async with open_store(file_url(stand_in), create=True) as merged, store.write() as live:
+        names = ", ".join(f'"{table.name}"' for table in tables)
+        await live.exec_driver_sql(f"LOCK TABLE {names} IN EXCLUSIVE MODE")
+        async with merged.write() as connection:
+            await replace_tables(live, connection, [t for t in tables if t not in bulk])
+        await asyncio.to_thread(_swap, stand_in, prepared)
+        async with merged.read() as connection:
+            await replace_tables(connection, live, tables)
+
+
+def _swap(store_file: Path, prepared: Path) -> None:
     connection = sqlite3.connect(store_file, timeout=BUSY_SECONDS, isolation_level=None)
     with closing(connection):
         connection.execute("PRAGMA foreign_keys = ON")
@@ -100,6 +121,12 @@ def set_aside(store_file: Path) -> Path:
         if (file := Path(f"{store_file}{suffix}")).exists():
             file.rename(f"{aside}{suffix}")
     return aside
+
+
+def last_set_aside(store_file: Path) -> Path | None:
+    return max(
+        store_file.parent.glob(f"{glob.escape(store_file.name)}.damaged-*[0-9]"), default=None
+    )
 
 
 def salvage(damaged: Path, store_file: Path) -> bool:

@@ -19,12 +19,12 @@ MIGRATION_LOCK = 0x436F7572
 async def bring_up_to_date(store: "Store") -> None:
     async with store.read() as connection:
         revision = await connection.run_sync(_revision)
-        if revision == REVISIONS[-1]:
-            return
         if revision is not None:
             refuse_newer(revision, "This store")
         if store.file:
             await connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+        if revision == REVISIONS[-1]:
+            return
     async with store.write() as connection:
         if not store.file:
             await connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))

@@ -10,7 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from storage import records_rows, sync_reach
 from storage.database import Store
-from storage.errors import Refusal
+from storage.errors import Doubt, Refusal
 from storage.exports.batch import Batch
 from storage.exports.files import digest, list_files
 from storage.exports.options import Grading, Importing
@@ -34,6 +34,7 @@ async def import_files(
     importing: Importing,
     *,
     full: bool = False,
+    sure: bool = False,
     dry_run: bool = False,
     set_aside: Path | None = None,
     arrivals: Mapping[Path, int] | None = None,
@@ -73,6 +74,7 @@ async def import_files(
         grading,
         importing,
         full=full,
+        sure=sure,
         dry_run=dry_run,
         fingerprint="" if batch.problems else fingerprint,
         progress=lambda stage, share: tell(stage, READING_SHARE + share * (1 - READING_SHARE)),
@@ -87,6 +89,7 @@ async def apply(
     importing: Importing,
     *,
     full: bool = False,
+    sure: bool = False,
     dry_run: bool = False,
     fingerprint: str = "",
     progress: Progress = lambda stage, share: None,
@@ -97,6 +100,10 @@ async def apply(
         deltas, erased = await plan(connection, batch, Grader(grading, importing), importing, full)
         notes = [note for delta in deltas for note in delta.notes]
         notes += await near_twins(connection, batch)
+    if not sure and (doubts := [doubt for delta in deltas for doubt in delta.doubts]):
+        if not dry_run:
+            raise Doubt("\n".join(doubts))
+        notes += [*doubts, "A sync would stop here, and ask."]
     changes = replace(changes_of(deltas, erased), notes=tuple(notes))
     if dry_run:
         return changes
@@ -131,7 +138,9 @@ async def _record_sync(connection: AsyncConnection, state: State, changes: Chang
         for table in RECORD_TABLES:
             earlier = table.earlier
             await connection.execute(delete(earlier).where(earlier.c.replaced_by <= forgotten))
-    return replace(state.revised(), synced_at=now, latest_sync=number)
+    state = state.revised()
+    origin = state.revision if number == 1 else state.origin
+    return replace(state, synced_at=now, latest_sync=number, origin=origin, undoing="")
 
 
 async def _write(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from storage import sync_lists
+from storage import sync_doubts, sync_lists
 from storage.exports import cells
 from storage.exports.results import Grader
 from storage.tables import records as tables
@@ -31,6 +31,7 @@ class Delta:
     dropped: pd.DataFrame
     after: pd.DataFrame  # all the compared rows as they will be
     notes: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,13 @@ def _compare(
         now, then = cells.codes(cells.stack([after, before], [name])[name]).reshape(2, -1)
         changed |= now != then
     changed &= was_there & ~dropped
+    doubts: list[str] = []
+    if absence and (lost := dropped | (changed & ~is_given & absence.full)).any():
+        droppable = was_there & (is_open(after, grader) if table is tables.attempts else True)
+        if absence.full:
+            doubts += sync_doubts.mass_drops(table.name, before, was_there, droppable, lost)
+        if "term" in table.key and not doubts:
+            doubts += sync_doubts.cut_short(before, is_given, droppable, dropped)
     return Delta(
         table,
         written=after[changed | ~was_there],
@@ -115,6 +123,7 @@ def _compare(
         dropped=after[dropped],
         after=after[~dropped],
         notes=notes,
+        doubts=tuple(doubts),
     )
 
 

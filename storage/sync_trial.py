@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 from sqlalchemy import inspect, make_url
 
-from storage.database import Store, open_store
+from storage.database import Store, file_url, open_store
 from storage.scratch import scratch_folder
 from storage.tables.records import record_state
 
@@ -13,7 +13,7 @@ from storage.tables.records import record_state
 @asynccontextmanager
 async def scratch_store() -> AsyncIterator[Store]:
     with scratch_folder() as folder:
-        async with open_store(f"sqlite+aiosqlite:///{folder}/trial.db", create=True) as store:
+        async with open_store(file_url(folder / "trial.db"), create=True) as store:
             yield store
 
 

@@ -31,7 +31,22 @@ async def undo_latest(store: Store) -> str:
             await connection.execute(delete(table.earlier).where(replaced))
         await connection.execute(delete(syncs).where(syncs.c.id == latest.id))
         await connection.execute(delete(ended_reach).where(ended_reach.c.at == latest.at))
-        state = (await read_state(connection)).revised()
-        await write_state(connection, replace(state, synced_at=latest.previous_at, applied=""))
-    when = datetime.fromtimestamp(latest.at, UTC)
-    return f"Took back the sync of {when:%Y-%m-%d %H:%M} UTC ({latest.summary})."
+        when = datetime.fromtimestamp(latest.at, UTC)
+        undone = f"the sync of {when:%Y-%m-%d %H:%M} UTC ({latest.summary})"
+        state = replace((await read_state(connection)).revised(), applied="", undoing=undone)
+        await write_state(connection, replace(state, synced_at=latest.previous_at))
+    return f"Took back {undone}."
+
+
+async def unfinished(store: Store) -> str:
+    """A sentence on an undo that was cut off before `finish`, unless a sync has followed."""
+    async with store.read() as connection:
+        undone = (await read_state(connection)).undoing
+    return undone and (
+        f"Finished an interrupted undo, which took back {undone}. Nothing more was taken back."
+    )
+
+
+async def finish(store: Store) -> None:
+    async with store.write() as connection:
+        await write_state(connection, replace(await read_state(connection), undoing=""))

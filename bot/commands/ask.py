@@ -12,7 +12,6 @@ from bot.commands.context import settings_of
 from bot.commands.people import role_named
 from bot.config import Settings
 from bot.reply import Reply
-from storage.database import open_store
 from storage.errors import Refusal
 from storage.sealed import cipher_for
 
@@ -77,8 +76,9 @@ async def _ask(
 ) -> None:
     from bot.access import Gate
     from bot.conversation.service import Conversation
+    from bot.jobs.upgrading import open_published
 
-    async with open_store(settings.store_url) as store:
+    async with open_published(settings) as store:
         cipher = await cipher_for(store, settings.path(settings.storage.key_file))
         conversation = Conversation(Gate(store, cipher, settings, logs_looks=False))
         for message in messages:

@@ -108,7 +108,8 @@ def _add_missing(config: Path, folder: Path) -> None:
     (folder / "exports").mkdir(parents=True, exist_ok=True)
     for name in (config.name, *(f"exports/{name}" for name in ours)):
         if not (folder / name).exists():
-            shutil.copyfile(config.parent / name, folder / name)
+            partial = shutil.copyfile(config.parent / name, folder / ".partial")
+            partial.replace(folder / name)  # a half-written file would pass for someone's own
 
 
 def _not_ours(path: Path) -> Refusal:

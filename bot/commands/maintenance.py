@@ -26,7 +26,7 @@ def doctor(context: typer.Context) -> None:
 
 @commands.command()
 def backup(context: typer.Context, file: File) -> None:
-    """Write a consistent copy of the SQLite store, also while the bot runs."""
+    """Write a consistent copy of the store, also while the bot runs."""
     from bot.operations.backups import back_up
 
     messages.print("\n".join(asyncio.run(back_up(settings_of(context), file))))
@@ -34,7 +34,7 @@ def backup(context: typer.Context, file: File) -> None:
 
 @commands.command()
 def restore(context: typer.Context, file: File) -> None:
-    """Go back to a backup. Revocations, erasures and opt-outs made since then stay."""
+    """Go back to a backup. Revocations, erasures, opt-outs and ended reach stay in force."""
     from bot.operations import backups
 
     messages.print("\n".join(asyncio.run(backups.restore(settings_of(context), file))))

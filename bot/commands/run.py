@@ -2,7 +2,7 @@ import asyncio
 
 import typer
 
-from bot.commands.context import settings_of
+from bot.commands.context import messages, settings_of
 
 commands = typer.Typer()
 
@@ -11,5 +11,8 @@ commands = typer.Typer()
 def run(context: typer.Context) -> None:
     """Serve Telegram, the web chat, scheduled syncs and alerts."""
     from bot.app import serve
+    from bot.jobs.schedule import prepare
 
-    asyncio.run(serve(settings_of(context)))
+    settings = settings_of(context)
+    asyncio.run(prepare(settings, messages.print))
+    asyncio.run(serve(settings))

@@ -1,6 +1,7 @@
 """`sync` and `undo`."""
 
 import asyncio
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,7 @@ from rich import progress as bars
 
 from bot.commands.context import messages, settings_of
 from bot.jobs.progress import Progress
+from storage.errors import Doubt
 
 QUIET_SECONDS = 2
 
@@ -26,6 +28,9 @@ def sync(
     ] = None,
     full: Annotated[
         bool, typer.Option("--full", help="The files are complete for their terms.")
+    ] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", help="Do not ask before dropping many enrolments.")
     ] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")
@@ -50,22 +55,34 @@ def sync(
         messages.print(f"{settings.file} was not found, so every setting has its default.")
     given = {"term": term, "course": course, "student": student}
     importing = settings.exports.model_copy(update={k: v for k, v in given.items() if v})
-    with progress_bar() as progress:
-        from bot.jobs import sync as job
 
-        outcome = asyncio.run(
-            job.sync(
-                settings,
-                paths or (),
-                full=full,
-                train=not no_train,
-                dry_run=dry_run,
-                set_aside=set_aside,
-                importing=importing,
-                progress=progress,
+    def run(sure: bool) -> None:
+        with progress_bar() as progress:
+            from bot.jobs import sync as job
+
+            outcome = asyncio.run(
+                job.sync(
+                    settings,
+                    paths or (),
+                    full=full,
+                    sure=sure,
+                    train=not no_train,
+                    dry_run=dry_run,
+                    set_aside=set_aside,
+                    importing=importing,
+                    progress=progress,
+                )
             )
-        )
-    messages.print("\n".join(outcome.lines))
+        messages.print("\n".join(outcome.lines))
+
+    try:
+        run(yes)
+    except Doubt as doubt:
+        if not (sys.stdin.isatty() and messages.is_terminal):
+            raise
+        messages.print(doubt.cause)
+        typer.confirm("Import it all the same?", abort=True, err=True)
+        run(True)
 
 
 @commands.command()

@@ -10,7 +10,7 @@ from bot.config import Settings
 from bot.jobs import upgrading
 from bot.jobs.unattended import NO_SOURCES
 from storage import sync_failure
-from storage.database import Busy, Store
+from storage.database import Busy, Store, open_store
 from storage.errors import Refusal
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -35,19 +35,20 @@ async def keep_in_step(settings: Settings, store: Store, on_failure: Callable[[s
         await asyncio.sleep(settings.sources.every_minutes * 60)
 
 
-async def prepare(settings: Settings, store: Store, tell: Callable[[str], None]) -> None:
+async def prepare(settings: Settings, tell: Callable[[str], None]) -> None:
     """Before serving, since no answer can be drawn from documents of another shape."""
-    if await upgrading.is_unreadable(store):
-        tell(upgrading.REBUILDING)
-    while await upgrading.is_unreadable(store):
-        try:
-            async with store.lock("sync"):  # a child would find it held, and do nothing
-                pass
-        except Busy:
-            await asyncio.sleep(upgrading.RETRY_SECONDS)
-            continue
-        if failure := await sync_in_child(settings, NO_SOURCES):
-            raise Refusal(f"What is published could not be rebuilt for this release: {failure}")
+    async with open_store(settings.store_url, create=True) as store:
+        if await upgrading.is_unreadable(store):
+            tell(upgrading.REBUILDING)
+        while await upgrading.is_unreadable(store):
+            try:
+                async with store.lock("sync"):  # a child would find it held, and do nothing
+                    pass
+            except Busy:
+                await asyncio.sleep(upgrading.RETRY_SECONDS)
+                continue
+            if failure := await sync_in_child(settings, NO_SOURCES):
+                raise Refusal(f"What is published could not be rebuilt: {failure}")
 
 
 async def sync_in_child(settings: Settings, *options: str) -> str | None:

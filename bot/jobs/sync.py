@@ -22,7 +22,7 @@ from storage.exports.options import Importing
 from storage.records_rows import Snapshot
 from storage.sync import import_files
 from storage.sync_trial import store_to_try
-from storage.undo import undo_latest
+from storage.undo import finish, undo_latest, unfinished
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ async def sync(
     paths: Sequence[Path] = (),
     *,
     full: bool = False,
+    sure: bool = False,
     train: bool = True,
     dry_run: bool = False,
     set_aside: Path | None = None,
@@ -59,6 +60,7 @@ async def sync(
                 settings.grading,
                 importing or settings.exports,
                 full=complete,
+                sure=sure,
                 dry_run=dry_run,
                 set_aside=set_aside,
                 arrivals=files,
@@ -94,9 +96,10 @@ async def sync(
 
 async def undo(settings: Settings, progress: Progress = silent) -> Outcome:
     async with open_store(settings.store_url) as store, store.lock("sync"):
-        undone = await undo_latest(store)
+        undone = await unfinished(store) or await undo_latest(store)
         with _owning_up("The sync was taken back"):
             outcome = await republish(store, settings, progress)
+        await finish(store)
         return Outcome(True, (undone, *outcome.lines))
 
 
@@ -137,7 +140,9 @@ async def _bring_in_step(
     train |= await upgrading.is_unreadable(store) and "models" in await published.current(store)
     due = "records" in stale or (train and "models" in stale)
     if due:
-        await _publish(store, settings, train, await Shelf(store).latest(), progress, known)
+        # Results that an interrupted undo took back must not live on in the statistics.
+        before = None if await unfinished(store) else await Shelf(store).latest()
+        await _publish(store, settings, train, before, progress, known)
     return await _conclude(store, settings, due)
 
 

@@ -1,51 +1,45 @@
 """`backup` and `restore`, both safe while the bot runs."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from pathlib import Path
 
-from sqlalchemy import URL, make_url
+from sqlalchemy import make_url
 
 from bot.config import Settings
+from bot.jobs import upgrading
 from storage import erasure, privacy, restoring, restoring_reach, traits
 from storage.backup import copy_checked, is_damaged, write_backup
-from storage.database import Busy, Store, open_store
+from storage.database import Busy, Store, file_url, open_store
 from storage.errors import Refusal
 from storage.scratch import scratch_folder
 from storage.sealed import key_fits
 
 
 async def back_up(settings: Settings, target: Path) -> list[str]:
-    file = _store_file(settings, "pg_dump")
-    async with open_store(settings.store_url):
-        await asyncio.to_thread(write_backup, file, target)
+    async with open_store(settings.store_url) as store:
+        await write_backup(store, target)
     key = settings.path(settings.storage.key_file)
     reminder = f"It leaves out the key, {key}: keep a copy of that in another place."
     return [f"The store is backed up to {target}.", *([reminder] if key.exists() else [])]
 
 
 async def restore(settings: Settings, backup: Path) -> list[str]:
-    file = _store_file(settings, "pg_restore")
-    file.parent.mkdir(parents=True, exist_ok=True)
-    with scratch_folder(file.parent) as folder:
+    unopened = Store(make_url(settings.store_url))
+    if unopened.file:
+        unopened.file.parent.mkdir(parents=True, exist_ok=True)
+    with scratch_folder(unopened.file and unopened.file.parent) as folder:
         copy = folder / "backup.db"
         await asyncio.to_thread(copy_checked, backup, copy)
-        url = URL.create("sqlite+aiosqlite", database=str(copy)).render_as_string()
-        async with open_store(url) as saved:
+        async with open_store(file_url(copy)) as saved:
             notes = await _check_key(saved, settings.path(settings.storage.key_file))
-            async with _live_store(settings, file, notes) as live:
+            if unopened.file:
+                notes += await _replace_if_damaged(unopened, unopened.file, folder / "new.db")
+            async with open_store(settings.store_url) as live, live.lock("sync"):
                 notes += await _keep_ended(live, saved, settings)
-                await asyncio.to_thread(restoring.swap_in, file, copy)
+                await restoring.swap_in(live, copy)
                 notes += await traits.reminder(live, settings.exports)
+                await privacy.empty_log(live)
     return [f"The store is restored from {backup}.", *notes]
-
-
-def _store_file(settings: Settings, instead: str) -> Path:
-    url = make_url(settings.store_url)
-    if url.get_backend_name() != "sqlite":
-        raise Refusal(f"This command is for a SQLite store. For PostgreSQL, use {instead}.")
-    return Path(url.database or "")
 
 
 async def _check_key(saved: Store, key: Path) -> list[str]:
@@ -59,30 +53,31 @@ async def _check_key(saved: Store, key: Path) -> list[str]:
     return [f"Its links and notes are encrypted. Before `coursewise run`, put their key at {key}."]
 
 
-@asynccontextmanager
-async def _live_store(settings: Settings, file: Path, notes: list[str]) -> AsyncIterator[Store]:
-    """Under the sync lock, and made anew if it is missing or damaged."""
-    unopened = Store(make_url(settings.store_url))
+async def _replace_if_damaged(unopened: Store, file: Path, new: Path) -> list[str]:
+    """With an empty store that holds what could be saved of the revocations."""
     async with unopened.lock("sync"):
-        damaged, missing = None, not file.exists()
-        if missing or await asyncio.to_thread(is_damaged, file):
-            try:
-                async with unopened.lock("run"):
-                    damaged = restoring.set_aside(file)
-            except Busy:
-                raise Refusal(
-                    f"{file} is damaged or gone, and the bot still has it open. "
-                    "Stop `coursewise run`, then restore."
-                ) from None
-        async with open_store(settings.store_url, create=True) as live:
-            if damaged and not missing:
-                notes.append(f"The damaged store is kept as {damaged}.")
-            if damaged and (missing or not restoring.salvage(damaged, file)):
-                notes.append(
-                    "Revocations, erasures and opt-outs made after the backup could not be read "
-                    "from the old store. If there were any, make them again."
-                )
-            yield live
+        missing = not file.exists()
+        if not missing and not await asyncio.to_thread(is_damaged, file):
+            return []
+        async with open_store(file_url(new), create=True):
+            pass
+        # With no store, an earlier restore may have been killed just after setting it aside.
+        source = restoring.last_set_aside(file) if missing else file
+        whole = source is not None and restoring.salvage(source, new)
+        try:
+            async with unopened.lock("run"):
+                aside = restoring.set_aside(file)
+                new.rename(file)
+        except Busy:
+            raise Refusal(
+                f"{file} is damaged or gone, and the bot still has it open. "
+                "Stop `coursewise run`, then restore."
+            ) from None
+    lost = (
+        "Revocations, erasures and opt-outs made after the backup could not be read from the old "
+        "store. If there were any, make them again."
+    )
+    return [lost] if missing else [f"The damaged store is kept as {aside}.", *[lost] * (not whole)]
 
 
 async def _keep_ended(live: Store, saved: Store, settings: Settings) -> list[str]:
@@ -92,10 +87,10 @@ async def _keep_ended(live: Store, saved: Store, settings: Settings) -> list[str
         held |= await erasure.erase(saved, student_id)
         await privacy.forget_student(saved, student_id)
     ended = await restoring_reach.end_again(live, saved)
-    if held or ended:
-        from bot.jobs.sync import republish
+    if held or ended or await upgrading.is_unreadable(saved):
+        from bot.jobs.sync import catch_up, republish
 
-        await republish(saved, settings)
+        await (republish if held else catch_up)(saved, settings)
     return [
         f"Staff reach that has ended since the backup stays ended (rows: {ended:,}). "
         "Sync the newest rosters, offerings and students file to give today's."

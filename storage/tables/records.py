@@ -95,6 +95,8 @@ record_state = Table(
     Column("synced_at", Double, nullable=False),
     Column("latest_sync", Integer, nullable=False),  # never goes back, not even on undo
     Column("applied", Text, nullable=False),  # a digest of files that would change nothing now
+    Column("origin", Text, nullable=False, server_default=""),  # tells a store from one begun anew
+    Column("undoing", Text, nullable=False, server_default=""),  # what an unfinished undo took back
 )
 
 # The syncs that can still be undone.

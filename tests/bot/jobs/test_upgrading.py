@@ -43,7 +43,7 @@ async def test_documents_of_another_shape_are_rebuilt(registrar, upgraded, throu
     elif through == "export":
         assert await registrar.export("forecasts") == []
     else:
-        await schedule.prepare(registrar.settings, upgraded, print)
+        await schedule.prepare(registrar.settings, print)
     assert (await registrar.read(kinds.STUDENT, "a")).student_id == "a"
 
 

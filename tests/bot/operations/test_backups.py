@@ -4,19 +4,22 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from sqlalchemy import select, text
 
 from bot import kinds
 from bot.access import Gate
 from bot.app import running
 from bot.conversation.service import Conversation
-from bot.jobs.sync import republish, sync
+from bot.jobs.sync import republish, sync, undo
 from bot.operations.backups import back_up, restore
+from bot.operations.doctor import examine
 from bot.reply import Incoming
 from bot.shelf import Shelf
-from storage import accounts, erasure, privacy, scratch
+from storage import accounts, erasure, privacy, restoring, scratch
 from storage.cipher import Cipher
 from storage.database import open_store
 from storage.errors import Refusal
+from storage.tables import metadata
 from tests.bot_api import BotApi
 from tests.serving import configure, link, write_grades
 from tests.storage.registrar import export
@@ -33,10 +36,10 @@ class Site:
         async with open_store(self.settings.store_url) as store:
             return await action(store, *arguments)
 
-    async def say(self, chat, text):
+    async def say(self, chat, words):
         async with open_store(self.settings.store_url) as store:
             gate = Gate(store, Cipher.from_file(self.file.with_suffix(".key")), self.settings)
-            return await Conversation(gate).respond(Incoming("telegram", str(chat), text))
+            return await Conversation(gate).respond(Incoming("telegram", str(chat), words))
 
     async def invite(self, student_id):
         return (await self.do(accounts.issue_codes, "student", [student_id], 1))[student_id]
@@ -172,7 +175,11 @@ async def test_what_a_killed_copy_left_is_cleared_and_a_running_one_is_not(site)
 
 async def test_an_alert_delivered_since_the_backup_is_not_queued_again(site):
     for n in (1, 2):
-        site.query(f"INSERT INTO alerts VALUES ({n},{n},'C','T',1,1,'new',NULL,'[]','[]','[]')")
+        site.query(
+            "INSERT INTO alerts (id, student_id, course_id, term, fail_risk, announced_risk, "
+            "follow_up, teachers, advisors_told, referred_to) "
+            f"VALUES ({n},{n},'C','T',1,1,'new','[]','[]','[]')"
+        )
         site.query(f"INSERT INTO outbox VALUES ({n}, 'teacher', 'T1', 'raised', {n}, 0)")
     await back_up(site.settings, site.backup)
     site.query("DELETE FROM outbox WHERE alert_id = 1")
@@ -232,7 +239,88 @@ async def test_a_backup_writes_over_nothing_but_an_earlier_backup(site, name):
         await back_up(site.settings, site.file.parent / name)
 
 
-async def test_postgresql_is_pointed_to_its_own_tools(tmp_path):
-    settings = configure(tmp_path, storage={"url": "postgresql://127.0.0.1:9/none"})
-    with pytest.raises(Refusal, match="pg_dump"):
-        await back_up(settings, tmp_path / "backup.db")
+async def test_an_emptied_store_is_no_sound_one_and_replaces_no_backup(site):
+    good = site.backup.read_bytes()
+    site.file.write_bytes(b"")
+    with pytest.raises(Refusal, match="0 bytes"):
+        await back_up(site.settings, site.backup)
+    found = {each.subject: each.verdict async for each in examine(site.settings.file)}
+    assert found["store"] == "FAIL"
+    assert site.backup.read_bytes() == good
+    await restore(site.settings, site.backup)
+    assert await site.served(1) == [1]
+    await back_up(site.settings, site.backup)
+
+
+@pytest.mark.parametrize("cause", ["no records", "another store", "the store only 0"])
+async def test_a_store_begun_anew_or_undone_replaces_no_backup(site, cause):
+    good = site.backup.read_bytes()
+    if cause == "the store only 0":
+        await undo(site.settings)
+    else:
+        site.file.unlink()
+        async with open_store(site.settings.store_url, create=True):
+            pass
+    if cause == "another store":
+        await sync(site.settings, [site.file.with_name("grades.csv")], train=False)
+    with pytest.raises(Refusal, match=cause):
+        await back_up(site.settings, site.backup)
+    assert site.backup.read_bytes() == good
+
+
+async def test_a_restore_killed_while_replacing_a_damaged_store_loses_no_revocation(site):
+    await site.do(accounts.revoke, "student", "S1")
+    restoring.set_aside(site.file)
+    await restore(site.settings, site.backup)
+    assert await site.served(1, 2) == [2]
+
+
+async def test_a_backup_is_one_file_and_any_copy_serves_with_a_write_ahead_log(site):
+    await restore(site.settings, site.backup)
+    assert list(site.file.parent.glob("backup.db*")) == [site.backup]
+    assert site.query("PRAGMA journal_mode", site.backup) == [("wal",)]
+    site.query("PRAGMA journal_mode = DELETE")
+    await site.served(1)
+    assert site.query("PRAGMA journal_mode") == [("wal",)]
+
+
+@pytest.mark.postgres
+async def test_a_store_moves_to_postgresql_and_back_whole(site, postgres_url):
+    async def everything(store):
+        async with store.read() as connection:
+            return {
+                name: sorted(map(repr, await connection.execute(select(table))))
+                for name, table in metadata.tables.items()
+            }
+
+    await sync(site.settings)
+    await back_up(site.settings, site.backup)
+    before, on_sqlite = await site.do(everything), site.settings
+    assert before["alerts"] and before["links"]
+    site.settings = configure(site.file.parent, storage={"url": postgres_url})
+    await restore(site.settings, site.backup)
+    assert await site.do(everything) == before
+    await back_up(site.settings, site.backup)
+    site.file.unlink()
+    site.settings = on_sqlite
+    await restore(site.settings, site.backup)
+    assert await site.do(everything) == before
+
+
+@pytest.mark.postgres
+async def test_a_postgresql_restore_honours_revocations_and_erasures(site, postgres_url):
+    await sync(site.settings)
+    await back_up(site.settings, site.backup)
+    site.settings = configure(site.file.parent, storage={"url": postgres_url})
+    await restore(site.settings, site.backup)
+    await site.do(accounts.revoke, "student", "S1")
+    await site.do(erasure.erase, "S2")
+    await site.do(privacy.forget_student, "S2")
+    await site.link(5, await site.invite("S5"))
+    await restore(site.settings, site.backup)
+    assert await site.served(1, 2, 3, 5) == [3, 5]
+    async with open_store(postgres_url) as store, store.read() as connection:
+        assert "S2" not in set(await connection.scalars(text("SELECT student_id FROM attempts")))
+        assert await connection.scalar(
+            text("SELECT nextval('alerts_id_seq') > max(id) FROM alerts")
+        )
