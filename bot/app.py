@@ -47,14 +47,22 @@ async def serve(settings: Settings, personas: Sequence[Persona] = ()) -> None:
     set_up_logs(settings.operations.log_level, [_plain(s) for _, s in Secrets()])
     sys.setswitchinterval(SWITCH_SECONDS)
     crew = Crew()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, crew.stop.set)
+    _stop_on_signals(crew)
     async with running(settings, personas, crew) as service:
         log.info("Serving the web chat at %s", service.url)
         warming = crew.start(_warm_up())
         await crew.stop.wait()
         await dismiss([warming])
     log.info("Stopped.")
+
+
+def _stop_on_signals(crew: Crew) -> None:
+    loop = asyncio.get_running_loop()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        try:
+            loop.add_signal_handler(number, crew.stop.set)
+        except NotImplementedError:  # on Windows
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(crew.stop.set))
 
 
 async def _warm_up() -> None:

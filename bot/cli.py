@@ -11,6 +11,7 @@ from sqlalchemy.exc import DBAPIError
 from bot.commands import ask, backtest, demo, export, init, maintenance, people, run, sync
 from bot.commands.context import messages
 from storage.errors import Refusal
+from storage.faults import explain, outage
 
 cli = typer.Typer(
     no_args_is_help=True,
@@ -39,9 +40,9 @@ def main() -> None:
     except Refusal as refusal:
         _fail(str(refusal))
     except DBAPIError as error:
-        _fail(f"The store could not be used: {error.orig}. Check storage.url, or restore a backup.")
+        _fail(explain(error))
     except OSError as error:
-        _fail(f"{error}. Check the path or address, and its permissions.")
+        _fail(f"{error}. {outage(error) or 'Check the path or address, and its permissions.'}")
 
 
 def _fail(message: str) -> None:

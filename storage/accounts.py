@@ -155,8 +155,9 @@ async def _unlink(
     store: Store, connection: AsyncConnection, role: str, person_id: str, at: float
 ) -> None:
     """A chat is kept only while it is linked, so its last link takes its state along."""
-    ended = delete(links).where(_of(links, role, person_id))
-    if chat_id := await connection.scalar(ended.returning(links.c.chat_id)):
+    ended = _of(links, role, person_id)
+    if chat_id := await connection.scalar(select(links.c.chat_id).where(ended).with_for_update()):
+        await connection.execute(delete(links).where(ended))
         unused = ~exists().where(links.c.chat_id == chat_id)
         await connection.execute(delete(chats).where(chats.c.id == chat_id, unused))
     mark = store.insert(tables.revocations).values(role=role, person_id=person_id, at=at)

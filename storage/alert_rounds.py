@@ -1,7 +1,8 @@
 """One sync's changes to all alerts, in one transaction with what they queue."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy import bindparam, delete, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -70,8 +71,9 @@ async def _save(connection: AsyncConnection, changed: Sequence[Alert]) -> list[i
 
     if known := [values(alert) | {"known": alert.id} for alert in changed if alert.id]:
         await connection.execute(update(alerts).where(alerts.c.id == bindparam("known")), known)
-    new_ids: Iterator[int] = iter(())
-    if new := [values(alert) for alert in changed if not alert.id]:
-        adding = insert(alerts).returning(alerts.c.id, sort_by_parameter_order=True)
-        new_ids = iter((await connection.scalars(adding, new)).all())
-    return [alert.id or next(new_ids) for alert in changed]
+
+    async def add(alert: Alert) -> int:
+        added: Any = await connection.execute(insert(alerts), values(alert))
+        return int(added.inserted_primary_key.id)
+
+    return [alert.id or await add(alert) for alert in changed]

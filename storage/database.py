@@ -1,6 +1,7 @@
 """Opening the store, and its transactions and locks, alike on SQLite and PostgreSQL."""
 
 import asyncio
+import sqlite3
 import zlib
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
@@ -10,23 +11,18 @@ from typing import Any, TypeVar
 import filelock
 from sqlalchemy import URL, Connection, Executable, Row, Table, event, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError, SQLAlchemyError
+from sqlalchemy.engine import Dialect, ExceptionContext
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
 from storage import direct, scratch
 from storage.errors import Refusal
+from storage.faults import FAULTS, READ_ONLY_SERVER, code_of
 from storage.schema import bring_up_to_date
 
 T = TypeVar("T")
 
-# What a store that is full, damaged or out of reach raises.
-FAULTS = (SQLAlchemyError, OSError)
-
-
-def is_outage(error: Exception) -> bool:
-    """The store is away or full, so the same work may succeed later."""
-    lost = isinstance(error, DBAPIError) and error.connection_invalidated
-    return lost or isinstance(error, OperationalError | InterfaceError | ConnectionError)
+OLDEST_SQLITE = (3, 34)
+UNLOCK_SECONDS = 2
 
 
 class Busy(Refusal):
@@ -42,6 +38,9 @@ class Store:
         self._direct = direct.Direct(url) if self.file else None
         if self.file:
             event.listen(self.engine.sync_engine, "connect", direct.configure)
+        else:
+            event.listen(self.engine.sync_engine, "do_connect", _connect)
+            event.listen(self.engine.sync_engine, "handle_error", _leave_read_only_server)
 
     async def close(self) -> None:
         if self._direct:
@@ -82,6 +81,11 @@ class Store:
             await connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
+    async def is_read_only(self) -> bool:
+        """As a PostgreSQL standby is."""
+        setting = select(func.current_setting("transaction_read_only"))
+        return not self.file and (await self.rows(setting))[0][0] == "on"
+
     def insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
         """An insert that takes `on_conflict_do_...`."""
         return sqlite.insert(table) if self.file else postgresql.insert(table)
@@ -109,7 +113,30 @@ class Store:
             try:
                 yield
             finally:
-                await connection.execute(select(func.pg_advisory_unlock(key)))
+                await _unlock(connection, key)
+
+
+async def _unlock(connection: AsyncConnection, key: int) -> None:
+    """Never fails, or its error would replace the holder's own, or a cancellation."""
+    try:
+        async with asyncio.timeout(UNLOCK_SECONDS):
+            await connection.execute(select(func.pg_advisory_unlock(key)))
+    except FAULTS:
+        await connection.invalidate()  # the lock ends with its session
+
+
+def _connect(dialect: Dialect, _record: object, args: Any, options: Any) -> object:
+    """Whatever keeps us from the server is one kind of error, unlike a fault in a local file."""
+    try:
+        return dialect.connect(*args, **options)
+    except Exception as error:
+        raise ConnectionError(str(error) or "no answer") from error
+
+
+def _leave_read_only_server(context: ExceptionContext) -> None:
+    """After a failover, new connections reach the new primary and the old ones never will."""
+    if code_of(context.original_exception) == READ_ONLY_SERVER:
+        context.is_disconnect = True
 
 
 def file_url(file: Path) -> str:
@@ -131,6 +158,11 @@ def _create(file: Path) -> None:
 async def open_store(url: str, *, create: bool = False) -> AsyncIterator[Store]:
     """The store at `url`, migrated to this release's format."""
     store = Store(make_url(url))
+    if store.file and sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise Refusal(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and Coursewise needs 3.34 or later. "
+            "Install it with `uv tool install --managed-python .`, or use PostgreSQL."
+        )
     if store.file and not store.file.exists():
         if not create:
             raise Refusal(f"There is no store at {store.file}. Run `coursewise sync FILE` first.")

@@ -18,7 +18,7 @@ _SEEN = select(seen_updates.c.key).where(seen_updates.c.key.in_(bindparam("keys"
 _REMEMBER, _ADD = insert(seen_updates), insert(inbox)
 _next, _earlier, _taken = inbox.alias("next"), inbox.alias("earlier"), inbox.alias("taken")
 _FIRST_OF_IDLE_CHATS = (
-    select(_next.c.key)
+    select(_next.c.key, _next.c.update_id, _next.c.chat, _next.c.body, _next.c.parts_sent)
     .where(
         ~exists().where(_earlier.c.chat == _next.c.chat, _earlier.c.update_id < _next.c.update_id),
         _next.c.chat.not_in(select(_taken.c.chat).where(_taken.c.replica > "")),
@@ -26,13 +26,9 @@ _FIRST_OF_IDLE_CHATS = (
     .order_by(_next.c.update_id)
     .limit(bindparam("room"))
 )
-_CLAIM = (
-    update(inbox)
-    .where(inbox.c.key.in_(_FIRST_OF_IDLE_CHATS))
-    .values(replica=bindparam("claimant"))
-    .returning(inbox.c.key, inbox.c.update_id, inbox.c.chat, inbox.c.body, inbox.c.parts_sent)
-)
-_FINISH = delete(inbox).where(inbox.c.key.in_(bindparam("keys", expanding=True)))
+_NAMED = inbox.c.key.in_(bindparam("keys", expanding=True))
+_CLAIM = update(inbox).where(_NAMED).values(replica=bindparam("claimant"))
+_FINISH = delete(inbox).where(_NAMED)
 
 
 @dataclass(frozen=True)
@@ -59,8 +55,10 @@ async def exchange(
             _add_unseen(connection, {entry.key: entry for entry in arrived})
         if answered:
             connection.execute(_FINISH, {"keys": answered})
-        rows = connection.execute(_CLAIM, {"claimant": replica, "room": room})
-        return sorted((Entry(*row) for row in rows), key=lambda entry: entry.update_id)
+        claimed = [Entry(*row) for row in connection.execute(_FIRST_OF_IDLE_CHATS, {"room": room})]
+        if claimed:
+            connection.execute(_CLAIM, {"claimant": replica, "keys": [e.key for e in claimed]})
+        return claimed
 
     # Only what is about to be acknowledged must outlast a power cut.
     return await store.transact(work, durable=bool(arrived))

@@ -87,17 +87,20 @@ async def waiting(store: Store, channel: str, chat_id: str | None) -> list[Recip
 
 
 async def lease(store: Store, role: str, person_id: str) -> dict[int, Entry]:
-    """One statement, so that of two replicas only one gets the rows."""
+    """The rows are locked, so that of two replicas only one gets them."""
     now = time.time()
-    claim = (
-        update(outbox)
+    free = (
+        select(outbox.c.id, outbox.c.event, outbox.c.alert_id)
         .where(outbox.c.role == role, outbox.c.person_id == person_id, outbox.c.leased_until < now)
-        .values(leased_until=now + LEASE_SECONDS)
-        .returning(outbox.c.id, outbox.c.event, outbox.c.alert_id)
+        .order_by(outbox.c.id)
+        .with_for_update()
     )
     async with store.write() as connection:
-        rows = await connection.execute(claim)
-        return {id_: Entry(role, person_id, event, alert_id) for id_, event, alert_id in rows}
+        rows = await connection.execute(free)
+        entries = {id_: Entry(role, person_id, event, alert_id) for id_, event, alert_id in rows}
+        claim = update(outbox).where(outbox.c.id.in_(entries))
+        await connection.execute(claim.values(leased_until=now + LEASE_SECONDS))
+    return entries
 
 
 async def renew(store: Store, rows: Collection[int]) -> None:

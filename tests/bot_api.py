@@ -126,6 +126,7 @@ class BotApi:
         self.calls = []  # (method, chat, status, time)
         self.open_presses = set()
         self.webhook = None  # the fields of setWebhook
+        self.webhook_info = {}  # further fields of getWebhookInfo
         self.webhook_target = None  # where updates are posted as they arise, if anywhere
         self._posting = set()
         self.delays = {}  # seconds that a send takes, by chat
@@ -217,7 +218,8 @@ class BotApi:
                 self._news.set()
             case "getWebhookInfo":
                 url = self.webhook["url"] if self.webhook else ""
-                return {"url": url, "has_custom_certificate": False, "pending_update_count": 0}
+                info = {"url": url, "has_custom_certificate": False, "pending_update_count": 0}
+                return info | self.webhook_info
             case "answerCallbackQuery":
                 if fields["callback_query_id"] not in self.open_presses:
                     raise bad_request(

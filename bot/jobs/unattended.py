@@ -10,6 +10,7 @@ from pathlib import Path
 from bot.config import load_settings
 from storage.database import Busy, open_store
 from storage.errors import Refusal
+from storage.faults import outage
 
 NICENESS = 15
 NO_SOURCES = "--no-sources"
@@ -34,13 +35,16 @@ async def sync_quietly(config: Path, *, sources: bool = True) -> str | None:
         masked, cells = _QUOTED.subn('"…"', str(refusal))
         return f"{masked} {DETAILS}" if cells else masked
     except Exception as error:
+        if cause := outage(error):
+            return cause
         place = traceback.extract_tb(error.__traceback__)[-1]
         return f"{type(error).__name__} in {Path(place.filename).name}:{place.lineno}. {DETAILS}"
     return None
 
 
 if __name__ == "__main__":
-    os.nice(NICENESS)
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
     if failure := asyncio.run(sync_quietly(Path(sys.argv[1]), sources=NO_SOURCES not in sys.argv)):
         print(failure)
         sys.exit(1)

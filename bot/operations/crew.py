@@ -3,6 +3,8 @@
 import asyncio
 from collections.abc import Coroutine, Sequence
 
+INSIST_SECONDS = 3.0
+
 
 class Crew:
     def __init__(self) -> None:
@@ -22,6 +24,6 @@ class Crew:
 
 
 async def dismiss(tasks: Sequence[asyncio.Task[None]]) -> None:
-    for task in tasks:
-        task.cancel()
-    await asyncio.gather(*tasks, return_exceptions=True)
+    """Cancels until they end: a clean-up that fails hides a cancellation from a retrying loop."""
+    while running := [task for task in tasks if task.cancel()]:
+        await asyncio.wait(running, timeout=INSIST_SECONDS)

@@ -1,5 +1,6 @@
 """Checks what `run` depends on, and says how to mend what is wrong."""
 
+import os
 import time
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from storage import inbox, sync_failure
 from storage.backup import is_damaged
 from storage.database import Store, open_store
 from storage.errors import Refusal
+from storage.faults import READ_ONLY, explain
 from storage.sealed import key_fits, wrong_key
 
 
@@ -43,6 +45,8 @@ async def examine(config: Path) -> AsyncIterator[Finding]:
         async with open_store(url) as store:
             if store.file and is_damaged(store.file):
                 raise Refusal(f"{store.file} is damaged. Run `coursewise restore FILE`.")
+            if await store.is_read_only():
+                raise Refusal(READ_ONLY)
             waiting = await inbox.waiting(store)
             yield Finding("ok", "store", f"It is sound. Messages to be answered: {waiting}.")
             yield await _key(store, settings)
@@ -54,7 +58,7 @@ async def examine(config: Path) -> AsyncIterator[Finding]:
     except Refusal as refusal:
         yield Finding("FAIL", "store", str(refusal))
     except DBAPIError as error:
-        yield Finding("FAIL", "store", f"{error.orig}. Check storage.url, or restore a backup.")
+        yield Finding("FAIL", "store", explain(error))
     yield _crisis_contact(settings)
     yield _crisis_check(settings)
     yield await _token(settings)
@@ -83,6 +87,8 @@ async def _key(store: Store, settings: Settings) -> Finding:
 
 
 def _exposed(store: Store, settings: Settings) -> Iterator[Finding]:
+    if os.name != "posix":  # Windows has access lists, and reports every file as open to all
+        return
     for file in (store.file, settings.path(settings.storage.key_file)):
         if file and file.exists() and file.stat().st_mode & 0o077:
             yield Finding("FAIL", "files", f"Others can open {file}. Run `chmod 600` on it.")

@@ -8,7 +8,8 @@ from typing import Literal
 from aiohttp import web
 
 from storage import published
-from storage.database import FAULTS, Store
+from storage.database import Store
+from storage.faults import FAULTS
 
 STORE_SECONDS = 3
 
@@ -25,7 +26,9 @@ def add_health(
 ) -> None:
     async def health(_request: web.Request) -> web.Response:
         state, telegram = await _state_of(store), reception()
-        well = state != "unavailable" and (telegram.seconds_since_poll or 0) <= silence_seconds
+        well = (
+            state in ("ok", "not synced") and (telegram.seconds_since_poll or 0) <= silence_seconds
+        )
         return web.json_response(
             {"status": "ok" if well else "failing", "store": state, "telegram": asdict(telegram)},
             status=200 if well else 503,
@@ -40,6 +43,8 @@ async def _state_of(store: Store) -> str:
         return "unavailable"
     try:
         async with asyncio.timeout(STORE_SECONDS):
+            if await store.is_read_only():
+                return "read-only"
             return "ok" if await published.current(store) else "not synced"
     except FAULTS:
         return "unavailable"

@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from typing import Any
 from urllib.parse import quote
 
-from sqlalchemy.exc import DBAPIError
+from storage.faults import code_of, outage
+
+REPEAT_SECONDS = 60
 
 
 class DiscreetFormatter(logging.Formatter):
@@ -39,16 +41,34 @@ class DiscreetFormatter(logging.Formatter):
         )
 
 
+class OutageFilter(logging.Filter):
+    """An outage fails everything alike, so it gets one line a minute and no traceback."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._quiet_until: dict[str, float] = {}
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        error = record.exc_info[1] if record.exc_info else None
+        is_ours = record.name.startswith(("bot.", "sqlalchemy."))
+        if not (is_ours and error and (cause := outage(error))):
+            return True
+        if record.created < self._quiet_until.get(cause, 0):
+            return False
+        self._quiet_until[cause] = record.created + REPEAT_SECONDS
+        record.msg, record.args, record.exc_info = f"{_name(error)}: {cause}", None, None
+        return True
+
+
 def _name(error: BaseException) -> str:
     """With the database's or the system's code, which tells a full disk from a lost server."""
-    origin = error.orig if isinstance(error, DBAPIError) else error
-    codes = (getattr(origin, name, None) for name in ("sqlite_errorname", "sqlstate", "errno"))
-    code = next(filter(None, codes), None)
+    code = code_of(error) or getattr(error, "errno", None)
     return f"{type(error).__name__} ({code})" if code else type(error).__name__
 
 
 def set_up_logs(level: str, secrets: Iterable[str]) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(DiscreetFormatter(secrets))
+    handler.addFilter(OutageFilter())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("bot").setLevel(level.upper())

@@ -100,6 +100,16 @@ async def test_metrics_need_their_token_and_count_answers(settings, api, monkeyp
     assert 'coursewise_telegram_answers_total{command="help",status="ok"}' in metrics
 
 
+async def test_it_serves_and_stops_on_a_loop_that_takes_no_signals_as_on_windows(tmp_path):
+    script = (
+        "import asyncio, bot.cli; loop = asyncio.SelectorEventLoop; "
+        "loop.add_signal_handler = asyncio.AbstractEventLoop.add_signal_handler; bot.cli.main()"
+    )
+    async with serving(configure(tmp_path), program=(sys.executable, "-c", script)) as served:
+        served.process.terminate()
+        assert await asyncio.wait_for(served.process.wait(), 60) == 0
+
+
 async def test_a_wrong_token_is_refused(settings, api):
     api.token = "another"
     with pytest.raises(Refusal, match="rejected the bot token"):

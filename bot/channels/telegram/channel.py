@@ -26,7 +26,8 @@ from bot.operations.crew import Crew, dismiss
 from bot.operations.health import Reception
 from storage import inbox
 from storage.cipher import Cipher
-from storage.database import FAULTS, Store
+from storage.database import Store
+from storage.faults import FAULTS
 
 log = logging.getLogger(__name__)
 
@@ -69,7 +70,7 @@ class TelegramChannel:
 
     def reception(self) -> Reception:
         if isinstance(self._source, Webhook):
-            return Reception("webhook", self._contact.fault)
+            return Reception("webhook", self._contact.fault or self._source.fault)
         if self._source.standing_by:
             return Reception("standby", self._contact.fault)
         silence = time.monotonic() - (self._source.polled_at or self._source.since)

@@ -10,7 +10,8 @@ from contextlib import suppress
 from bot.channels.telegram.pacing import Pacer
 from bot.channels.telegram.patience import back_off
 from storage import inbox
-from storage.database import FAULTS, Store
+from storage.database import Store
+from storage.faults import FAULTS
 from storage.inbox import Entry
 
 log = logging.getLogger(__name__)

@@ -7,14 +7,18 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
 
-from telegram import Bot, Update
+from telegram import Update
 from telegram.error import Conflict
 
 from bot.channels.telegram.contact import Contact
 from bot.channels.telegram.events import WANTED_UPDATES
+from bot.channels.telegram.transport import Client
+from bot.channels.telegram.updates import readable, update_id
 from bot.operations.metrics import LAST_POLL
-from storage.database import FAULTS, Busy, Store
+from storage.database import Busy, Store
+from storage.faults import FAULTS
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +31,7 @@ Receive = Callable[[Sequence[Update]], Awaitable[bool]]
 
 
 class Poller:
-    def __init__(self, bot: Bot, contact: Contact, store: Store, receive: Receive) -> None:
+    def __init__(self, bot: Client, contact: Contact, store: Store, receive: Receive) -> None:
         self.since = time.monotonic()
         self.polled_at: float | None = None
         self.standing_by = False
@@ -59,25 +63,21 @@ class Poller:
         until = time.monotonic() + seconds
         while time.monotonic() < until:
             updates = await self._contact.insist(self._fetch)
-            if updates and not await self._receive(updates):
+            if updates and not await self._receive(readable(updates, self._bot)):
                 continue
             # An offset that has been acknowledged is dropped: after a quiet week, ids start anew.
-            self._offset = updates[-1].update_id + 1 if updates else None
+            ids = [number for number in map(update_id, updates) if number is not None]
+            self._offset = ids[-1] + 1 if ids else None
             self.polled_at = time.monotonic()
             LAST_POLL.set_to_current_time()
-            if not updates:
+            if not ids:
                 await asyncio.sleep(IDLE_SECONDS)
 
-    async def _fetch(self) -> Sequence[Update]:
+    async def _fetch(self) -> Any:
         healthy = self.polled_at is not None and not self._contact.fault
+        seconds = POLL_SECONDS if healthy else 0  # so that /healthz learns of success at once
         try:
-            return await self._bot.get_updates(
-                self._offset,
-                timeout=POLL_SECONDS
-                if healthy
-                else 0,  # so that /healthz learns of success at once
-                allowed_updates=WANTED_UPDATES,
-            )
+            return await self._bot.raw_updates(self._offset, seconds, WANTED_UPDATES)
         except Conflict as error:
             if self.polled_at is not None or "webhook is active" not in error.message:
                 raise

@@ -1,6 +1,7 @@
 """python-telegram-bot's client, carried by aiohttp."""
 
 import os
+from collections.abc import Sequence
 from typing import Any
 from urllib.request import getproxies
 
@@ -56,10 +57,17 @@ class Transport(BaseRequest):
             raise NetworkError(type(error).__name__) from None
 
 
-def client(token: str, api_url: str, transport: Transport) -> Bot:
+class Client(Bot):
+    async def raw_updates(self, offset: int | None, seconds: int, kinds: Sequence[str]) -> Any:
+        """`get_updates` fails for the whole batch if it cannot parse one update."""
+        fields = {"offset": offset, "timeout": seconds, "allowed_updates": kinds}
+        return await self._post("getUpdates", fields, read_timeout=ANSWER_SECONDS + seconds)
+
+
+def client(token: str, api_url: str, transport: Transport) -> Client:
     os.environ["PTB_TIMEDELTA"] = "1"  # or the library warns at every flood error
     root = api_url.rstrip("/")
-    return Bot(
+    return Client(
         token,
         base_url=f"{root}/bot",
         base_file_url=f"{root}/file/bot",

@@ -1,6 +1,7 @@
 """Polling, the webhook, and replicas."""
 
 import asyncio
+import time
 
 import aiohttp
 import pytest
@@ -72,8 +73,37 @@ async def test_the_webhook_takes_updates_only_with_its_secret(api, script, start
 async def test_the_webhook_refuses_what_is_not_an_update(api, start):
     async with start(webhook_url=HOOK) as running:
         await until(lambda: api.webhook)
-        for body in ([], {}, "text", {"update_id": "x"}, {"update_id": 1, "message": 3}):
+        for body in ([], {}, "text", {"update_id": "x"}):
             assert await api.post(body, running.url) == 400
+
+
+@pytest.mark.parametrize("url", ["", HOOK])
+async def test_an_update_that_the_library_cannot_parse_stops_nothing(api, start, url):
+    user = api.user(1)
+    updates = [
+        api.push({"message": 3}),
+        api.push({"message": {"text": "from nobody"}}),
+        user.write(5),
+        user.write("with a strange part", reply_to_message={"poll": {"id": "1"}}),
+        user.write("plain"),
+    ]
+    async with start(webhook_url=url) as running:
+        if url:
+            await until(lambda: api.webhook)
+            assert {await api.post(update, running.url) for update in updates} == {200}
+        await until(lambda: len(user.texts) == 2 and (url or not api.pending))
+    assert user.texts == ["with a strange part", "plain"]
+    assert running.crew.failure is None
+
+
+async def test_why_telegram_cannot_deliver_is_shown_while_it_lasts(api, start, monkeypatch):
+    monkeypatch.setattr(webhook, "CHECK_SECONDS", 0.01)
+    error = {"last_error_date": int(time.time()) - 5, "last_error_message": "SSL error"}
+    async with start(webhook_url=HOOK) as running:
+        for waiting in (3, 0):
+            api.webhook_info = error | {"pending_update_count": waiting}
+            await until(lambda n=waiting: bool(running.channel.reception().fault) == bool(n))
+            assert not waiting or "SSL error" in running.channel.reception().fault
 
 
 async def test_a_webhook_that_was_removed_is_set_again(api, start, monkeypatch):
