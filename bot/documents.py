@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from engine.forecast.results import Accuracy, Forecast
+from engine.prerequisites import Requirement
 from engine.scale import Scale
 
 
@@ -17,7 +18,7 @@ class CourseEntry:
     title: str  # the id, where no title is known
     credits: float | None
     other_names: tuple[str, ...]  # its other codes and titles
-    prerequisites: str
+    needs: Requirement | None
     runs: tuple[str, ...]  # the latest terms in which it ran or will run, oldest first
     schedule: str  # in the coming term
     rating: float | None

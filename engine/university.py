@@ -1,10 +1,13 @@
 """The one input of every method: a university's records, with the academic rules applied."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import pandas as pd
 
 from engine.academic.transcripts import Retake
+from engine.prerequisites import Requirement
+from engine.prerequisites.catalogue import Marking, read_requirements
 from engine.scale import Scale
 
 
@@ -29,7 +32,8 @@ class University:
         program, class: the student's in that term; category: what the course is to that programme
     students: indexed by student_id. program, cohort, class, active (still studying)
     courses: indexed by course_id. title, credits, credits_known, program (its owner), repeatable,
-        prerequisites, replaces (older courses with its title: probably the same course)
+        prerequisites, corequisites, excludes (all three as written; `needs` has them read),
+        replaces (older courses with its title: probably the same course)
     curriculum: a row per programme and course. program, course_id, category, inferred,
         usual_term (the regular term of study, from 0, in which it is usually taken; NaN if never)
     terms: indexed by order, up to the coming term at least. term, year (academic), season,
@@ -59,6 +63,12 @@ class University:
     has_credits: bool = True
     rank_basis: dict[str, str] = field(default_factory=dict)
     final_codes: dict[str, str] = field(default_factory=dict)
+    marking: Marking = field(default_factory=Marking)
+
+    @cached_property
+    def needs(self) -> dict[str, Requirement]:
+        """What each course asks of a student, if anything."""
+        return read_requirements(self.courses, self.final_codes, self.scale, self.marking)
 
     @property
     def ranked_on_all(self) -> list[str]:

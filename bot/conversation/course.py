@@ -1,8 +1,7 @@
 """/course, /accuracy and /data: what every role may ask."""
 
-import re
-
 from bot.conversation.phrases import button, lines, listed, number, percent, sentences
+from bot.conversation.prerequisite_text import described
 from bot.conversation.request import Request
 from bot.conversation.turn import Turn
 from bot.conversation.wording import _
@@ -21,10 +20,7 @@ async def course(turn: Turn) -> Reply:
     text = lines(
         terms.course(course_id),
         None if credits is None else _("Credits: {value}", value=number(credits)),
-        _(
-            "Prerequisites: {value}",
-            value=_with_titles(turn, entry.prerequisites) or _("none listed"),
-        ),
+        *described(terms, entry.needs),
         _("Runs in: {terms}", terms=listed(entry.runs)) if entry.runs else None,
         _("{name}: {details}", name=catalogue.coming_term, details=entry.schedule)
         if entry.schedule
@@ -71,10 +67,6 @@ async def data(turn: Turn) -> Reply:
         current and _("The current term is {term}.", term=current),
     )
     return Reply(text)
-
-
-def _with_titles(turn: Turn, prerequisites: str) -> str:
-    return re.sub(r"[^\s(),;]+", lambda word: turn.terms.course(word[0]), prerequisites)
 
 
 def _results(turn: Turn, results: Results | None) -> str:

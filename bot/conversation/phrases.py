@@ -23,7 +23,15 @@ def sentences(*parts: str | None) -> str:
 
 
 def listed(items: Iterable[str]) -> str:
-    return format_list(list(items), locale=current_language().replace("-", "_"))
+    return format_list(list(items), locale=_locale())
+
+
+def either(items: Iterable[str]) -> str:
+    return format_list(list(items), "or", locale=_locale())
+
+
+def _locale() -> str:
+    return current_language().replace("-", "_")
 
 
 def clauses(items: Iterable[str]) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from bot.config import Settings
+from bot.jobs.prerequisite_findings import prerequisite_findings
 from bot.jobs.university import university_of
 from engine.rank.schedule import parse_schedule
 from engine.university import University
@@ -30,6 +31,7 @@ def findings(university: University, settings: Settings) -> Iterator[str]:
         )
     yield from _unknown_in_core(university, settings)
     yield from _unreadable_schedules(university)
+    yield from prerequisite_findings(university.needs)
     measures = university.activity.columns.difference(["student_id", "term", "order"]).tolist()
     if unknown := [name for name in settings.forecast.activity_columns if name not in measures]:
         yield (

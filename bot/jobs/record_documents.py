@@ -53,15 +53,13 @@ def _course_entries(records: Records, university: University) -> Iterator[Course
         course_id=university.courses.index,
         credits=university.courses.credits.where(university.courses.credits_known),
     )
-    for course_id, title, credits, prerequisites in rows_of(
-        courses, "course_id", "title", "credits", "prerequisites"
-    ):
+    for course_id, title, credits in rows_of(courses, "course_id", "title", "credits"):
         yield CourseEntry(
             course_id=course_id,
             title=title,
             credits=credits,
             other_names=tuple(sorted(names[course_id] - {course_id, title, ""})),
-            prerequisites=prerequisites,
+            needs=university.needs.get(course_id),
             runs=tuple(runs[course_id][-RUNS_KEPT:]),
             schedule=schedules.get(course_id, ""),
             rating=ratings.get(course_id),

@@ -5,6 +5,7 @@ import pandas as pd
 from bot.config import Settings
 from engine.academic.assembly import assemble
 from engine.academic.transcripts import Rules, Transcripts
+from engine.prerequisites.catalogue import Marking
 from engine.scale import Scale
 from engine.university import University
 from storage import records as stored
@@ -63,7 +64,8 @@ def rules_of(records: Records, settings: Settings) -> Rules:
             f"calendar.coming_term ({coming}) lies before calendar.current_term ({current}). "
             "Correct one, or remove both to have them inferred."
         )
-    return Rules(settings.grading.retake, current, coming, settings.curriculum.core)
+    marking = Marking(settings.grading.word_marks, records.scale.low_is_good)
+    return Rules(settings.grading.retake, current, coming, settings.curriculum.core, marking)
 
 
 def _term(records: Records, setting: str, text: str | None) -> str | None:

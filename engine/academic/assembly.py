@@ -64,6 +64,7 @@ def assemble(transcripts: Transcripts, rules: Rules) -> University:
         has_credits=bool(attempts.credits_known.any()),
         rank_basis=curriculum.basis,
         final_codes=final,
+        marking=rules.marking,
     )
     return replace(university, standing=closed_standing(university))
 

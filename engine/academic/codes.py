@@ -1,14 +1,14 @@
 """One course under several codes."""
 
-import re
 from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
+from engine.prerequisites.catalogue import COLUMNS
+
 # How many terms an old code may run on beside the new one, for those who began under it.
 TEACH_OUT = 2
-_BETWEEN_CODES = re.compile(r"(\s*[(),;&|]\s*|\s+(?:and|or)\s+|(?<=\))\s*(?:and|or)\b\s*)", re.I)
 
 
 def final_codes(courses: pd.DataFrame) -> dict[str, str]:
@@ -49,7 +49,7 @@ def merged_courses(courses: pd.DataFrame, final: Mapping[str, str]) -> pd.DataFr
     """A row per course. What its final code leaves blank comes from its other codes."""
     rows = courses.assign(alias=courses.course_id.isin(final)).sort_values("alias", kind="stable")
     by_course = renamed(rows.course_id, final)
-    text = rows[["course_title", "program", "prerequisites"]]
+    text = rows[["course_title", "program", *COLUMNS]]
     merged = text.mask(text == "").groupby(by_course).first().fillna("").astype("str")
     return pd.DataFrame(
         {
@@ -57,13 +57,9 @@ def merged_courses(courses: pd.DataFrame, final: Mapping[str, str]) -> pd.DataFr
             "credits": rows.credits.groupby(by_course).first().astype(float),
             "program": merged.program,
             "repeatable": rows.repeatable.groupby(by_course).any(),
-            "prerequisites": merged.prerequisites.map(lambda text: _rewritten(text, final)),
+            **{name: merged[name] for name in COLUMNS},
         }
     )
-
-
-def _rewritten(prerequisites: str, final: Mapping[str, str]) -> str:
-    return "".join(final.get(part, part) for part in _BETWEEN_CODES.split(prerequisites))
 
 
 def predecessors(courses: pd.DataFrame, attempts: pd.DataFrame) -> pd.Series:

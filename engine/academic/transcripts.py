@@ -6,6 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
+from engine.prerequisites.catalogue import Marking
 from engine.scale import Scale
 
 Retake = Literal["best", "latest", "first", "all"]
@@ -20,8 +21,8 @@ class Transcripts:
         (`pending` for a blank), credits, earns_credit, averaged, category, and the student's
         program and class in that term
     students: student_id, program, cohort, class, status (active, left or "")
-    courses: course_id, course_title, credits, program, category, prerequisites, same_as,
-        repeatable; a course may have a row for each of several programmes
+    courses: course_id, course_title, credits, program, category, prerequisites, corequisites,
+        excludes, same_as, repeatable; a course may have a row for each of several programmes
     offerings: term, course_id, section, schedule, rating
     activity: student_id, term and the operator's own columns
     """
@@ -43,3 +44,4 @@ class Rules:
     current_term: str | None = None
     coming_term: str | None = None
     core: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by programme
+    marking: Marking = field(default_factory=Marking)

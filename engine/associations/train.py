@@ -12,7 +12,6 @@ from engine.associations.marks import Marks
 from engine.associations.order import order_effects
 from engine.associations.results import Associations
 from engine.associations.rules import band_numbers, mine_rules
-from engine.prerequisites import CourseNames, parse
 from engine.university import University
 
 
@@ -78,10 +77,7 @@ def _usual_terms(curriculum: pd.DataFrame, program: str, course_ids: list[str]) 
 
 def _official(university: University) -> Callable[[str, str], bool]:
     """Whether one course is a listed prerequisite of another, directly or through others."""
-    courses = university.courses
-    titles = {title: course_id for course_id, title in courses["title"].items() if title}
-    known = CourseNames(courses.index, {**titles, **university.final_codes})
-    listed = {id_: parse(text, known).courses for id_, text in courses["prerequisites"].items()}
+    listed = {course_id: need.prerequisites for course_id, need in university.needs.items()}
 
     @cache
     def required(course_id: str) -> set[str]:

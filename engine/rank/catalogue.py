@@ -4,7 +4,6 @@ from collections import defaultdict
 
 import pandas as pd
 
-from engine.prerequisites import CourseNames, parse
 from engine.rank.documents import Course
 from engine.rank.schedule import Meetings, parse_schedule
 from engine.university import University
@@ -35,18 +34,14 @@ def read_courses(university: University, rows: pd.DataFrame) -> dict[str, Course
     courses, offerings = university.courses, university.offerings
     coming = offerings[offerings.term == university.coming_term]
     offered = set(coming.course_id) or ran_lately(university, rows)
-    titles = courses.title.drop_duplicates(keep=False)
-    aliases = dict(zip(titles, titles.index, strict=True)) | university.final_codes
-    names = CourseNames(courses.index, aliases)
     sections, ratings, twins = _sections(coming), _ratings(university), _twins(courses)
     found = {}
     for row in courses.itertuples():
-        needs = parse(row.prerequisites, names)
         found[row.Index] = Course(
             float(row.credits),
             row.Index in offered,
             sections.get(row.Index, ()),
-            needs if needs.parts else None,
+            university.needs.get(row.Index),
             tuple(sorted(twins[row.Index])),
             bool(row.repeatable),
             ratings.get(row.Index),

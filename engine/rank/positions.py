@@ -8,6 +8,7 @@ from statistics import fmean
 import numpy as np
 import pandas as pd
 
+from engine.prerequisites import Progress, check
 from engine.rank.catalogue import coming_order, ran_lately
 from engine.rank.documents import Course, StudentPosition
 from engine.rank.history import ProgramHistory
@@ -128,8 +129,9 @@ class _Curriculum:
             return self.fixed or self._near(own.tried[course], own.stage - 1)
         if not self.fixed or not own.joined <= self.due[course] <= own.stage:
             return False
-        needs = self.courses[course].needs
-        return self.due[course] == own.stage or not (needs and needs.missing(done))
+        if self.due[course] == own.stage:
+            return True
+        return not check(self.courses[course].needs, Progress(dict.fromkeys(done))).missing
 
     def _later_credits(self, own: _Transcript, left: list[str]) -> float:
         """Core credits after the coming term, in the year that it begins."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from engine.prerequisites import Progress, check
 from engine.rank.documents import ProgramElectives, StudentPosition
 from engine.rank.results import Problem
 from engine.rank.schedule import DAY
@@ -58,8 +59,9 @@ class TermPlan:
         return course_id in self.spoken_for or not self.spoken_for.isdisjoint(twins)
 
     def missing(self, course_id: str) -> tuple[str, ...]:
-        needs = self.courses[course_id].needs
-        return needs.missing(self.done) if needs else ()
+        progress = Progress(dict.fromkeys(self.done), planned=set(self.held))
+        found = check(self.courses[course_id].needs, progress)
+        return found.missing + found.alongside
 
     def fits(self, course_id: str) -> bool:
         return self.timetable.adding(self.sections(course_id)) is not None

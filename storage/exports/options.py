@@ -64,6 +64,15 @@ class Grading(Options):
         )
 
     @property
+    def word_marks(self) -> dict[str, float]:
+        """The mark that each letter or word stands for, with the operator's own."""
+        preset = shipped("scales")[self.scale]
+        # The default preset's words are per cent, and say nothing about another range.
+        rescaled = self.scale == "percent" and self.bounds[1] != preset["max"]
+        words = ({} if rescaled else preset.get("words", {})) | self.words
+        return {word: float(mark) for word, mark in words.items() if not isinstance(mark, str)}
+
+    @property
     def letters(self) -> dict[float, str]:
         """The plainest letter for each mark; none unless the preset is lettered and kept whole."""
         preset = shipped("scales")[self.scale]

@@ -73,13 +73,10 @@ class Grader:
         if low_is_good is None:
             low_is_good = preset.get("low_is_good", False)
         self.scale = GradeScale(*grading.bounds, low_is_good)
-        # The default preset's words are per cent, and say nothing about another range.
-        rescaled = grading.scale == "percent" and self.scale.max != preset["max"]
-        marks = {} if rescaled else preset.get("words", {})
         self._words: dict[str, float | str] = {**meanings(shipped("grades"))}
         if self.scale.is_grade_points:
             self._words["f"] = "zero"
-        self._words |= {fold(word): float(mark) for word, mark in marks.items()}
+        self._words |= {fold(word): mark for word, mark in grading.word_marks.items()}
         self._words |= {fold(word): meaning for word, meaning in grading.words.items()}
         self._numbers = {
             number(word): meaning

@@ -15,7 +15,7 @@ ATTEMPT = {
 STUDENT = {"student_id": "", "program": "", "cohort": "", "class": "", "status": ""}
 COURSE = {
     "course_id": "", "course_title": "", "credits": np.nan, "program": "", "category": "",
-    "prerequisites": "", "same_as": "", "repeatable": False,
+    "prerequisites": "", "corequisites": "", "excludes": "", "same_as": "", "repeatable": False,
 }  # fmt: skip
 OFFERING = {"term": "", "course_id": "", "section": "", "schedule": "", "rating": np.nan}
 

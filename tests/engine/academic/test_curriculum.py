@@ -82,9 +82,9 @@ def test_same_as_chains_end_in_one_code_even_in_a_circle():
 
 
 def test_prerequisites_follow_a_renumbering():
-    courses = table("course_id,same_as,prerequisites\nCS 1,A,\nA,,\nC,,CS 10 and (CS 1 or B)")
+    courses = table("course_id,same_as,prerequisites\nCS 1,A,\nA,,\nB,,\nC,,CS 10 and (CS 1 or B)")
     university = university_from(sitting("2025-1", 1), courses=courses)
-    assert university.courses.prerequisites["C"] == "CS 10 and (A or B)"
+    assert university.needs["C"].prerequisites == ("A", "B")
 
 
 def test_only_a_code_that_took_over_from_its_namesake_replaces_it():

@@ -101,7 +101,7 @@ def test_the_luckiest_of_many_faint_correlations_is_not_taken_as_large():
 def test_official_follows_prerequisites_through_others_and_survives_a_loop():
     grades = grades_of({c: (i, [60, 90, 70 + i]) for i, c in enumerate(["A1", "B1", "C1", "D1"])})
     courses = pd.DataFrame(
-        {"course_id": ["A1", "B1", "C1"], "prerequisites": ["C1", "A1", "b1 or X9"]}
+        {"course_id": ["A1", "B1", "C1"], "prerequisites": ["C1", "A1", "b1 or X99"]}
     )
     official = {(k.earlier, k.later) for k in trained(grades, courses).links if k.official}
     assert official == {("A1", "B1"), ("B1", "C1"), ("A1", "C1")}

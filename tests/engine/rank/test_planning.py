@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from engine.prerequisites import parse
 from engine.rank.documents import Course, Elective, Lead
 from engine.rank.planning import ProgramElectives, StudentPosition, advise, assess
 from engine.rank.rank_model import RankModel
 from engine.rank.results import PlanRequest, Problem
 from engine.rank.schedule import parse_schedule
+from tests.engine.prerequisites.catalogue import read
 
 
 def course(*schedules, credits=3, **more):
@@ -24,7 +24,7 @@ COURSES = {
     "RARE": course("Wed 9-11"),
     "HURTS": course("Thu 8-10"),
     "CLASHES": course("Mon 9-11"),
-    "ADVANCED": course(needs=parse("X1 and (Y1 or Z1)")),
+    "ADVANCED": course(needs=read("X1 and (Y1 or Z1)", ["X1", "Y1", "Z1"])),
     "DORMANT": course(offered=False),
     "ABROAD": course("Fri 8-10", rating=4.5),
 }

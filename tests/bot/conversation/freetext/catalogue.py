@@ -8,7 +8,7 @@ def finder_of(titles):
     """From {code: title} or {code: (title, other name, ...)}."""
     names = {code: (name,) if isinstance(name, str) else name for code, name in titles.items()}
     return CourseFinder(
-        CourseEntry(code, title, None, tuple(others), "", (), "", None)
+        CourseEntry(code, title, None, tuple(others), None, (), "", None)
         for code, (title, *others) in names.items()
     )
 
