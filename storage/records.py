@@ -25,6 +25,7 @@ from storage.records_frames import (
 from storage.records_rows import Snapshot, fetch
 from storage.records_state import read_state
 from storage.records_students import programmes_by_term, students_of
+from storage.records_topics import with_topics
 from storage.tables.records import RECORD_TABLES
 
 
@@ -35,7 +36,8 @@ class Records:
     attempts: oldest first. `grade` is the mark on the university's own scale and `written` the
         registrar's text; `outcome` is passed, failed, withdrawn, pending, no_result or void;
         `averaged` is False where a flag keeps the mark out; `program` and `class` are that term's.
-    students, courses: a row for every id that occurs anywhere.
+    students, courses: a row for every id that occurs anywhere. `passed_as` holds two titles under
+        which one student passed a course, if `repeatable` is not given for it.
     course_programs: what courses files say that a course is to a programme.
     terms: all seen, and their seasons over the two years to come, in time order.
     """
@@ -76,7 +78,7 @@ async def load(
     graded = cells.distinct(rows["attempts"]["term"][results["outcome"].isin(["passed", "failed"])])
     terms = _terms(rows, graded, importing)
     order = {term.label: place for place, term in enumerate(terms)}
-    courses = courses_of(rows, order, importing)
+    courses = with_topics(courses_of(rows, order, importing), rows, results)
     students = students_of(rows, order, importing)
     attempts = attempts_of(rows["attempts"], results, courses, importing)
     attempts = attempts.assign(**programmes_by_term(rows, students, order))

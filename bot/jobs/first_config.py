@@ -49,14 +49,18 @@ async def propose(paths: Sequence[Path], settings: Settings, ask: Ask) -> Propos
     batch = survey.look_at(paths)
     found = await _as_records(batch, survey)
     chosen = settings.model_copy(update={"grading": survey.grading, "exports": survey.importing})
-    is_courses_open = "course_id" in survey.supposed.get("exports.columns", {}).values()
-    cores = {} if found.attempts.empty or is_courses_open else inferred_core(found, chosen)
+    cores = {} if found.attempts.empty or survey.is_course_open else inferred_core(found, chosen)
     questions = list(dict.fromkeys(question.text for question in survey.questions))
     if (more := len(questions) - LISTED_QUESTIONS) > 0:
         questions[LISTED_QUESTIONS:] = [f"… and {more} more."]
     return Proposal(
         _config(survey, batch, cores),
-        (*_accounts(batch), *_term_order(found), *_roles(found)),
+        (
+            *_accounts(batch, survey),
+            *_scale(found, survey),
+            *_term_order(found),
+            *_prospects(found, batch, survey),
+        ),
         tuple(questions),
     )
 
@@ -79,10 +83,39 @@ async def _as_records(batch: Batch, survey: Survey) -> records.Records:
         return await records.load(store, survey.grading, survey.importing)
 
 
-def _accounts(batch: Batch) -> Iterator[str]:
+def _accounts(batch: Batch, survey: Survey) -> Iterator[str]:
+    if survey.is_course_open:
+        return
     for part in batch.parts:
         yield from part.lines()
     yield from batch.notes
+
+
+def _scale(found: records.Records, survey: Survey) -> Iterator[str]:
+    scale, letters = found.scale, survey.grading.letters
+    marked = found.attempts["outcome"][found.attempts["grade"].notna()]
+    passing = f"{scale.pass_mark:g}"
+    passing = f"{letters[scale.pass_mark]} ({passing})" if scale.pass_mark in letters else passing
+    name = f"{survey.grading.scale}, " if "scale" in survey.grading.model_fields_set else ""
+    name = "not set, so " if survey.grading.is_assumed else name
+    best = ", where low is good" if scale.low_is_good else ""
+    fails = (
+        f" Of {len(marked):,} marks, {(marked == 'failed').sum():,} fail." if len(marked) else ""
+    )
+    yield f"Scale: {name}{scale.min:g} to {scale.max:g}{best}. Pass mark: {passing}.{fails}"
+
+
+def _prospects(found: records.Records, batch: Batch, survey: Survey) -> Iterator[str]:
+    """Nobody can be served from files that `sync` would refuse."""
+    faulty = 0 if survey.is_course_open else sum(len(part.faulty) for part in batch.parts)
+    if faulty:
+        total = faulty + sum(len(part.frame) for part in batch.parts)
+        yield f"`sync` would refuse these files: {faulty:,} of {total:,} rows are in doubt."
+    elif survey.has_unread_files or any(question.table for question in survey.questions):
+        guessed = " The figures above rest on guessed answers." if survey.supposed else ""
+        yield f"`sync` needs the points below settled first.{guessed}"
+    else:
+        yield from _roles(found)
 
 
 def _term_order(found: records.Records) -> Iterator[str]:
@@ -124,15 +157,14 @@ def _config(survey: Survey, batch: Batch, cores: dict[str, tuple[str, tuple[str,
     for table, settled in survey.settled.items():
         lines.setdefault(table, []).extend(_line(key, value) for key, value in settled.items())
     shown = {(table, key) for table, settled in survey.settled.items() for key in settled}
+    told: set[str] = set()
     for question in survey.questions:
         if question.table and (question.table, question.key) not in shown:
             shown.add((question.table, question.key))
-            lines.setdefault(question.table, []).extend(
-                [
-                    *_comment(f"TO DECIDE: {question.text}"),
-                    f"# {_line(question.key, question.example)}",
-                ]
-            )
+            comment = [] if question.text in told else _comment(f"TO DECIDE: {question.text}")
+            told.add(question.text)
+            line = f"# {_line(question.key, question.example)}"
+            lines.setdefault(question.table, []).extend([*comment, line])
         elif not question.table and "[grading]" in question.text:
             lines["grading"][:0] = _comment(f"TO CHECK: {question.text}")
     mapping = {header: field for part in batch.parts for header, field in part.mapping.items()}

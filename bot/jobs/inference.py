@@ -50,6 +50,18 @@ def findings(university: University, settings: Settings) -> Iterator[str]:
         yield from (f"  {proposal}" for proposal in proposals)
 
 
+def topics(records: Records) -> Iterator[str]:
+    twice = records.courses[records.courses["passed_as"].map(len) > 0]
+    for is_repeatable, alike in twice.groupby("repeatable"):
+        one, other = alike["passed_as"].iloc[0]
+        reading = "every pass counts" if is_repeatable else "the second pass counts as a retake"
+        yield (
+            f"{_some(alike['course_id'].tolist())}: passed twice under different titles, like "
+            f'"{one}" and "{other}", and {reading}. If that is wrong, give it repeatable = '
+            f"{'no' if is_repeatable else 'yes'} in a courses file."
+        )
+
+
 def _inferred_core(university: University) -> dict[str, tuple[str, tuple[str, ...]]]:
     core = university.curriculum[university.curriculum.category == "core"]
     by_program = core.sort_values(["usual_term", "course_id"]).groupby("program").course_id

@@ -11,7 +11,7 @@ from bot.documents import CourseResults, Findings, ModelSummary, Settlement, Stu
 from bot.jobs import reach, record_documents, settled
 from bot.jobs.course_results import course_results
 from bot.jobs.fingerprints import reading_fingerprint
-from bot.jobs.inference import findings
+from bot.jobs.inference import findings, topics
 from bot.jobs.progress import Progress
 from bot.shelf import Edition
 from engine.university import University
@@ -31,7 +31,7 @@ def records_layer(records: Records, university: University, settings: Settings) 
         yield kinds.TEACHER.item(teacher.staff_id, teacher)
     for advisor in reach.advisors(records, university):
         yield kinds.ADVISOR.item(advisor.staff_id, advisor)
-    lines = [*findings(university, settings), *_ambiguities(teaching)]
+    lines = [*findings(university, settings), *topics(records), *_ambiguities(teaching)]
     yield kinds.FINDINGS.item("", Findings(tuple(lines)))
 
 

@@ -82,7 +82,7 @@ def _term(records: Records, setting: str, text: str | None) -> str | None:
 
 def _course_list(records: Records) -> pd.DataFrame:
     """A row for each programme that lists a course."""
-    plain = records.courses.drop(columns=["program", "category"])
+    plain = records.courses.drop(columns=["program", "category", "passed_as"])
     rows = plain.merge(records.course_programs, how="left", on="course_id")
     return rows.fillna({"program": "", "category": ""})
 

@@ -52,15 +52,15 @@ def assemble(
     notes: list[str],
     stored_terms: Mapping[str, int] | None = None,
 ) -> Batch:
-    reject_stray_terms(parts, stored_terms or {}, importing)
+    reject_stray_terms(parts, stored_terms or {}, importing, grader)
     labels = _spell_terms_alike(parts, importing)
     calendar = Calendar(labels, importing)
     years = [label for label in labels if calendar.is_whole_year(label)]
     if 0 < len(years) < len(labels):
-        line = setting("exports.terms", years[0], f'"{years[0]}-3"')
+        line = setting("exports.terms", years[0], '"TERM"')
         notes.append(
             f"{', '.join(years[:5])}: a year without a term is taken as a term of its own, "
-            f"before the year's others. To place it elsewhere, add a line like {line}."
+            f"before the year's others. If it stands for another term, add {line}."
         )
     found = {tables.terms.name: pd.DataFrame({"term": cells.column(labels)})}
     recent = dict(found)
@@ -201,9 +201,10 @@ def _contradiction(
         for name in table.values
         if len(cells.distinct(rivals[name])) > 1
     )
-    remedy = 'Correct them, or keep the later row with `duplicates = "last"` under [exports]'
+    remedy = "Correct them or, where one row corrects another, sync the newer after the older"
     if table is tables.attempts:
         remedy += '; if they are resits, add an attempt column or set `duplicates = "resits"`'
+        remedy += " under [exports]"
     if table is tables.activity:
         remedy += "; if these are grades, name the course and grade under [exports.columns]"
     return Fault(f"conflicting duplicates, such as {key} with {next(differing)}", "", remedy)

@@ -8,11 +8,15 @@ from functools import partial
 import numpy as np
 
 from storage.exports import cells
+from storage.exports.dates import EITHER_ORDER
+from storage.exports.lookalikes import reject_lookalikes
 from storage.exports.options import Importing
 from storage.exports.parts import Part
+from storage.exports.remarks import read_marks_in_remarks
 from storage.exports.results import Fault, Grader, setting
+from storage.exports.term_columns import counted_semester, names_no_year, term_of
 from storage.exports.term_spellings import spelling_of
-from storage.exports.terms import own_terms
+from storage.exports.terms import own_terms, year_and_season
 from storage.exports.values import ROUNDED_ID, category_of, normalise, student_status_of
 from storage.exports.vocabulary import is_listed, number
 
@@ -22,7 +26,7 @@ MAX_CREDITS = 1000
 KEYS = ("student_id", "staff_id", "role", "term", "course_id")
 IDS = ("student_id", "staff_id", "course_id", "teacher_id", "advisor_id", "same_as")
 
-_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{2,4}$|\d+-[A-Za-z]{3}|[A-Za-z]{3}-\d+$")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|(\d\d?[-./]){2}\d{2,4}\b|\d+-[A-Za-z]{3}|[A-Za-z]{3}-\d+$")
 
 Check = Callable[[str], Fault | None]
 
@@ -44,7 +48,9 @@ def clean(part: Part, importing: Importing, grader: Grader) -> None:
         if field in checks:
             part.reject_values(part.frame[field], checks[field])
     if part.kind in ("grades", "wide"):
+        read_marks_in_remarks(part, importing, grader)
         _check_grades(part, grader)
+        reject_lookalikes(part, importing, grader)
         _weigh_fails(part, grader)
 
 
@@ -83,7 +89,7 @@ def _weigh_fails(part: Part, grader: Grader) -> None:
 def _checks(kind: str, importing: Importing) -> dict[str, Check]:
     return {
         **dict.fromkeys(IDS, _check_id),
-        **dict.fromkeys(("term", "end_term"), partial(_check_term, own_terms(importing))),
+        **dict.fromkeys(("term", "end_term"), partial(_check_term, importing)),
         **({"status": partial(_check_student_status, importing)} if kind == "students" else {}),
         "category": partial(_check_category, importing),
         "credits": _expecting("credits", f"a number from 0 to {MAX_CREDITS}", _is_credits),
@@ -107,39 +113,64 @@ def _check_id(text: str) -> Fault | None:
     return Fault("an id that a spreadsheet has rounded", text, remedy)
 
 
-def _check_term(translate: Callable[[str], str], text: str) -> Fault | None:
+def _check_term(importing: Importing, text: str) -> Fault | None:
+    """A remedy names no term of its own: followed for two labels, it would merge them."""
+    translate = own_terms(importing)
     if spelling_of(translate(text)):
         return None
-    hint = " (a spreadsheet may have turned it into a date)" if _DATE.match(text) else ""
-    line = setting("exports.terms", text, '"2026-1"')
-    remedy = f"Correct it, or add {line}, with the term that it means"
-    words = re.findall(r"[^\W\d_]+", text)
-    if hint:
-        remedy += (
-            "; for real dates like 2026-01-31 or 31.01.2026, give each term's first month, "
-            "like `term_months = [9, 3]` under [exports]"
+    if _DATE.match(text):
+        return _date_fault(text, importing)
+    year, season = year_and_season(text)
+    naming = setting("exports.terms", season, '"SEASON"')
+    naming = f"add {naming}, with 1, 2, Fall, Spring or the like, which holds for all years"
+    if names_no_year(text):
+        column = setting("exports.columns", "HEADER", '"year"')
+        remedy = (
+            "It names no year. Give that with --term YEAR or in the file's name, or name the "
+            f"column that holds it, like {column}"
         )
-    elif re.fullmatch(r"(?i)(s|sem|semester)? ?(\d\d?|[ivx]+)", text):
-        year = setting("exports.columns", "HEADER", '"year"')
-        remedy = f"Name the column of its year, like {year}, or add {line}"
-    elif word := next((w for w in words if spelling_of(text.replace(w, " Fall ").strip())), ""):
-        remedy += f'; `"{word}" = "Fall"` there names a season for all years'
-    return Fault(f"an unreadable term{hint}", text, remedy, "exports.terms")
+        if counted_semester(text):
+            remedy += (
+                "; if semesters are counted along each student's studies, give a cohort column "
+                "and add `semesters_a_year = 2` under [exports]"
+            )
+        elif not spelling_of(translate(term_of("2000", text))):
+            remedy += f"; and {naming}"
+        return Fault("an unreadable term", text, remedy)
+    line = setting("exports.terms", text, '"TERM"')
+    remedy = f"Correct it, or add {line}, with the term that it means, like 2026-1"
+    remedy += f"; or {naming}" if year else ""
+    return Fault("an unreadable term", text, remedy, "exports.terms")
+
+
+def _date_fault(text: str, importing: Importing) -> Fault:
+    if importing.term_months and not importing.date_order and EITHER_ORDER.fullmatch(text):
+        remedy = (
+            'Add `date_order = "ORDER"` under [exports], with day_first if 01/02/2024 is in '
+            "February, or month_first"
+        )
+        return Fault("dates that do not show one order of day and month", "", remedy)
+    remedy = (
+        "Correct it; for real dates like 2026-01-31 or 31/01/2026, give each term's first month, "
+        "like `term_months = [9, 3]` under [exports]"
+    )
+    return Fault("an unreadable term (a spreadsheet may have turned it into a date)", text, remedy)
 
 
 def _check_category(importing: Importing, text: str) -> Fault | None:
     if category_of(text, importing):
         return None
-    line = setting("exports.categories", text, '"core"')
-    remedy = f"Add {line}, or general, elective, free or unknown"
+    line = setting("exports.categories", text, '"unknown"')
+    remedy = f"Add {line}, or with what it means: core, general, elective or free"
     return Fault("an unknown category", text, remedy, "exports.categories")
 
 
 def _check_student_status(importing: Importing, text: str) -> Fault | None:
     if student_status_of(text, importing):
         return None
-    line = setting("exports.student_statuses", text, '"active"')
-    return Fault("an unknown status", text, f"Add {line}, or left", "exports.student_statuses")
+    line = setting("exports.student_statuses", text, '"MEANING"')
+    remedy = f"Add {line}, with active or left"
+    return Fault("an unknown status", text, remedy, "exports.student_statuses")
 
 
 def _is_credits(text: str) -> bool:
@@ -153,5 +184,5 @@ def _is_ordinal(text: str) -> bool:
 
 def _expecting(field: str, expected: str, test: Callable[[str], bool]) -> Check:
     line = setting("exports.columns", "HEADER", '"ignore"')
-    remedy = f"Correct it, or leave the column out with {line}"
+    remedy = f"Correct it or, if the column holds something else, add {line}"
     return lambda text: None if test(text) else Fault(f"{field} is not {expected}", text, remedy)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from storage.errors import Refusal
 from storage.exports import cells
@@ -167,7 +168,7 @@ def _settle_ids(sheet: Sheet, fields: Fields, headers: Headers) -> None:
     ids, students = fields.pop("bare_id", None), fields.get("student_id")
     if not ids:
         return
-    is_row_number = bool(fields.keys() & COURSE) and _counts_rows(sheet, ids[0])
+    is_row_number = bool(fields.keys() & COURSE) and counts_rows(sheet.body[ids[0]])
     if students:
         is_own = _is_settled(sheet.names[students[0]], headers)
         are_names = bare(sheet.names[students[0]]) == "student" and not is_own
@@ -182,8 +183,8 @@ def _settle_ids(sheet: Sheet, fields: Fields, headers: Headers) -> None:
         fields["student_id"] = ids
 
 
-def _counts_rows(sheet: Sheet, place: int) -> bool:
-    numbers = cells.lookup(sheet.body[place], number, float)
+def counts_rows(column: pd.Series) -> bool:
+    numbers = cells.lookup(column, number, float)
     return len(numbers) > 1 and numbers[0] <= 1 and bool((np.diff(numbers) == 1).all())
 
 
@@ -223,9 +224,11 @@ def _is_the_students(sheet: Sheet, fields: Fields, place: int) -> bool:
 
 
 def _shared_numbers(sheet: Sheet, place: int, department: int) -> Unsettled:
-    alone = setting("exports.columns", sheet.names[place], '"course_id"')
+    both = " and ".join(
+        setting("exports.columns", sheet.names[half], '"course_id"') for half in (department, place)
+    )
     return Unsettled(
         sheet,
         f'the same "{sheet.names[place]}" occurs under more than one "{sheet.names[department]}". '
-        f"If it is one course all the same, add {alone}; if not, map both headers to course_id",
+        f"If those are different courses, add {both}; if they are one, only the second line",
     )

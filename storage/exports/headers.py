@@ -33,6 +33,12 @@ class Headers:
     def field(self, name: str) -> str:
         return (self.identify(name) or ("", 0))[0]
 
+    def resembles(self, name: str) -> str:
+        """The field that an unknown header ends in, as REG_ALU_MATRICULA does. Only a hint."""
+        words = re.split(r"[\W_]+|(?<=[a-z])(?=[A-Z])", name)
+        endings = (" ".join(words[start:]) for start in range(1, len(words)))
+        return next(filter(None, (self.field(e) for e in endings if bare(e) != "student")), "")
+
     def score(self, names: Sequence[str]) -> int:
         # "Term:" labels the cell beside it, not those below.
         fields = {self.field(name) for name in names if not name.endswith((":", "："))}

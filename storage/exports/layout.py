@@ -78,6 +78,10 @@ def layout_of(sheet: Sheet, importing: Importing, grader: Grader) -> Layout:
         for place in unknown
         if not _sums_up(sheet.names[place]) and _holds_marks(sheet, place, grader)
     ]
+    extras = {place for place in unknown if is_listed(sheet.names[place], "harmless")}
+    # "Language" may be a course of a class sheet, but a tidy `room` or `login` is none.
+    tidy = {place for place in extras if _IDENTIFIER.fullmatch(sheet.names[place])}
+    marks = [place for place in marks if place not in tidy]
     kind = declared_kind(sheet, importing) or _kind(sheet, fields, unknown, marks, importing)
     used = {field: places for field, places in fields.items() if field in FIELDS_OF[kind]}
     if kind == "students" and "term" not in used:
@@ -85,11 +89,10 @@ def layout_of(sheet: Sheet, importing: Importing, grader: Grader) -> Layout:
     _check_needs(sheet, kind, used, importing)
     if kind == "grades" and "grade" not in used:
         near = [place for place, name in enumerate(sheet.names) if is_listed(name, "near_grades")]
-        _check_roster(
-            sheet, marks + [p for p in near if not _is_disowned(sheet.names[p], headers)], grader
-        )
+        near = [place for place in near if not _is_disowned(sheet.names[place], headers)]
+        _check_roster(sheet, [place for place in marks if place not in extras] + near, grader)
     if kind == "grades":
-        _check_unread_flags(sheet, used, unknown, grader)
+        _check_unread_flags(sheet, used, [p for p in unknown if p not in tidy], grader)
     taken = {place for places in used.values() for place in places}
     spare = [
         place
@@ -247,9 +250,7 @@ def _check_needs(sheet: Sheet, kind: str, fields: Fields, importing: Importing) 
     for field in (field for field in NEEDS[kind] if field not in given):
         remedy = "Say which does, like " + setting("exports.columns", "HEADER", f'"{field}"')
         if own := WHOLE_FILE.get(field):
-            example = "2026-1" if field == "term" else "ID"
-            remedy += f", or give the whole file's {own} with --{own} or "
-            remedy += f'`{own} = "{example}"` under [exports]'
+            remedy += f", or give the whole file's {own} with --{own}"
         if kind == "wide" or field == "course_id":
             other = "students" if kind == "wide" else "wide"
             what = "its columns are no courses" if kind == "wide" else "it has a column per course"
@@ -271,7 +272,7 @@ def _check_roster(sheet: Sheet, marks: list[int], grader: Grader) -> None:
         if results and max(numbers) <= 2 * max(grader.scale.max, 100):
             line = setting("exports.columns", sheet.names[place], '"grade"')
             cause = f'no column is known to hold the grade, but "{sheet.names[place]}" may'
-            remedy = f'Add {line}, or "ignore" if this is a roster'
+            remedy = f'If it is the final grade, add {line}; in a roster, map it to "ignore"'
             raise Unsettled(sheet, f"{cause}. {remedy}", "grade", "grades", sheet.names[place])
 
 

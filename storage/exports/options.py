@@ -96,6 +96,9 @@ class Importing(Options):
     ignore_courses: tuple[Text, ...] = ()
     keep_columns: tuple[Text, ...] = ()
     term_months: tuple[Annotated[int, Field(ge=1, le=12)], ...] = ()
+    date_order: Literal["", "day_first", "month_first"] = ""
+    semesters_a_year: int = Field(default=0, ge=0, le=4)
+    marks_in_remarks: Literal["refuse", "resits", "ignore"] = "refuse"
     southern_seasons: bool = False
     max_file_mb: int = Field(default=2000, gt=0)
     max_unpacked_mb: int = Field(default=4000, gt=0)
@@ -110,6 +113,16 @@ class Importing(Options):
 
     def keeps(self, header: str) -> bool:
         return fold(header) in map(fold, self.keep_columns)
+
+    _configured_term: str = ""
+
+    def model_post_init(self, context: object, /) -> None:
+        self._configured_term = self.term
+
+    @property
+    def term_is_standing(self) -> bool:
+        """The term comes from the config, and was not given for this sync alone."""
+        return self.term == self._configured_term
 
     @field_validator("encoding")
     @classmethod

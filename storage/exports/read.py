@@ -4,32 +4,29 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from storage.errors import Refusal
 from storage.exports import cells
 from storage.exports.batch import Batch, assemble
 from storage.exports.checks import clean
+from storage.exports.column_groups import unstacked
 from storage.exports.columns import Unsettled
+from storage.exports.coursework import check_not_coursework
 from storage.exports.files import check_rows, list_files
 from storage.exports.headers import Headers
-from storage.exports.layout import declared_kind, layout_of
+from storage.exports.layout import Layout, declared_kind, layout_of
 from storage.exports.options import Grading, Importing
 from storage.exports.parts import Part, describe
 from storage.exports.results import Grader
-from storage.exports.scale_guess import guess_scale
+from storage.exports.scale_checks import check_assumptions, check_magnitude
 from storage.exports.shaping import shape
 from storage.exports.sheets import Sheet, sheet_of
 from storage.exports.texts import read_text
-from storage.exports.vocabulary import fold, number
+from storage.exports.unread import check_unread
+from storage.exports.vocabulary import fold
 from storage.exports.workbooks import OLE, ZIP, read_workbook
 
 Progress = Callable[[str, float], None]  # what is being done, and the share that is done
-
-# So many marks, none above this, are not per cent.
-TELLING_MARKS, SMALL_SCALE = 30, 30
-# Fewer tell if they differ and are out of 10, and fewer still if they are like 3.7.
-TELLING_OUT_OF_TEN, TELLING_POINTS = 10, 3
 
 
 def read_exports(
@@ -60,11 +57,10 @@ def read_exports(
         check_rows(file.name, sum(len(part.rows) for part in parts), importing)
     if progress:
         progress("Checking", 1.0)
-    if grading.is_assumed:
-        notes += _check_percent(parts)
+    notes += check_assumptions(parts, grading, importing)
     for part in parts:
         clean(part, importing, grader)
-        _check_magnitude(part, grader)
+        check_magnitude(part, grader)
     notes += [*dict.fromkeys(_near_twins(parts))][:5]
     notes += filter(None, map(_shared_code, parts))
     batch = assemble(parts, grader, importing, notes, stored_terms)
@@ -89,9 +85,9 @@ def parts_of(
 ) -> list[Part]:
     """A workbook may hold cover sheets and legends beside its tables."""
     parts, strangers = [], []
-    for sheet in sheets:
+    for sheet in (unstacked(sheet, Headers(importing)) for sheet in sheets):
         try:
-            parts.append(shape(sheet, layout_of(sheet, importing, grader), importing))
+            parts.append(shape(sheet, _trusted_layout(sheet, importing, grader), importing))
         except Unsettled as unsettled:
             has_known_columns = Headers(importing).score(sheet.names) > 1
             if has_known_columns or unsettled.kind == "wide":
@@ -103,6 +99,18 @@ def parts_of(
         f"{other.sheet.grid.source} holds no known table and was left out." for other in strangers
     ]
     return parts
+
+
+def _trusted_layout(sheet: Sheet, importing: Importing, grader: Grader) -> Layout:
+    try:
+        layout = layout_of(sheet, importing, grader)
+    except Unsettled:
+        # Its remedy would lead a gradebook into the store.
+        check_not_coursework(sheet, None, importing)
+        raise
+    check_not_coursework(sheet, layout, importing)
+    check_unread(sheet, layout, importing, grader)
+    return layout
 
 
 def _near_twins(parts: Sequence[Part]) -> Iterator[str]:
@@ -128,42 +136,3 @@ def _shared_code(part: Part) -> str:
         "If they are different courses, map the columns that tell them apart to course_id."
         for code in shared[:1]
     )
-
-
-def _marks(parts: Sequence[Part]) -> NDArray[np.float64]:
-    columns = [part.frame["grade"] for part in parts if "grade" in part.frame]
-    marks = np.concatenate([[], *(cells.lookup(column, number, float) for column in columns)])
-    return np.asarray(marks[~np.isnan(marks)], dtype=float)
-
-
-def _check_magnitude(part: Part, grader: Grader) -> None:
-    """Grade points, or cells shown as 85% that hold 0.85, lie on the scale and would all fail."""
-    marks, scale = _marks([part]), grader.scale
-    is_tiny = len(marks) >= TELLING_MARKS and 0 < marks.max() <= scale.max / 20
-    if is_tiny and not scale.passes(marks.max()):
-        raise Refusal(
-            f"{part.source}: all {len(marks):,} marks lie from {marks.min():g} to "
-            f"{marks.max():g} on a scale to {scale.max:g}, like grade points or cells formatted "
-            "as per cent. Export the marks as plain numbers, or correct [grading]."
-        )
-
-
-def _check_percent(parts: Sequence[Part]) -> list[str]:
-    """On the default scale, marks out of 10 would all be fails. Too few to tell get a note."""
-    marks = _marks(parts)
-    if not 0 < marks.max(initial=0) <= SMALL_SCALE:
-        return []
-    different = np.unique(marks)
-    guess = guess_scale({f"{mark:f}": 1 for mark in different}, "").settings
-    lines = ", ".join(f"`{key} = {value}`" for key, value in guess.items())
-    doubt = (
-        f"The marks lie from {marks.min():g} to {marks.max():g}, so all would fail on the default "
-        f"scale of 0 to 100. Set the scale under [grading], like {lines}, or "
-        '`scale = "percent"` if that is right; `coursewise init FILE` proposes a scale.'
-    )
-    are_points = marks.max() <= 5 and (different % 1).any()
-    enough = TELLING_POINTS if are_points else TELLING_OUT_OF_TEN
-    is_small = marks.max() <= 10 and len(different) > 1 and len(marks) >= enough
-    if is_small or len(marks) >= TELLING_MARKS:
-        raise Refusal(doubt)
-    return [doubt]

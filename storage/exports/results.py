@@ -88,7 +88,7 @@ class Grader:
         )
 
     def read(self, grade: str, status: str = "") -> Result:
-        word = fold(grade)
+        word = fold(grade).removesuffix("/") or fold(grade)  # 缓考/ still awaits its second half
         if word not in self._words and (flagged := _FLAGGED_MARK.fullmatch(word)):
             # B+ (87) is one grade said twice, but 55 (62) may be a resit.
             pair = sorted(flagged.groups())
@@ -97,8 +97,11 @@ class Grader:
             status += "" if is_restated else FLAG_SEPARATOR + flagged[2]
         flags = dict(self._read_flags(status))
         if unknown := flags.get("unknown"):
-            line = setting("exports.statuses", unknown, '"normal"')
-            remedy = f"Add {line}, or resit, withdrawn, no_result, zero or void"
+            line = setting("exports.statuses", unknown, '"MEANING"')
+            remedy = (
+                f"Add {line}, with what it means: fail, pass, zero (a fail averaged as the worst "
+                "mark), withdrawn, no_result, void, resit, or normal if the mark alone decides"
+            )
             return Result(
                 "no_result", fault=Fault("an unknown status", unknown, remedy, "exports.statuses")
             )
@@ -129,6 +132,10 @@ class Grader:
     def overrides(self, flag: str) -> bool:
         """Whether the flag says that there is no mark."""
         return self._flags.get(fold(flag)) in ("withdrawn", "no_result", "void")
+
+    def denies(self, flag: str) -> bool:
+        """Whether the flag says that a good mark is no pass."""
+        return self._flags.get(fold(flag)) in ("fail", "zero", "withdrawn", "void")
 
     def _read_flags(self, status: str) -> Iterator[tuple[str, str]]:
         for cell in filter(None, status.split(FLAG_SEPARATOR)):
@@ -163,7 +170,10 @@ class Grader:
         if not self.scale.min <= meaning <= self.scale.max:
             cause = f"a mark off the scale of {self.scale.min:g} to {self.scale.max:g}"
             line = setting("grading.words", written, '"no_result"')
-            remedy = f"Correct it, set `min`, `max` and `pass` under [grading], or add {line}"
+            remedy = (
+                "Correct it, or set `min`, `max` and `pass` under [grading]; only if it is a code "
+                f"for a missing mark, add {line}"
+            )
             return Result("no_result", fault=Fault(cause, written, remedy, "grading.words"))
         passed = self.scale.passes(meaning)
         return Result("passed" if passed else "failed", meaning, passed)

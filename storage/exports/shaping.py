@@ -15,7 +15,7 @@ from storage.exports.options import Importing
 from storage.exports.parts import Part
 from storage.exports.results import FLAG_SEPARATOR, REMARK, Fault
 from storage.exports.sheets import Sheet
-from storage.exports.term_spellings import spelling_of
+from storage.exports.term_columns import settle_terms, term_of
 from storage.exports.values import code_and_title
 from storage.exports.vocabulary import (
     fold,
@@ -23,7 +23,6 @@ from storage.exports.vocabulary import (
     is_listed,
     meanings,
     number,
-    plain,
     shipped,
     value_words,
 )
@@ -58,7 +57,7 @@ def shape(sheet: Sheet, layout: Layout, importing: Importing) -> Part:
     totals = _totals(part.frame, body)
     _fill_groups(part, totals)
     _add_context(part, sheet, importing)
-    _join_terms(part)
+    settle_terms(part, sheet, importing)
     if "student_id" in part.frame:
         _split_students(part.frame)
     _name_courses(part.frame)
@@ -90,7 +89,7 @@ def _gather(part: Part, body: pd.DataFrame, layout: Layout) -> None:
     frame = part.frame
     for field, places in layout.fields.items():
         if field != "other_grade" and (field not in FLAGS or layout.kind != "grades"):
-            join = _term_of if field == "term" else _spaced
+            join = term_of if field == "term" else _spaced
             columns = [body[place] for place in places]
             frame[field] = cells.combine(columns, join) if len(places) > 1 else columns[0]
     for place in layout.fields.get("other_grade", ()):
@@ -221,31 +220,6 @@ def _add_context(part: Part, sheet: Sheet, importing: Importing) -> None:
             frame[field] = part.original[field] = cells.constant(
                 getattr(importing, own), frame.index
             )
-
-
-def _join_terms(part: Part) -> None:
-    frame = part.frame
-    if "year" not in frame:
-        return
-    year = frame.pop("year")
-    frame["term"] = cells.combine([year, frame["term"]], _term_of) if "term" in frame else year
-    if any(is_listed(name, "academic_years") for name, f in part.mapping.items() if f == "year"):
-        # The spring of academic year 2023 comes after its autumn, unlike Spring 2023.
-        frame["term"] = cells.recode(frame["term"], _in_academic_year)
-
-
-def _in_academic_year(term: str) -> str:
-    spelling = spelling_of(term)
-    is_open = spelling and spelling.form == "named" and not spelling.spans_two_years
-    return f"AY{term}" if is_open and term[0].isdigit() else term
-
-
-def _term_of(*pieces: str) -> str:
-    year, *rest = (re.sub(r"^(\d+)\.0$", r"\1", plain(piece)) for piece in pieces)
-    season = " ".join(rest)
-    if not season or not year or (spelling_of(season) and len(season) > 3):
-        return season
-    return f"{year}-{season}" if season.isdecimal() and year[-1].isdigit() else f"{year} {season}"
 
 
 def _name_courses(frame: pd.DataFrame) -> None:

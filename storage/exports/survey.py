@@ -1,30 +1,36 @@
 """A first look at exports: the settings that they need, and what only the operator can say."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
-from storage.exports import cells
 from storage.exports.batch import Batch, assemble
 from storage.exports.checks import clean
+from storage.exports.column_guess import likeliest
 from storage.exports.columns import Unsettled
 from storage.exports.files import list_files
-from storage.exports.headers import Headers
+from storage.exports.headers import Headers, bare
 from storage.exports.options import Grading, Importing
 from storage.exports.parts import Part
 from storage.exports.read import parts_of, sheets_in
 from storage.exports.results import Grader
+from storage.exports.scale_checks import TELLING_FAILS, USUAL_FAILS, fails_by_mark
 from storage.exports.scale_guess import guess_scale
 from storage.exports.sheets import Sheet
 from storage.exports.term_spellings import spelling_of
 from storage.exports.vocabulary import number
+from storage.exports.wide import COURSE_HEADER
 
 EXAMPLE_TERM = "2026-1"
 ASKED_VALUES = 12
+JOINED = ("course_id", "term")  # fields that may span columns
+TRIES = 5  # at one question
 
 Tables = dict[str, dict[str, Any]]  # config lines, by table name
 
@@ -48,6 +54,7 @@ class Survey:
     questions: list[Question] = field(default_factory=list)
     # Stand-ins for missing answers, so that the rest of a file can be looked at.
     supposed: Tables = field(default_factory=dict)
+    has_unread_files: bool = False
 
     @property
     def grading(self) -> Grading:
@@ -55,7 +62,15 @@ class Survey:
 
     @property
     def importing(self) -> Importing:
-        return Importing.model_validate(self._section("exports"))
+        # Stand-ins are like options of one sync, and no file's name is held against them.
+        stand_ins = self.supposed.get("exports", {})
+        lines = {k: v for k, v in self._section("exports").items() if k not in stand_ins}
+        return Importing.model_validate(lines).model_copy(update=stand_ins)
+
+    @property
+    def is_course_open(self) -> bool:
+        """Until that is settled, rows cannot be counted or compared."""
+        return "course_id" in self.supposed.get("exports.columns", {}).values()
 
     def look_at(self, paths: Sequence[Path]) -> Batch:
         files = [
@@ -68,10 +83,10 @@ class Survey:
         answered = False
         for problem in [p for p in batch.problems if p.fault.table][:ASKED_VALUES]:
             fault = problem.fault
-            answered |= self._put(fault.table, fault.value, self.ask(str(problem), ""))
+            answered |= self._insist(str(problem), "", partial(self._put, fault.table, fault.value))
         if answered:
             batch = self._checked(self._parts(files))
-        for problem in batch.problems:
+        for problem in (p for p in batch.problems if p.fault.table or not self.is_course_open):
             fault = problem.fault
             self.questions.append(Question(str(problem), fault.table, fault.value, "?"))
         return batch
@@ -85,19 +100,31 @@ class Survey:
                     (section.setdefault(inner, {}) if inner else section).update(lines)
         return section
 
-    def _put(self, table: str, key: str, answer: str) -> bool:
-        """Keeps an answer only if it makes a valid setting."""
-        if not answer:
-            return False
+    def _insist(self, question: str, proposal: str, take: Callable[[str], str]) -> bool:
+        """Asks until there is no answer, or one in which `take` finds nothing wrong."""
+        objection = ""
+        for _ in range(TRIES):
+            if not (answer := self.ask(f"{objection}{question}", proposal)):
+                break
+            if not (wrong := take(answer)):
+                return True
+            objection = f'"{answer}" cannot be used: {wrong}.\n'
+        return False
+
+    def _put(self, table: str, key: str, answer: str) -> str:
+        """Keeps an answer if it makes a valid setting, or says what is wrong with it."""
+        answer = answer.strip("\"'")
+        if (key == "term" or table == "exports.terms") and not spelling_of(answer):
+            return "that is no term; write one like 2026-1 or Fall 2026"
         lines = self.settled.setdefault(table, {})
         before, mark = dict(lines), number(answer)
         lines[key] = mark if table.startswith("grading") and mark is not None else answer
         try:
             _ = self.grading, self.importing
-        except ValidationError:
+        except ValidationError as error:
             self.settled[table] = before
-            return False
-        return True
+            return "; ".join(e["msg"].removeprefix("Value error, ") for e in error.errors())
+        return ""
 
     def _parts(self, files: Sequence[Sequence[Sheet]]) -> list[Part]:
         parts = []
@@ -110,9 +137,10 @@ class Survey:
                     )
                     break
                 except Unsettled as unsettled:
-                    gap = (unsettled.sheet.grid.source, unsettled.field)
+                    gap = (unsettled.sheet.grid.source, unsettled.field + unsettled.header)
                     if not unsettled.field or gap in tried:
                         self.questions.append(Question(str(unsettled)))
+                        self.has_unread_files = True
                         break
                     tried.add(gap)
                     self._settle_field(unsettled)
@@ -121,25 +149,37 @@ class Survey:
     def _settle_field(self, unsettled: Unsettled) -> None:
         wanted, sheet = unsettled.field, unsettled.sheet
         header = unsettled.header or (
-            "" if unsettled.kind == "wide" else _likeliest(sheet, wanted, Headers(self.importing))
+            "" if unsettled.kind == "wide" else likeliest(sheet, wanted, Headers(self.importing))
         )
-        own = {"term": "term", "course_id": "course"}.get(wanted, "")
-        prompt = f"{unsettled}\nWhich column holds {wanted}" + (
-            f", or which {own} is it?" if own else "?"
+        own = "" if unsettled.header else {"term": "term", "course_id": "course"}.get(wanted, "")
+        prompt = f"{unsettled}\nWhich column holds {wanted}"
+        prompt += " (or which columns, with commas between)" if wanted in JOINED else ""
+        prompt += {"term": ", or which term is it?", "course": '? For one course, type "=ID".'}.get(
+            own, '? If none does, type "ignore".' if unsettled.header else "?"
         )
-        answer = self.ask(prompt, header)
-        if answer in sheet.names and self._put("exports.columns", answer, wanted):
+
+        def take(answer: str) -> str:
+            if answer == "ignore" and unsettled.header:
+                return self._put("exports.columns", _columns(sheet, header, wanted)[-1], answer)
+            if names := _columns(sheet, answer, wanted):
+                return "".join(self._put("exports.columns", name, wanted) for name in names)
+            is_course = answer.startswith("=") or COURSE_HEADER.fullmatch(answer)
+            if (own == "course" and is_course) or own == "term":
+                return self._put("exports", own, answer.removeprefix("="))
+            return "the file has no such column"
+
+        if self._insist(prompt, header, take):
             return
-        if own and self._put("exports", own, answer):
-            return
-        if header or not own:
-            question = Question(str(unsettled), "exports.columns", header or "HEADER", wanted)
+        if header or own != "term":
+            names = _columns(sheet, header, wanted) or ["HEADER"]
+            questions = [Question(str(unsettled), "exports.columns", n, wanted) for n in names]
         else:
-            question = Question(
-                str(unsettled), "exports", own, EXAMPLE_TERM if own == "term" else "ID"
-            )
-        self.questions.append(question)
-        self.supposed.setdefault(question.table, {})[question.key] = question.example
+            questions = [Question(str(unsettled), "exports", own, EXAMPLE_TERM)]
+        self.questions += questions
+        if own == "course" and not header:
+            questions = [*questions, Question("", "exports", own, "ID")]
+        for question in questions:
+            self.supposed.setdefault(question.table, {})[question.key] = question.example
 
     def _settle_scale(self, parts: Sequence[Part]) -> None:
         grades: Counter[str] = Counter()
@@ -149,14 +189,24 @@ class Survey:
                 grades.update({text: n for text, n in counts.items() if text and n})
         guess = guess_scale(grades, " ".join(name for part in parts for name in part.mapping))
         self.settled.setdefault("grading", {}).update(guess.settings)
-        if guess.doubt:
-            is_numeric = "pass" in guess.settings or guess.settings.get("scale") == "percent"
-            key, ask = (
-                ("pass", "Which mark passes?") if is_numeric else ("scale", "Which scale is it?")
-            )
-            proposal = str(guess.settings.get(key, 60 if is_numeric else ""))
-            if not self._put("grading", key, self.ask(f"{guess.doubt}. {ask}", proposal)):
-                self.questions.append(Question(f"{guess.doubt}. Check [grading]."))
+        if not guess.doubt:
+            return
+        is_percent = guess.settings.get("scale") == "percent"
+        fails, marks = fails_by_mark(parts, self.grading, self.importing) if is_percent else (0, 0)
+        # Written into the config, a doubtful 60 would count as the operator's word.
+        is_unlikely = fails > USUAL_FAILS * marks and marks >= TELLING_FAILS
+        doubt = guess.doubt + f", which fails {fails:,} of {marks:,} marks" * is_unlikely
+        key, ask = ("scale", "Which scale is it?")
+        if is_percent or "pass" in guess.settings:
+            key, ask = ("pass", "Which mark passes?")
+        proposal = "" if is_unlikely else str(guess.settings.get(key, 60 if is_percent else ""))
+        if self._insist(f"{doubt}. {ask}", proposal, partial(self._put, "grading", key)):
+            return
+        if is_unlikely:
+            del self.settled["grading"]["scale"]
+            self.questions.append(Question(f"{doubt}. {ask}", "grading", "pass", 60))
+        else:
+            self.questions.append(Question(f"{doubt}. Check [grading]."))
 
     def _checked(self, parts: Sequence[Part]) -> Batch:
         grader = Grader(self.grading, self.importing)
@@ -165,21 +215,13 @@ class Survey:
         return assemble(parts, grader, self.importing, [])
 
 
-def _likeliest(sheet: Sheet, wanted: str, headers: Headers) -> str:
-    """The unknown column whose values best suit the field."""
-    merits = {}
-    for place, name in enumerate(sheet.names):
-        values = cells.distinct(sheet.body[place])
-        if not name or headers.field(name) or not values:
-            continue
-        terms = sum(bool(spelling_of(value)) for value in values[:200]) / len(values[:200])
-        marks = sum((number(value) or 1000) <= 100 for value in values[:200]) / len(values[:200])
-        if wanted != "term" and terms > 0.8 and len(values) < 100 and not values[0].isdecimal():
-            continue
-        if wanted == "term":
-            merits[name] = terms - 0.8
-        elif wanted == "grade":
-            merits[name] = marks * len(values)
-        elif cells.filled(sheet.body[place]).all() and marks < 0.9:
-            merits[name] = len(values)
-    return max((name for name in merits if merits[name] > 0), key=merits.__getitem__, default="")
+def _columns(sheet: Sheet, answer: str, wanted: str) -> list[str]:
+    """The headers that an answer names, if it names nothing else."""
+    if answer in sheet.names:
+        return [answer] if answer else []
+    names = {bare(name): name for name in sheet.names if name}
+    readings = [[answer], re.split("[,，、;+]| and ", answer), answer.split()]
+    for pieces in readings if wanted in JOINED else readings[:1]:
+        if pieces and all(bare(piece) in names for piece in pieces):
+            return [names[bare(piece)] for piece in pieces]
+    return []

@@ -18,6 +18,7 @@ SOUTH = NORTH | {"summer": 0.4, "summer1": 0.5, "summer2": 0.6}
 BREAKS = ("interim", "summer", "summer1", "summer2")
 OTHER_HALF = {"fall": "Spring", "spring": "Fall", "wise": "SoSe", "sose": "WiSe"}
 _SHORT_YEAR = re.compile(r"([0-9]{4})/([0-9])")
+_WRITTEN_YEAR = re.compile(r"(?:AY)?(?:19|20)\d\d(?:[-/]\d\d(?:\d\d)?)?(?!\d)")
 
 Place = tuple[int, float]  # the academic year, and the position in it
 
@@ -37,7 +38,22 @@ def own_terms(importing: Importing) -> Callable[[str], str]:
     def season(word: re.Match[str]) -> str:
         return f" {own[fold(word[0])]} " if fold(word[0]) in own else word[0]
 
-    return lambda label: own.get(fold(label)) or re.sub(r"[^\W\d_]+", season, label).strip()
+    def translate(label: str) -> str:
+        if fold(label) in own:
+            return own[fold(label)]
+        year, words = year_and_season(label)
+        if year and fold(words) in own and not spelling_of(own[fold(words)]):
+            return f"{year} {own[fold(words)]}"
+        return re.sub(r"[^\W\d_]+", season, label).strip()
+
+    return translate
+
+
+def year_and_season(label: str) -> tuple[str, str]:
+    """From "2023-24 Erstes Halbjahr", in either order. No year unless words remain."""
+    year = _WRITTEN_YEAR.search(label)
+    words = label.replace(year[0], "", 1).strip(" -/,") if year else label
+    return (year[0], words) if year and any(map(str.isalpha, words)) else ("", label)
 
 
 class Calendar:
@@ -109,7 +125,8 @@ class Calendar:
                 raise Refusal(
                     f'The terms "{first}" and "{second}" are counted in different ways, so their '
                     "order is unknown. Spell all terms one way, or translate each of one kind, "
-                    f'like `"{second}" = "{first}"` under [exports.terms].'
+                    f'like `"{second}" = "TERM"` under [exports.terms], with the term that it '
+                    f'means, spelt like "{first}".'
                 )
 
     def _spelling(self, label: str) -> Spelling | None:

@@ -1,9 +1,10 @@
 """Each field's values in one form, whatever a spreadsheet or a person made of them."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from storage.exports import cells
+from storage.exports.dates import terms_of_dates
 from storage.exports.options import Importing
 from storage.exports.parts import Part
 from storage.exports.vocabulary import fold, is_blank, number, plain, value_words
@@ -17,10 +18,6 @@ BLANKABLE = (
 ROUNDED_ID = re.compile(r"(^|;)\d([.,]\d+)?E\+\d+($|;)|^\d[.,]\d+E\d+$", re.IGNORECASE)
 _WHOLE = re.compile(r"^(\d+)[.,]0+$")
 _CREDIT_UNIT = re.compile(r"(?<=\d) ?(ects|cr|credits?|cp|lp|hp|op|学分|學分)$", re.IGNORECASE)
-_DATES = (
-    re.compile(r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.]\d\d?([ T][\d:.]+)?"),
-    re.compile(r"\d\d?\.(?P<month>\d\d?)\.(?P<year>\d{4})( [\d:]+)?"),
-)
 _GROUPED = re.compile(r"\d{1,3}([, ]\d{3})+(\.0+)?")
 _BRACKETED_CODE = re.compile(r"[\[【]([^\]】]*\d[^\]】]*)[\]】]\s*(.*)")
 _LEADING_CODE = re.compile(r"([A-Z]{2,6}[- ]?\d{3,5}[A-Z]?)(?: [-–]|:) (.{4,})")
@@ -55,8 +52,8 @@ def normalise(part: Part, importing: Importing) -> None:
         "advisor_id": _people,
         "course_id": _course_id,
         "same_as": _course_id,
-        "term": lambda text: _term(_term_of_date(text, importing.term_months)),
-        "end_term": lambda text: _term(_term_of_date(text, importing.term_months)),
+        "term": _term,
+        "end_term": _term,
         "cohort": _cohort,
         "credits": lambda text: _canonical_number(_CREDIT_UNIT.sub("", text)),
         "rating": _canonical_number,
@@ -71,6 +68,8 @@ def normalise(part: Part, importing: Importing) -> None:
     for field in frame:
         if field in BLANKABLE or (field, part.kind) == ("status", "students"):
             frame[field] = cells.recode(frame[field], lambda text: "" if is_blank(text) else text)
+        if field in ("term", "end_term"):
+            frame[field] = terms_of_dates(frame[field], importing)
         if field in rules:
             frame[field] = cells.recode(frame[field], rules[field])
     for field, digits in importing.id_digits.items():
@@ -128,15 +127,6 @@ def _term(text: str) -> str:
     text = re.sub(r" ?\(\d+[./-]\d+[./-]\d+.*\)$", "", plain(text))  # a term's dates
     text = re.sub(r"^(\d{3,4}),(\d\d?)$", r"\1.\2", text)
     return re.sub(r"^(\d+)\.0$", r"\1", text)
-
-
-def _term_of_date(text: str, months: Sequence[int]) -> str:
-    """Not 01/02/2024, which is January to some and February to others."""
-    date = next(filter(None, (form.fullmatch(text) for form in _DATES)), None)
-    if not months or not date or not 1 <= int(date["month"]) <= 12:
-        return text
-    year, into_year = divmod(int(date["year"]) * 12 + int(date["month"]) - months[0], 12)
-    return f"{year}-{sum((month - months[0]) % 12 <= into_year for month in months)}"
 
 
 def _canonical_number(text: str) -> str:

@@ -3,12 +3,7 @@ import pytest
 from storage import records
 from storage.errors import Refusal
 from storage.exports.options import Grading, Importing
-from tests.storage.registrar import HEADER, Registrar
-
-
-@pytest.fixture
-def registrar(store, tmp_path):
-    return Registrar(store, tmp_path)
+from tests.storage.registrar import HEADER
 
 
 async def test_an_empty_store_loads_as_empty_frames(registrar):

@@ -6,17 +6,12 @@ from sqlalchemy import select
 from storage import records, records_rows
 from storage.erasure import erase, erased_ids
 from storage.errors import Refusal
-from storage.exports.options import Importing
+from storage.exports.options import Grading, Importing
 from storage.tables import metadata
 from storage.undo import UNDO_LEVELS, undo_latest
-from tests.storage.registrar import HEADER, Registrar, export
+from tests.storage.registrar import HEADER, export
 
 ROSTER = "student_id,term,course_id"
-
-
-@pytest.fixture
-def registrar(store, tmp_path):
-    return Registrar(store, tmp_path)
 
 
 def one(grade, student="1"):
@@ -202,6 +197,7 @@ async def test_ids_that_lost_their_zeros_make_no_second_student(registrar):
 
 
 async def test_many_rows_arrive_whole(registrar):
+    registrar.grading = Grading(scale="percent")
     await registrar.sync(
         HEADER + "".join(f"\ns{n:03},2025-{n % 2 + 1},A,{n % 101}" for n in range(123))
     )

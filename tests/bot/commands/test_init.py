@@ -100,6 +100,59 @@ async def test_answers_become_config_lines(tmp_path):
     }
 
 
+async def answered(tmp_path, content, *answers):
+    """The config, and the questions as they were put."""
+    asked, left = [], list(answers)
+
+    def ask(question, proposed):
+        asked.append((question, proposed))
+        return left.pop(0) if left else ""
+
+    found = await proposal(tmp_path, content, ask=ask)
+    return tomllib.loads(found.config), asked, found
+
+
+UNNAMED = "student_id,term,achternaam,vak,grade" + "".join(
+    f"\n{n},2025-1,Naam{chr(97 + n)},{course},{('A-', 'B+', 'D-')[(n + len(course)) % 3]}"
+    for n in range(12)
+    for course in ("Logica", "Algebra")
+)
+
+
+async def test_a_surname_is_not_proposed_as_the_course(tmp_path):
+    _, asked, found = await answered(tmp_path, UNNAMED)
+    assert asked[0][1] == "vak"
+    assert "can be served" not in " ".join(found.findings)
+    _, asked, found = await answered(tmp_path, UNNAMED.replace(",vak,", ",room,"))
+    assert asked[0][1] == ""
+    assert len(found.questions) == 1
+    assert "Pass mark: D- (0.7)" in found.findings[0]
+
+
+async def test_an_answer_may_name_two_columns_and_a_slip_is_asked_again(tmp_path):
+    content = "student_id,term,dept,level,grade\n1,2025-1,M,100,A\n1,2025-1,M,200,B+"
+    config, asked, _ = await answered(tmp_path, content, "dept, levl", "Dept, level")
+    assert asked[1][0].startswith('"dept, levl" cannot be used')
+    assert config["exports"] == {"columns": {"dept": "course_id", "level": "course_id"}}
+
+
+async def test_the_pass_mark_is_asked_until_it_is_one_and_then_shown(tmp_path):
+    config, asked, found = await answered(tmp_path, graded(45, 70, 30), "forty", "400", "40")
+    assert (len(asked), config["grading"]["pass"]) == (3, 40)
+    assert "Scale: percent, 0 to 100. Pass mark: 40. Of 3 marks, 1 fail." in found.findings
+
+
+async def test_an_unlikely_pass_mark_is_not_written_as_the_operators_word(tmp_path):
+    config, asked, found = await answered(tmp_path, graded(*[45, 70] * 50))
+    assert (config["grading"], asked[0][1]) == ({}, "")
+    assert "fails 50 of 100" in found.questions[0]
+
+
+async def test_nobody_is_said_to_be_served_from_rows_in_doubt(tmp_path):
+    found = await proposal(tmp_path, graded(70, 80) + "\n0,2025-1,A,75")
+    assert found.findings[-1] == "`sync` would refuse these files: 2 of 3 rows are in doubt."
+
+
 async def test_a_files_text_cannot_add_settings(tmp_path):
     content = f'{HEADER},"x""\n[web]\nport = 1"\n1,2025-1,A,"?""\n[web]",'
     assert "web" not in tomllib.loads((await proposal(tmp_path, content)).config)

@@ -154,7 +154,7 @@ def test_terms_come_in_time_order_however_they_are_given(tmp_path, lines, import
 
 @pytest.mark.parametrize(
     ("term", "remedy"),
-    [("2023H", '"H" = "Fall"'), ("III", '"HEADER" = "year"'), ("2024-01-15", "term_months")],
+    [("2023H", '"H" = "SEASON"'), ("III", '"HEADER" = "year"'), ("2024-01-15", "term_months")],
 )
 def test_an_unreadable_term_gets_the_remedy_for_its_kind(tmp_path, term, remedy):
     with pytest.raises(Refusal, match=remedy):

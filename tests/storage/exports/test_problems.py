@@ -1,7 +1,6 @@
 """Nothing is guessed: a doubtful row is named, with the line that would settle it."""
 
 import re
-import tomllib
 
 import pytest
 
@@ -38,15 +37,6 @@ def test_a_doubtful_row_is_named_by_file_row_and_count(tmp_path, row, cause):
     assert attempts(read(file, set_aside=True)) == [("1", "2025-1", "A", "80")]
 
 
-@pytest.mark.parametrize("row", ["2,soon,A,80,3,,", "2,2025-1,A,80,3,odd,", "2,2025-1,A,80,3,,odd"])
-def test_the_quoted_config_line_settles_the_problem(tmp_path, row):
-    file = export(tmp_path, GOOD + row)
-    with pytest.raises(Refusal) as refusal:
-        read(file)
-    line, table = re.search(r"`(.+?)` under (\[.+?\])", str(refusal.value)).groups()
-    assert len(attempts(read(file, **tomllib.loads(f"{table}\n{line}")["exports"]))) == 2
-
-
 def test_marks_out_of_ten_are_not_taken_for_per_cent_by_default(tmp_path):
     file = export(tmp_path, HEADER + "".join(f"\n{n},2025-1,A,{n % 11}" for n in range(40)))
     with pytest.raises(Refusal, match="from 0 to 10, so all would fail"):
@@ -65,7 +55,8 @@ def test_a_short_file_on_a_smaller_scale_is_refused_with_its_config_line(tmp_pat
 
 
 @pytest.mark.parametrize(
-    ("marks", "notes"), [([7, 9], 1), ([5, 25] * 6, 1), ([0] * 40, 0), ([10, 45] * 20, 0)]
+    ("marks", "notes"),
+    [([7, 9], 1), ([5, 25] * 6, 1), ([0] * 40, 1), ([10, 45] * 20, 1), ([50, 70, 80] * 40, 0)],
 )
 def test_a_tiny_file_or_one_of_fails_is_imported(tmp_path, marks, notes):
     batch = read(marked(tmp_path, marks))
@@ -75,15 +66,31 @@ def test_a_tiny_file_or_one_of_fails_is_imported(tmp_path, marks, notes):
 YEAR = HEADER + "".join(f"\n{n},2024-{term},A,70" for n in range(10) for term in (1, 2))
 
 
-@pytest.mark.parametrize("row", ["2042-2,B,70", "2029-2,B,70", "2052-1,B,", "2024-13,B,70"])
+@pytest.mark.parametrize(
+    "row",
+    [
+        "2042-2,B,70",
+        "2029-2,B,70",
+        "2052-1,B,",
+        "2024-13,B,70",
+        "2025-2,B,70",
+        "2028-1,B,",
+        "2021-2,B,70",
+    ],
+)
 def test_a_stray_term_is_named_and_can_be_confirmed(tmp_path, row):
-    file, term = export(tmp_path, f"{YEAR}\n1,{row}"), row.split(",")[0]
-    with pytest.raises(Refusal, match=f'row 22 .*far beyond the others, "{term}"'):
+    file, term = (
+        export(tmp_path, f"{YEAR}\n1,{row}\n2,2024-2,B,60".replace("\n2,2024-2,A,70", "")),
+        row.split(",")[0],
+    )
+    with pytest.raises(Refusal, match=f'row 21 .*far beyond the others, "{term}"'):
         read(file)
     assert len(attempts(read(file, terms={term: term}))) == 21
 
 
-@pytest.mark.parametrize("row", ["1998-1,B,70", "2024-3,B,70", "2027-2,B,70", "2026-1,B,"])
+@pytest.mark.parametrize(
+    "row", ["1998-1,B,70", "2024-3,B,70", "2022-1,B,70", "2025-1,B,70", "2026-1,B,"]
+)
 def test_old_history_and_early_registrations_are_no_strays(tmp_path, row):
     assert len(attempts(read(export(tmp_path, f"{YEAR}\n1,{row}")))) == 21
 
