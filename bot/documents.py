@@ -43,10 +43,9 @@ class Catalogue:
         return {id_: entry.title for id_, entry in self.courses.items()}
 
     def has_begun(self, term: str) -> bool:
-        """The term is the current one or earlier."""
-        if self.current_term is None:
-            return False
-        return term in self.terms[: self.terms.index(self.current_term) + 1]
+        """The term is the current one or earlier; between terms, a closed one."""
+        latest = self.current_term or self.last_closed_term
+        return latest is not None and term in self.terms[: self.terms.index(latest) + 1]
 
     def shown(self, grade: float) -> float:
         return self.scale.low + self.scale.high - grade if self.low_is_good else grade
@@ -81,6 +80,8 @@ class StudentRecord:
     advisors: tuple[str, ...]
     standing: tuple[TermStanding, ...]  # oldest first
     attempts: tuple[Attempt, ...]  # oldest first, a first sitting before its resit
+    left_as: str = ""  # the registrar's status, where it says that they no longer study
+    results_due: tuple[str, ...] = ()  # courses of closed terms, which make the rank provisional
 
     @property
     def first_sittings(self) -> dict[tuple[str, str], Attempt]:

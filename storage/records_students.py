@@ -25,7 +25,9 @@ def students_of(rows: Rows, order: TermOrder, importing: Importing) -> pd.DataFr
             stands &= ~students.index.isin(_moved_since_listed(rows, name, order))
         students[name] = students[name].where(stands, seen.reindex(ids, fill_value=""))
     statuses = {text: student_status_of(text, importing) or "" for text in set(students["status"])}
-    students["status"] = students["status"].map(statuses)
+    meant = students["status"].map(statuses)
+    students["left_as"] = students["status"].where(meant == "left", "")
+    students["status"] = meant
     for trait, values in plain_frame(rows["student_traits"]).groupby("trait"):
         if trait not in (*students, "student_id"):
             students[trait] = values.set_index("student_id")["value"].reindex(ids, fill_value="")

@@ -10,6 +10,7 @@ from bot.conversation.reasons import detailed_reasons
 from bot.conversation.standing import standing_lines
 from bot.conversation.turn import Turn, denied
 from bot.conversation.wording import _
+from bot.documents import StudentRecord
 from bot.reply import Reply
 from engine.rank.planning import advise
 from engine.rank.results import PlanRequest
@@ -24,15 +25,42 @@ async def advisee(turn: Turn, advisor: Advisor) -> Reply:
     student = await advisor.advisee(student_called(asked, names, turn.request))
     if student is None:
         return denied()
-    text = lines(
-        *_standing(turn, student),
-        "",
-        *await _forecasts(turn, student),
-        "",
-        await _electives(turn, student),
+    past = lines(
+        _departure(student.record), *_standing(turn, student), _withdrawals(turn, student.record)
     )
+    ahead = (
+        ["", *await _forecasts(turn, student), "", await _electives(turn, student)]
+        if student.record.active
+        else []
+    )
+    text = lines(past, *ahead)
     buttons = (button(_("Who is at risk?"), "/atrisk"), button(_("All alerts"), "/alerts"))
     return Reply(text, buttons=buttons)
+
+
+def _departure(record: StudentRecord) -> str | None:
+    who = person(record.name, record.student_id)
+    if record.active:
+        return None
+    if not record.left_as:
+        return _(
+            "{student} has no current enrolment, and seems to have finished or left.", student=who
+        )
+    return _(
+        "{student} is no longer studying here. The registrar's status: {status}.",
+        student=who,
+        status=record.left_as,
+    )
+
+
+def _withdrawals(turn: Turn, record: StudentRecord) -> str | None:
+    """From courses of the student's latest term that has begun."""
+    begun = [each for each in record.attempts if turn.reader.catalogue.has_begun(each.term)]
+    left = [each for each in begun if each.outcome == "withdrawn" and each.term == begun[-1].term]
+    if not left:
+        return None
+    courses = turn.terms.titles(each.course_id for each in left)
+    return _("Withdrew from {courses} in {term}.", courses=courses, term=left[0].term)
 
 
 def _standing(turn: Turn, student: StudentFile) -> list[str]:
@@ -56,7 +84,7 @@ async def _forecasts(turn: Turn, student: StudentFile) -> list[str | None]:
         return [_("This student has switched forecasts off.")]
     if not (found := this_term(turn, found)):
         return [_("No forecasts for current courses.")]
-    entries = [_("Forecasts for {term}:", term=found[0].term)]
+    entries = [_("Forecasts for {term}:", term=turn.terms.terms(f.term or "" for f in found))]
     for each in found:
         entries.append(forecast_line(turn, each))
         if each.fail_risk >= turn.threshold:

@@ -7,6 +7,7 @@ from bot.conversation.reasons import detailed_reasons, rule_in_words
 from bot.conversation.request import Request
 from bot.conversation.turn import Turn, not_trained
 from bot.conversation.wording import _
+from bot.documents import StudentRecord
 from bot.reply import Reply
 from engine.forecast.results import Forecast
 
@@ -54,13 +55,22 @@ def thin_note(found: list[Forecast]) -> str | None:
     return _("* Little to go on, so only a rough guide.") if thin else None
 
 
+def due_note(turn: Turn, record: StudentRecord) -> str | None:
+    courses = turn.terms.titles(record.results_due)
+    return _("The result of {courses} is still due.", courses=courses) if courses else None
+
+
 async def _overview(turn: Turn, student: StudentFile, found: list[Forecast]) -> Reply:
-    worrying = [each for each in found if each.fail_risk >= turn.threshold]
-    term, first = turn.reader.catalogue.current_term or found[0].term, found[0]
-    if worrying:
+    ahead = [each for each in found if each.course_id not in student.record.results_due]
+    worrying = [each for each in ahead if each.fail_risk >= turn.threshold]
+    first = (ahead or found)[0]
+    term = turn.reader.catalogue.current_term or first.term
+    if not ahead:
+        headline = None
+    elif worrying:
         titles = turn.terms.titles(each.course_id for each in worrying)
         headline = _("In {term}, give extra time to {courses}.", term=term, courses=titles)
-    elif watched := [each for each in found if each.fail_risk >= WATCHED * turn.threshold]:
+    elif watched := [each for each in ahead if each.fail_risk >= WATCHED * turn.threshold]:
         titles = turn.terms.titles(each.course_id for each in watched)
         headline = _("In {term}, keep an eye on {courses}.", term=term, courses=titles)
     else:
@@ -68,6 +78,7 @@ async def _overview(turn: Turn, student: StudentFile, found: list[Forecast]) -> 
     reasons = await detailed_reasons(turn, student.record, first)
     text = lines(
         headline,
+        due_note(turn, student.record),
         "",
         *(forecast_line(turn, each) for each in found),
         thin_note(found),
@@ -76,7 +87,7 @@ async def _overview(turn: Turn, student: StudentFile, found: list[Forecast]) -> 
         if reasons
         else None,
         *reasons,
-        await _next_step(turn, student, first),
+        await _next_step(turn, student, first) if ahead else None,
     )
     details = (
         button(turn.terms.title(f.course_id), Request("forecast").with_(course=f.course_id))
@@ -128,6 +139,8 @@ async def _next_step(turn: Turn, student: StudentFile, found: Forecast) -> str:
     if not weak and found.fail_risk >= WATCHED * turn.threshold:
         weak = await advising.weakest_preparation(turn.reader, student.record, found.course_id)
     revise = weak and _("Revising {course} is a good start.", course=turn.terms.title(weak))
+    if found.course_id in student.record.results_due and (due := due_note(turn, student.record)):
+        return due
     if found.fail_risk < turn.threshold:
         return revise or _("Keep up with the weekly work, and ask early when something is unclear.")
     names = await student.advisor_names()

@@ -54,6 +54,11 @@ def standing_lines(turn: Turn, record: StudentRecord) -> list[str]:
     recent = [term.term_average for term in record.standing[-4:] if term.term_average is not None]
     if len(recent) > 1:
         found.append(_("Term by term: {values}", values=" → ".join(map(average, recent))))
+    if record.results_due and latest.percentile is not None:
+        due = turn.terms.titles(record.results_due)
+        found.append(
+            _("The result of {courses} is still due, so this rank is provisional.", courses=due)
+        )
     earned = number(latest.credits_earned)
     if turn.reader.catalogue.has_credits:
         return [*found, _("Credits earned: {value}", value=earned)]

@@ -80,14 +80,25 @@ def students(records: Records, university: University) -> Iterator[StudentRecord
     ids = university.students.index
     attempts = _by_student(ids, university.attempts, *Attempt._fields)
     standing = _by_student(ids, _with_safe_ranks(university.standing), *TermStanding._fields)
-    people = records.students.set_index("student_id")[["name", "advisor_id"]]
+    people = records.students.set_index("student_id")[["name", "advisor_id", "left_as"]]
     people = university.students.join(people).reset_index()
-    columns = ("student_id", "name", "program", "cohort", "active", "advisor_id")
-    for (student_id, name, program, cohort, active, advisors), terms, taken in zip(
+    columns = ("student_id", "name", "program", "cohort", "active", "advisor_id", "left_as")
+    late = university.attempts.query("closed and outcome == 'in_progress'")
+    due = late.groupby("student_id").course_id.unique().map(tuple).to_dict()
+    for (student_id, name, program, cohort, active, advisors, left_as), terms, taken in zip(
         rows_of(people, *columns), standing, attempts, strict=True
     ):
         yield StudentRecord(
-            student_id, name, program, cohort, active, advisors_of(advisors), terms, taken
+            student_id,
+            name,
+            program,
+            cohort,
+            active,
+            advisors_of(advisors),
+            terms,
+            taken,
+            left_as,
+            due.get(student_id, ()),
         )
 
 
@@ -110,7 +121,7 @@ def _by_student(ids: pd.Index, frame: pd.DataFrame, *columns: str) -> Iterator[t
 
 
 def enrolments(university: University) -> Enrolments:
-    attempts = university.attempts[~university.attempts.closed]
+    attempts = university.attempts.query("not closed or outcome == 'in_progress'")
     firsts = attempts.drop_duplicates(["student_id", "course_id", "term"])
     waiting = firsts[firsts.outcome == "in_progress"]
     return Enrolments(tuple(rows_of(waiting, "student_id", "term", "course_id", "code")))

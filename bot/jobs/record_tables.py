@@ -21,6 +21,8 @@ def grades(records: Records, settings: Settings, columns: Iterable[str]) -> Iter
     calendar = read_calendar(terms_of(records), records.attempts, rules_of(records, settings))
     attempts = records.attempts.drop(columns="outcome").join(calendar.attempts)
     attempts["grade"] = attempts.grade.where(attempts.outcome.isin(["passed", "failed"]))
+    still_due = attempts.closed & (attempts.outcome == "in_progress")
+    attempts["outcome"] = attempts.outcome.mask(still_due, "no_result")
     attempts = attempts.sort_values(["student_id", "order", "course_id", "attempt"])
     return rows_of(attempts, *columns)
 

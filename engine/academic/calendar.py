@@ -17,6 +17,8 @@ PLACEHOLDER_SHARE, PLACEHOLDER_COUNT = 0.25, 10
 
 @dataclass(frozen=True)
 class Calendar:
+    """A blank in a closed term stays in progress until the next regular term has closed too."""
+
     terms: pd.DataFrame  # as in University
     current: str | None
     coming: str | None
@@ -42,14 +44,29 @@ def read_calendar(terms: pd.DataFrame, attempts: pd.DataFrame, rules: Rules) -> 
     coming = _first(regular, latest) if len(attempts) or rules.current_term else None
 
     settled = closed[begins] & closed[ends]
-    outcome = attempts.outcome.mask(blank & settled, "no_result")
-    outcome = outcome.mask(blank & ~settled, "in_progress")
+    last_regular = np.flatnonzero(closed & regular & (tally.due > 0)).max(initial=0)
+    still_due = _not_taken_again(attempts, begins, blank & settled & (ends >= last_regular))
+    outcome = attempts.outcome.mask(blank, "no_result")
+    outcome = outcome.mask(blank & (~settled | still_due), "in_progress")
     return Calendar(
         terms[["term", "year", "season"]].assign(regular=regular, closed=closed),
         None if current is None else labels[current],
         rules.coming_term or (None if coming is None else labels[coming]),
         pd.DataFrame({"order": begins, "end_order": ends, "closed": settled, "outcome": outcome}),
     )
+
+
+def _not_taken_again(
+    attempts: pd.DataFrame, begins: NDArray[np.intp], rows: NDArray[np.bool_]
+) -> NDArray[np.bool_]:
+    """Those of `rows` that are the student's latest attempt at the course."""
+    latest = np.zeros(len(attempts), dtype=bool)
+    if rows.any():
+        theirs = attempts.student_id.isin(attempts.student_id[rows]) & (attempts.outcome != "void")
+        own = attempts[["student_id", "course_id", "attempt"]].reset_index(drop=True)
+        own = own.assign(order=begins)[theirs.to_numpy()].sort_values(["order", "attempt"])
+        latest[own.drop_duplicates(["student_id", "course_id"], keep="last").index] = True
+    return rows & latest
 
 
 def _tally(

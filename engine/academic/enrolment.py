@@ -39,6 +39,7 @@ def still_studying(
     used = terms[terms.closed & terms.regular & terms.index.isin(attempts.order.unique())]
     recent = latest.order >= used.index.to_numpy().max(initial=0)
     enrolled = students.index.isin(attempts.student_id[~attempts.closed])
+    awaiting = students.index.isin(attempts.student_id[attempts.outcome == "in_progress"])
 
     final_term = students.program.map(
         curriculum[curriculum.category == "core"].groupby("program").usual_term.max()
@@ -46,5 +47,5 @@ def still_studying(
     at_the_end = latest.study_term >= final_term
     listed = pd.Series(enrolled, students.index)[recent & ~at_the_end].groupby(students.program)
     finished = at_the_end & (students.program.map(listed.mean()) >= COMPLETE_LIST)
-    seems_so = enrolled | latest.order.isna() | (recent & ~finished)
+    seems_so = enrolled | awaiting | latest.order.isna() | (recent & ~finished)
     return (students.status == "active") | (seems_so & (students.status != "left"))

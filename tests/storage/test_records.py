@@ -86,7 +86,7 @@ async def test_a_students_other_columns_are_kept_only_if_named(registrar):
     await registrar.sync("student_id,status,gender,Faith,身份证号\n1,毕业,f,Quaker,1101")
     (student,) = (await registrar.load()).students.to_dict("records")
     assert {name: value for name, value in student.items() if value} == {
-        "student_id": "1", "status": "left", "gender": "f",
+        "student_id": "1", "status": "left", "left_as": "毕业", "gender": "f",
     }  # fmt: skip
 
 

@@ -252,3 +252,32 @@ async def test_undo_restores_a_dismissal(campus):
     assert mildest.enrolment[:2] in await flagged(campus)
     await undo(campus.settings)
     assert "Status: dismissed" in (await campus.ask("teacher:T1", f"/alerts {mildest.id}")).text
+
+
+@pytest.mark.parametrize("next_term", [[], [[WEAK, "2026-2", "CS202", "", "T4"]]])
+async def test_a_result_still_due_keeps_its_forecast_and_alert_when_the_term_closes(
+    campus, next_term
+):
+    before = await weak_alert(campus)
+    others = [row for row in campus.rows("2026-1") if (row[0], row[2]) != (WEAK, "STAT201")]
+    await campus.sync([[*row[:3], 70, row[4]] for row in others] + next_term)
+    after = await weak_alert(campus)
+    assert after.is_open and after.fail_risk == pytest.approx(before.fail_risk, abs=0.05)
+    listing = (await campus.ask("teacher:T1", "/atrisk")).text
+    assert WEAK in listing and "in 2026-1" in listing
+    forecast = (await campus.ask(f"student:{WEAK}", "/forecast")).text
+    assert "Statistics is still due" in forecast and "Statistics (STAT201): about" in forecast
+    assert "provisional" in (await campus.ask(f"student:{WEAK}", "/me")).text
+    assert "provisional" not in (await campus.ask(f"student:{STRONG}", "/me")).text
+    await campus.sync([[WEAK, "2026-1", "STAT201", 64, "T1"]], train=False)
+    assert (await weak_alert(campus)).ending == "passed"
+    assert "provisional" not in (await campus.ask(f"student:{WEAK}", "/me")).text
+
+
+async def test_an_advisor_is_told_of_withdrawals(campus):
+    await campus.sync([[WEAK, "2026-1", "STAT201", "W", "T1"]], train=False)
+    page = (await campus.ask("advisor:A1", f"/student {WEAK}")).text
+    assert "Withdrew from Statistics in 2026-1" in page
+    await campus.sync([[WEAK, "Withdrawn"]], ["student_id", "status"], train=False)
+    page = (await campus.ask("advisor:A1", f"/student {WEAK}")).text
+    assert "Withdrawn" in page.splitlines()[0] and "Electives" not in page

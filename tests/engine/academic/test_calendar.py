@@ -32,13 +32,24 @@ def test_with_no_open_term_the_coming_one_follows_the_last_closed():
     assert terms_of(after_two_closed_terms()) == (None, "2026-1")
 
 
-@pytest.mark.parametrize(
-    ("blank", "current", "outcome"), [(2, None, "no_result"), (3, "2026-1", "in_progress")]
-)
-def test_a_term_closes_at_95_percent(blank, current, outcome):
+@pytest.mark.parametrize(("blank", "current"), [(2, None), (3, "2026-1")])
+def test_a_term_closes_at_95_percent_and_its_last_results_stay_due(blank, current):
     university = after_two_closed_terms(partly_posted("2026-1", 40 - blank, blank))
     assert university.current_term == current
-    assert outcomes(university, "C") == {"passed", outcome}
+    assert outcomes(university, "C") == {"passed", "in_progress"}
+
+
+@pytest.mark.parametrize(
+    ("later", "outcome"),
+    [
+        (sitting("2026-2", 40, "D", None), "in_progress"),
+        (sitting("2026-2", 40, "D"), "no_result"),
+        (sitting("2026-2", 40, "C", None), "no_result"),
+    ],
+)
+def test_a_result_is_due_until_the_next_term_closes_or_the_course_is_taken_again(later, outcome):
+    attempts = after_two_closed_terms(partly_posted("2026-1", 39, 1), later).attempts
+    assert set(attempts.outcome[attempts.term == "2026-1"]) == {"passed", outcome}
 
 
 def test_the_earliest_of_several_open_terms_is_current():
@@ -94,4 +105,4 @@ def test_the_operator_closes_a_term_by_naming_a_later_one():
         partly_posted("2026-1", 20, 20), current_term="2026-2", coming_term="2027-2"
     )
     assert terms_of(university) == ("2026-2", "2027-2")
-    assert outcomes(university, "C") == {"passed", "no_result"}
+    assert university.attempts.closed.all()
