@@ -53,10 +53,13 @@ class Reader:
             tree = parser.feed_token(Token.new_borrow_pos("$END", "", tokens[-1]))
         except UnexpectedToken as error:
             raise Unread(error.token.start_pos or 0) from None
-        if tree.data == "nothing":
+        series = tree.children[-1]
+        if isinstance(series, Token):
             return Requirement()
         meaning = Meaning(text, self.mark_of, self.credits.get)
-        need = meaning.of(list(self._items(tree.children[0], meaning, 0)), role)
+        need = meaning.of(list(self._items(series, meaning, 0)), role)
+        if tree.data == "nothing" and need.prerequisites:  # "None; MATH101"
+            raise Unread(0)
         choices = (part for part in need.walk() if part.kind in ("some", "not"))
         if any(part.kind == "advice" for choice in choices for part in choice.walk()):
             raise Unread(0)

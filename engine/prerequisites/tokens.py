@@ -31,7 +31,9 @@ def tokens_of(text: str, names: CourseNames) -> list[Token]:
             at += 1
             continue
         kind, value, end = _Place(text, at, names, found).read()
-        if kind == "RESTRICTION" and found and found[-1].type in (*_AFTER_A_COURSE, "PERMISSION"):
+        # Exports often lose the line break before a label.
+        starts_line = kind in ("RESTRICTION", *LABELS)
+        if starts_line and found and found[-1].type in (*_AFTER_A_COURSE, "PERMISSION", "NOTHING"):
             found.append(Token("STOP", "", at, end_pos=at))
         if kind:
             found.append(Token(kind, value, at, end_pos=end))
@@ -87,7 +89,9 @@ class _Place:
                 yield "", "", found.end()
 
     def _hides_something(self, restriction: str) -> bool:
-        return bool(words.HEDGE.search(re.sub(r"(?i)^(not|must apply) ", "", restriction)))
+        return bool(
+            words.HEDGE.search(re.sub(r"(?i)^(not|must apply) |students only", "", restriction))
+        )
 
     def _courses(self) -> Iterator[_Match]:
         text, at = self.text, self.at
@@ -121,8 +125,7 @@ class _Place:
         earlier = next((t for t in reversed(self.before) if t.type not in JOINTS), None)
         if earlier is None or earlier.type != "COURSE" or earlier is self.before[-1]:
             return None
-        written = self.text[earlier.start_pos : earlier.end_pos]
-        subject = re.match(r"[^\W\d]+(?:\d )?", written)
+        subject = re.match(r"[^\W\d]+(?:\d )?", earlier)
         courses = self.names.find(subject[0] + number) if subject else ()
         return courses[0] if len(courses) == 1 else None
 
@@ -135,9 +138,9 @@ class _Place:
         phrase = text[self.at : end]
         if words.HEDGE.search(phrase):
             return "WORDS", "", end
-        if words.PERMISSION_WORD.search(phrase):
+        if words.PERMISSION_PHRASE.search(phrase):
             return "PERMISSION", phrase, end
-        return "CONDITION" if words.CONDITION_WORD.search(phrase) else "WORDS", phrase, end
+        return "CONDITION" if words.CONDITION_PHRASE.search(phrase) else "WORDS", phrase, end
 
     def _ends_phrase(self, at: int) -> bool:
         text = self.text

@@ -23,6 +23,7 @@ _QUOTE = "[\"'“”‘’「」]?"
 _LETTER = r"(?-i:HD|CR|[A-DP])(?:[+−–-]| minus| plus)?(?![A-Za-z0-9])"
 _MARK = rf"{_QUOTE}(?:{_LETTER}|\d{{1,3}}(?:\.\d+)?%?){_QUOTE}"
 _HAN_MARK = rf" ?(?:{_MARK}|[优優]秀?|良好?|中等?) ?(?:分|等|[级級])?"
+_HAN_GRADE = r"[均皆都]?(?:且?成[绩績])?[均皆都]?[须須需]?"
 _OR_BETTER = r"(?: \(?\d\.\d\)?)?,? (?:or|and) (?:better|higher|above|greater)"
 _GRADE_OF = (
     r"(?:(?:minimum|min\.?|final|letter) )*(?:grades?|marks?)(?: of|:)?(?: at least)?(?: an?)?"
@@ -120,8 +121,9 @@ TERMINALS = {
         + _NOT_LOWER,
         rf"(?:{_EACH} )?with {_QUOTE}{_LETTER}{_QUOTE}",
         rf"(?:>=|≥){_HAN_MARK}",
-        rf"[均皆都]?(?:成[绩績])?[均皆都]?[须須需]?(?:不低[于於]|至少|[达達]到?|>=|≥){_HAN_MARK}(?:[及或]?以上)?",
-        rf"[均皆都]?(?:成[绩績])?[均皆都]?[须須需]?在?{_HAN_MARK}(?:\(含\)|[及或])?以上",
+        r"(?<=\()(?:(?-i:[A-D])[+−–-]|\d\d%)(?=\))",
+        rf"{_HAN_GRADE}(?:不低[于於]|至少|[达達]到?|>=|≥){_HAN_MARK}(?:[及或]?以上)?",
+        rf"{_HAN_GRADE}在?{_HAN_MARK}(?:\(含\)|[及或])?以上",
     ),
     "CONCURRENT_BEFORE": _words(
         rf"(?:(?:credit|completion|prior)(?: in| of| for)?,? or )?{_TOGETHER}(?: in| with| of),?",
@@ -130,7 +132,8 @@ TERMINALS = {
         rf"(?:先修或|已修或)?[须須需]?同[时時]{_HAN_TAKE}",
     ),
     "CONCURRENT_AFTER": _words(
-        rf"(?:{_EACH} |either |which )?(?:(?:may|can) be (?:taken )?|taken )?concurrent(?:ly)?",
+        rf"(?:{_EACH} |either |which )?(?:(?:may|can|must) be (?:taken )?|taken )?"
+        r"concurrent(?:ly)?",
         rf"(?:or )?{_TOGETHER}(?: (?:is )?(?:allowed|permitted|acceptable))?",
         rf"(?:as a )?{_COREQUISITE}",
         rf"[均皆都]?可以?(?:同[时時]{_HAN_TAKE}|同修|[并並併]修)",
@@ -183,7 +186,7 @@ LEAD_IN = _words(
     rf"completed|passed|{_PREREQUISITE}",
     rf"(?:必?[须須]|需要?|[应應])?(?:先|已[经經]?|曾)?{_HAN_TAKE}[过過]?(?![满滿])",
 )
-FILLER = _words(r"(?:成[绩績])?[均皆都]?[须須需]?(?:及格|合格)", r"''|[\"“”《》「」]")
+FILLER = _words(r"(?:成[绩績])?[均皆都]?[须須需]?(?:及格|合格)", r"''|•|[\"“”《》「」]")
 CODE = re.compile(
     _either(
         r"(?!AND |OR |GPA )[A-Z]{2,6}\d? \d{1,5}(?!\.\d)[A-Z]{0,4}",
@@ -195,15 +198,24 @@ CODE = re.compile(
 WILDCARD = re.compile(rf"({_WILDCARD})(?: courses?| subjects?)?{_EDGE}")
 BARE_NUMBER = re.compile(r"\d{1,5}[A-Za-z]{0,2}" + _EDGE)
 WORD = re.compile(r"[A-Za-z0-9]+(?:[-'’/][A-Za-z]+|\.\d+|[+%])*|[^\W\d_]|-")
-# Any other run of words is a condition only if it names something that records do not show...
-PERMISSION_WORD = re.compile(rf"\b{_LEAVE}\b|同意|[许許]可|批准|核准|核可", re.IGNORECASE)
-CONDITION_WORD = re.compile(
-    r"\b(?:standing|status|majors?|minors?|admission|admitted|acceptance|candidacy|degree|audition"
-    r"|interview|portfolio|placement|exam(?:ination)?|test|gpa|experience|knowledge|background"
+_NOUN = (
+    r"(?:standing|status|majors?|minors?|admission|admitted|acceptance|candidacy|degree|audition"
+    r"|interview|portfolio|placement|exam(?:ination)?s?|test|gpa|experience|knowledge|background"
     r"|proficiency|fluency|familiarity|ability|maturity|subjects?|courses?|coursework|workshop"
-    r"|(?:units|credits|semesters?|years?|hours) (?:of|in)|core|sample|application|equivalent"
-    r"|area|requirements?|certificat\w+|credential|skills?|competenc[ey]|score|proposal)\b"
-    r"|年[级級]|大[一二三四]|研究生|[面口笔筆][试試]|[测測][试試验驗]|[经經][验驗]|基[础礎]知[识識]|能力|[绩績][点點]",
+    r"|core|sample|application|equivalent|requirements?|certificat\w+|credential|skills?|review"
+    r"|competenc[ey]|scores?|proposal|program(?:me)?|(?-i:Area [A-Z]\d?)"
+    r"|(?:units|credits|semesters?|years?|hours)(?= (?:of|in) ))"
+)
+_PREPOSITION = r"(?:of|in|on|to|into|for|from|with|by|towards?|at)"
+_THEN = rf"(?:$| only$| {_PREPOSITION} )"
+# Any other run of words is a condition only if it is a noun phrase for something that records do
+# not show, as "a portfolio" is and "a portfolio counts as well" is not...
+PERMISSION_PHRASE = re.compile(
+    rf"\b{_LEAVE}{_THEN}|(?:同意|[许許]可|批准|核准|核可)$", re.IGNORECASE
+)
+CONDITION_PHRASE = re.compile(
+    rf"\b{_NOUN}{_THEN}|(?:年[级級]|大[一二三四]|研究生|[面口笔筆][试試]|[测測][试試验驗]|[经經][验驗]"
+    r"|基[础礎]知[识識]|能力)(?:[(含)及或]*以上)?(?:[学學]生)?$",
     re.IGNORECASE,
 )
 # ...and has no word that could change what the rest of the text means.
@@ -212,6 +224,7 @@ HEDGE = re.compile(
     r"|alternativ\w*|may|can|could|should|not|no|non|none|without|but|optional|recommend\w*|suggest\w*"
     r"|prefer\w*|encouraged|desirable|helpful|useful|suffic\w*|accepted|satisf[yi]\w*|need\w*|is|are"
     rf"|others|other (?:majors|students)|(?:students|majors) (?:with|by)|\w+ (?:with|by) .*{_LEAVE}"
+    r"|students \w+|counts?|overrides?|as|than|covers?|meets?|will|would|equals?|qualif(?:y|ies)"
     r"|for (?:\S+ ){0,3}(?:majors|students)|who|also|concurrent\w*|co-?req\w*|appl(?:y|ies))\b"
     r"|[免除若如不无無未非但者]|否[则則]|替代|代替|抵|建[议議]|推[荐薦]|(?<![许許核])可",
     re.IGNORECASE,

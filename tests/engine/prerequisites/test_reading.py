@@ -54,6 +54,11 @@ MA101, MA102, all with C or better => (MA101≥C & MA102≥C)
 MA101; MA102 (with a grade of C or better in each) => (MA101≥C & MA102≥C)
 MA101; MA102 and CS101; all with a C or better => (MA101≥C & MA102≥C & CS101≥C)
 MA101 or equivalent skills and experience => (MA101 | <equivalent skills and experience>)
+MA101 (C-) and CS101 (70%) => (MA101≥C- & CS101≥70%)
+MA101, 102 and 201 => (MA101 & MA102 & MA201)
+None. MA101 recommended => advice MA101
+Prerequisite: MA101 Corequisite: CS101 => (MA101 & CS101~)
+须先修高等数学且成绩达70分以上 => MA201≥70
 MA101 with a grade of CR => MA101
 高等数学成绩不低于70分 => MA201≥70
 MA201、CS101成績均須達70分以上 => (MA201≥70 & CS101≥70)
@@ -117,6 +122,10 @@ def test_each_kind_of_condition_is_read(line):
         "MA101; graduate students by permission",
         "MA101 unless the placement test was passed",
         "MA101；转专业学生可免修",
+        "MA101. Equivalent work experience counts",
+        "MA101. Transfer students take the placement test",
+        "MA101. Instructor consent overrides",
+        "高等数学。通过测试即算",
         "MA101 and Calculus II",
         "MA101 and Seminar",
         "MA101 or higher",
