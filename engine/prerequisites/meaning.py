@@ -224,7 +224,8 @@ def _reach(sentence: list[Item], at: int, token: Token, remark: str) -> list[tup
         elif covers_list:
             is_sure = is_sure and (says_all or other.names_courses)
         else:
-            is_sure = is_sure and joint.word == "OR" and (forwards or remark == "GRADE")
+            is_alternative = joint.word == "OR" and joint.bond > Bond.COMMA
+            is_sure = is_sure and is_alternative and (forwards or remark == "GRADE")
         reached.append((other, is_sure))
     return reached
 

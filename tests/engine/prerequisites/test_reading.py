@@ -102,6 +102,7 @@ MA101 (students admitted from 2019) => scoped MA101
 GEO 200 and BIO1XX => (?GEO 200 & ?BIO1XX)
 MA101 and CS101 or CS102 => {((MA101 & CS101) | CS102) ; (MA101 & (CS101 | CS102))}
 MA101 and CS101 or a test => {((MA101 & CS101) | <a test>) ; (MA101 & (CS101 | <a test>))}
+MA101, or CS101 with a C or better => ({MA101 ; MA101≥C} | CS101≥C)
 MA101, CS101 or CS102 => {(MA101 | CS101 | CS102) ; (MA101 & (CS101 | CS102))}
 MA101 and CS101 with a C or better => ({MA101 ; MA101≥C} & CS101≥C)
 """
