@@ -14,7 +14,7 @@ from engine.rank.planning import advise
 from engine.rank.rank_model import RankModel
 from engine.rank.results import MOST_ELECTIVES, PlanRequest
 from engine.rank.sampling import SAMPLES, sample_bundles
-from engine.rank.schedule import parse_schedule
+from engine.rank.schedule import read_schedule
 from engine.rank.search import Candidate
 from engine.rank.term_plan import TermPlan
 
@@ -41,7 +41,7 @@ def programme(draw, times, most_sections):
     """Every elective helps, by an amount that grows with its credits."""
 
     def course(credits, sections):
-        return Course(credits, sections=tuple(map(parse_schedule, draw.sample(times, sections))))
+        return Course(credits, sections=tuple(map(read_schedule, draw.sample(times, sections))))
 
     courses = {
         f"E{number}": course(draw.randint(2, 5), draw.randint(1, most_sections))

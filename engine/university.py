@@ -38,7 +38,7 @@ class University:
         usual_term (the regular term of study, from 0, in which it is usually taken; NaN if never)
     terms: indexed by order, up to the coming term at least. term, year (academic), season,
         regular, closed
-    offerings: a row per section. term, course_id, section, schedule, rating
+    offerings: a row per section. term, course_id, section, component, schedule, weeks, room, rating
     activity: student_id, term, order and the operator's own columns
     standing: a row per student and closed term with a result, oldest first. student_id, term,
         order, program, term_average, average, core_average, credits_earned, percentile,

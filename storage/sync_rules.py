@@ -89,6 +89,8 @@ def _compare(
         after[name] = cells.choose(cells.filled(given[name]), given[name], before[name])
     if table is tables.attempts:
         _keep_results(after, before, given, grader)
+    if table is tables.offerings:
+        _follow_schedule(after, before, given, absence.columns if absence else ())
     dropped = np.zeros(len(first), dtype=bool)
     notes: tuple[str, ...] = ()
     if absence:
@@ -172,6 +174,20 @@ def _keep_results(
     after["credits"] = cells.choose(
         kept & cells.filled(before["credits"]), before["credits"], after["credits"]
     )
+
+
+def _follow_schedule(
+    after: pd.DataFrame, before: pd.DataFrame, given: pd.DataFrame, columns: Collection[str]
+) -> None:
+    """Weeks and rooms describe a schedule, and do not outlast it."""
+    timed = cells.filled(given["schedule"])
+    moved = timed & (cells.texts(given["schedule"]) != cells.texts(before["schedule"]))
+    moved &= cells.filled(before["schedule"])
+    for name in ("component", "weeks", "room"):
+        stale = timed if name in columns else moved
+        if name == "component":  # a lab stays a lab, unless the row held several
+            stale = stale & cells.where(before[name], lambda text: ";" in text)
+        after[name] = cells.choose(stale, given[name], after[name])
 
 
 def _apply_absence(

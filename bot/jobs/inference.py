@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from bot.config import Settings
 from bot.jobs.prerequisite_findings import prerequisite_findings
+from bot.jobs.timetable_findings import timetable_findings
 from bot.jobs.university import university_of
-from engine.rank.schedule import parse_schedule
 from engine.university import University
 from storage.records import Records
 
@@ -30,7 +30,7 @@ def findings(university: University, settings: Settings) -> Iterator[str]:
             "To correct it, give courses a category or set [curriculum.core]."
         )
     yield from _unknown_in_core(university, settings)
-    yield from _unreadable_schedules(university)
+    yield from timetable_findings(university)
     yield from prerequisite_findings(university.needs)
     measures = university.activity.columns.difference(["student_id", "term", "order"]).tolist()
     if unknown := [name for name in settings.forecast.activity_columns if name not in measures]:
@@ -81,17 +81,6 @@ def _unknown_in_core(university: University, settings: Settings) -> Iterator[str
             yield f'[curriculum.core] names "{program}", which is no student\'s programme.'
         elif unknown := [code for code in core if code not in known]:
             yield f"[curriculum.core] names courses that are in no export: {_some(unknown)}."
-
-
-def _unreadable_schedules(university: University) -> Iterator[str]:
-    coming = university.offerings[university.offerings.term == university.coming_term]
-    timed = coming[coming.schedule.str.contains(r"\d")]
-    unread = timed.course_id[timed.schedule.map(parse_schedule).map(len) == 0]
-    if len(unread):
-        yield (
-            f"The schedule of {_some(sorted(set(unread)))} cannot be read, so clashes are not "
-            "checked. Write it like Mon 10:00-12:00; Wed 10:00-12:00."
-        )
 
 
 def _some(names: Sequence[str]) -> str:

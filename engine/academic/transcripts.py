@@ -23,7 +23,7 @@ class Transcripts:
     students: student_id, program, cohort, class, status (active, left or "")
     courses: course_id, course_title, credits, program, category, prerequisites, corequisites,
         excludes, same_as, repeatable; a course may have a row for each of several programmes
-    offerings: term, course_id, section, schedule, rating
+    offerings: term, course_id, section, component, schedule, weeks, room, rating
     activity: student_id, term and the operator's own columns
     """
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 import pandas as pd
 
 from engine.rank.documents import Course
-from engine.rank.schedule import Meetings, parse_schedule
+from engine.rank.offerings import sections_of
 from engine.university import University
 
 LATELY = 2  # years
@@ -34,7 +34,7 @@ def read_courses(university: University, rows: pd.DataFrame) -> dict[str, Course
     courses, offerings = university.courses, university.offerings
     coming = offerings[offerings.term == university.coming_term]
     offered = set(coming.course_id) or ran_lately(university, rows)
-    sections, ratings, twins = _sections(coming), _ratings(university), _twins(courses)
+    sections, ratings, twins = sections_of(coming), _ratings(university), _twins(courses)
     found = {}
     for row in courses.itertuples():
         found[row.Index] = Course(
@@ -47,17 +47,6 @@ def read_courses(university: University, rows: pd.DataFrame) -> dict[str, Course
             ratings.get(row.Index),
         )
     return found
-
-
-def _sections(coming: pd.DataFrame) -> dict[str, tuple[Meetings, ...]]:
-    """A section listed twice meets at both times. One with no time is not counted on to fit."""
-    meetings: dict[str, dict[str, set[tuple[int, int]]]] = defaultdict(lambda: defaultdict(set))
-    for row in coming.itertuples():
-        meetings[row.course_id][row.section].update(parse_schedule(row.schedule))
-    return {
-        course: tuple(sorted({tuple(sorted(times)) for times in sections.values() if times}))
-        for course, sections in meetings.items()
-    }
 
 
 def _ratings(university: University) -> dict[str, float]:

@@ -1,18 +1,20 @@
 """What training publishes for elective advice. Plain numbers, free of heavy imports."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from engine.prerequisites import Requirement
+from engine.rank.meetings import Section
 from engine.rank.rank_model import Features, RankModel
 from engine.rank.results import Verdict
-from engine.rank.schedule import Meetings
+from engine.rank.term_times import TermTimes
 
 
 @dataclass(frozen=True)
 class Course:
     credits: float
     offered: bool = True  # in the coming term
-    sections: tuple[Meetings, ...] = ()  # none where no times are known
+    sections: tuple[Section, ...] = ()  # none where no times are known
     needs: Requirement | None = None
     twins: tuple[str, ...] = ()  # other codes with its title
     repeatable: bool = False
@@ -53,6 +55,10 @@ class ProgramElectives:
     rank_model: RankModel | None  # None with too few past years
     published: bool  # rank by the paper's model and sampling
     seed: int = 0
+
+    @cached_property
+    def times(self) -> TermTimes:
+        return TermTimes({code: course.sections for code, course in self.courses.items()})
 
 
 @dataclass(frozen=True)

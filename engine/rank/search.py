@@ -27,7 +27,7 @@ class Candidate(NamedTuple):
 class _Entry(NamedTuple):
     candidate: Candidate
     cost: float  # the credits, weighed against the value
-    always: int  # the minutes that it takes in every section
+    always: int  # the times that it takes in every section
     slot: int  # entries with the same slot all clash with each other
 
 

@@ -5,10 +5,8 @@ from collections.abc import Iterable
 from engine.prerequisites import Progress, check
 from engine.rank.documents import ProgramElectives, StudentPosition
 from engine.rank.results import Problem
-from engine.rank.schedule import DAY
-from engine.rank.timetable import Sections, Timetable, as_bits
-
-PAST_THE_WEEK = 12 * DAY
+from engine.rank.term_times import UncheckedTime
+from engine.rank.timetable import Sections, Timetable
 
 
 class TermPlan:
@@ -17,6 +15,7 @@ class TermPlan:
         self.done = {*student.passed, *student.current}
         self.spoken_for = self.done | {*student.required, *student.booked}
         self.held: list[str] = []
+        self.times = program.times
         self.timetable = Timetable()
         self._titles: dict[str, int] = {}
         self.hold(student.required)
@@ -31,13 +30,13 @@ class TermPlan:
         return sum(self.courses[course].credits for course in courses)
 
     def sections(self, course_id: str) -> Sections:
-        """Codes with one title also share a minute outside the week, so that they clash."""
+        """Codes with one title also share a bit outside the timetable, so that they clash."""
         course = self.courses[course_id]
-        weeks = as_bits(course.sections)
+        weeks = self.times.sections(course_id)
         if not course.twins:
             return weeks
-        minute = self._titles.setdefault(min(course_id, *course.twins), len(self._titles))
-        return tuple(week | 1 << (PAST_THE_WEEK + minute) for week in weeks)
+        title = self._titles.setdefault(min(course_id, *course.twins), len(self._titles))
+        return tuple(week | 1 << (self.times.grid.size + title) for week in weeks)
 
     def problems(self, course_id: str) -> list[Problem]:
         """For a course of the student's own choosing, which may be an allowed repeat."""
@@ -64,13 +63,18 @@ class TermPlan:
         return found.missing + found.alongside
 
     def fits(self, course_id: str) -> bool:
-        return self.timetable.adding(self.sections(course_id)) is not None
+        """False only for a certain clash."""
+        return not self.timetable.rules_out(self.sections(course_id))
+
+    def unchecked_times(self, course_id: str) -> tuple[UncheckedTime, ...]:
+        """Why its fit with the other held courses cannot be vouched for; empty if it is certain."""
+        return self.times.unchecked(course_id, [each for each in self.held if each != course_id])
 
     def in_the_way(self, course_id: str) -> tuple[str, ...]:
         """The held courses that leave it no room, without those that make no difference."""
         wanted, blocking = self.sections(course_id), list(self.held)
         for course in reversed(self.held):
             rest = [each for each in blocking if each != course]
-            if Timetable().forcing(map(self.sections, rest)).adding(wanted) is None:
+            if Timetable().forcing(map(self.sections, rest)).rules_out(wanted):
                 blocking = rest
         return tuple(blocking)

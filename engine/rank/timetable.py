@@ -1,10 +1,8 @@
-"""Whether courses fit into one week. A section is an integer with a bit for each minute."""
+"""Whether courses fit into one week. A section is an integer, and two clash if they share a bit."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-
-from engine.rank.schedule import Meetings
+from typing import NamedTuple
 
 Sections = tuple[int, ...]  # any one will do
 
@@ -20,26 +18,18 @@ class Effort:
         return self.left > 0
 
 
-@lru_cache(maxsize=8192)
-def as_bits(sections: tuple[Meetings, ...]) -> Sections:
-    weeks = []
-    for meetings in sections:
-        week = 0
-        for start, end in meetings:
-            week |= (1 << end) - (1 << start)
-        weeks.append(week)
-    return tuple(weeks) or (0,)
-
-
-@dataclass(frozen=True, slots=True)
-class Timetable:
+class Timetable(NamedTuple):
     fixed: int = 0  # taken whichever sections are chosen
     flexible: tuple[Sections, ...] = ()
     busy: int = 0  # taken under one choice of sections that works
+    forced: tuple[Sections, ...] = ()  # held although they clash with the rest
 
     def adding(self, sections: Sections, effort: Effort | None = None) -> "Timetable | None":
-        """None only if no choice of sections works, those of the earlier courses included."""
+        """None if no choice of sections works, those of the earlier courses included, or if the
+        effort runs out."""
         free = tuple(week for week in sections if not week & self.fixed)
+        for course in self.forced:
+            free = tuple(week for week in free if not all(week & each for each in course))
         if not free:
             return None
         if len(free) == 1:
@@ -48,19 +38,21 @@ class Timetable:
             fixed, flexible = self.fixed, (*self.flexible, free)
         for week in free:
             if not week & self.busy:
-                return Timetable(fixed, flexible, self.busy | week)
+                return Timetable(fixed, flexible, self.busy | week, self.forced)
         busy = _arrange(fixed, flexible, effort or Effort())
-        return None if busy is None else Timetable(fixed, flexible, busy)
+        return None if busy is None else Timetable(fixed, flexible, busy, self.forced)
+
+    def rules_out(self, sections: Sections) -> bool:
+        """Whether a clash is certain, which a search that was cut short does not show."""
+        effort = Effort()
+        return self.adding(sections, effort) is None and effort.left > 0
 
     def forcing(self, courses: Iterable[Sections]) -> "Timetable":
         """For courses that the student has no say in. Where they clash among themselves, either
         might be the one attended, so the hours of both are kept free."""
         table = self
         for sections in courses:
-            if (added := table.adding(sections)) is None:
-                week = min(sections, key=lambda each: (each & ~table.busy).bit_count())
-                added = Timetable(table.busy | week, (), table.busy | week)
-            table = added
+            table = table.adding(sections) or table._replace(forced=(*table.forced, sections))
         return table
 
 

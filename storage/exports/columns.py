@@ -60,6 +60,7 @@ def fields_of(sheet: Sheet, importing: Importing, headers: Headers) -> Fields:
     if others := [p for _, p in sorted(ranked.get("grade", ())) if p not in fields["grade"]]:
         fields["other_grade"] = [*fields.get("other_grade", ()), *others]
     _drop_namesakes(sheet, fields, headers)
+    _find_sections(sheet, fields, ranked)
     date = fields.pop("date", None)
     if date and not ({"term", "year"} & {*fields, *sheet.context} or importing.term):
         fields["term"] = date
@@ -161,6 +162,16 @@ def _drop_namesakes(sheet: Sheet, fields: Fields, headers: Headers) -> None:
         is_counted = is_loose and _all_match(sheet, fields[field][0], r"1?\d|[IVX]+")
         if is_counted and (field == "year" or "year" not in fields):
             del fields[field]
+
+
+def _find_sections(sheet: Sheet, fields: Fields, ranked: Ranked) -> None:
+    """In a timetable, a finer second code, like 課號 beside 課程代碼, numbers the sections."""
+    if "section" in fields or "student_id" in fields or not {"schedule", "days"} & fields.keys():
+        return
+    for _, place in ranked.get("course_id", ()):
+        codes = fields["course_id"]
+        if place not in codes and count(sheet, place) == count(sheet, place, *codes):
+            fields["section"] = [place]
 
 
 def _settle_ids(sheet: Sheet, fields: Fields, headers: Headers) -> None:

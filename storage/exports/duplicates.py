@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from storage.exports import cells
+from storage.exports.meetings import united_meetings
 from storage.exports.results import Grader
 from storage.tables.records import RecordTable
 
 ENROLMENT = ["term", "student_id", "course_id"]
-LISTS = ("teacher_id", "advisor_id", "schedule")
+LISTS = ("teacher_id", "advisor_id")
 STRENGTH = {"pending": 0, "awaited": 1, "no_result": 2}
 RESULT = 3
 
@@ -45,6 +46,8 @@ def collapse(
             rows[name] = _united(rows[name], frame[name], group, differs)
         elif name in strict and not keep_last:
             contradicted |= differs
+    if "schedule" in table.values:
+        united_meetings(rows, frame, group)
     if "result" in frame:
         result = cells.codes(frame["result"])
         contradicted |= np.bincount(group, weights=result != result[first][group]) > 0

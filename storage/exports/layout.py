@@ -28,7 +28,8 @@ FIELDS_OF = {
     "courses": (*OF_COURSE, "program", "prerequisites", "same_as", "repeatable"),
     "offerings": (
         *sorted(COURSE), "term", "year", "section", "teacher_id", "schedule", "rating",
-        "days", "start_time", "end_time",
+        "days", "start_time", "end_time", "periods", "start_date", "end_date", "component", "weeks",
+        "room",
     ),
     "staff": (
         "staff_id", "role", "name", "first_name", "last_name", "program", "course_id", "course",

@@ -11,6 +11,7 @@ from storage.exports import cells
 from storage.exports.columns import COURSE, FLAGS, flag_word
 from storage.exports.headers import Headers, bare
 from storage.exports.layout import FIELDS_OF, WHOLE_FILE, Layout
+from storage.exports.meetings import gather_meetings
 from storage.exports.options import Importing
 from storage.exports.parts import Part
 from storage.exports.results import FLAG_SEPARATOR, REMARK, Fault
@@ -110,9 +111,7 @@ def _gather(part: Part, body: pd.DataFrame, layout: Layout) -> None:
         flags += [said] if cells.filled(said).any() else []
     if flags and layout.kind == "grades":
         frame["status"] = cells.combine(flags, lambda *row: FLAG_SEPARATOR.join(filter(None, row)))
-    meeting = [frame.pop(field) for field in ("days", "start_time", "end_time") if field in frame]
-    if len(meeting) == 3 and "schedule" not in frame:
-        frame["schedule"] = cells.combine(meeting, _meeting)
+    gather_meetings(frame)
     if "student_status" in frame:
         frame["status"] = frame.pop("student_status")
     if halves := [frame.pop(half) for half in ("first_name", "last_name") if half in frame]:
@@ -129,12 +128,6 @@ def _flags(column: pd.Series, field: str, header: str) -> pd.Series:
     return cells.recode(
         column, lambda text: "" if is_blank(text) else prefix + text.replace(FLAG_SEPARATOR, "/")
     )
-
-
-def _meeting(days: str, start: str, end: str) -> str:
-    """Times come as 10:00, as a workbook's 10:00:00 or as 1000."""
-    times = (re.sub(r"^(\d\d?):?(\d\d)(:00)?\b", r"\1:\2", time) for time in (start, end))
-    return f"{days} {'-'.join(times)}" if days and start and end else ""
 
 
 def _spaced(*texts: str) -> str:

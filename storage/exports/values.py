@@ -12,7 +12,7 @@ from storage.exports.vocabulary import fold, is_blank, number, plain, value_word
 BLANKABLE = (
     "program", "cohort", "class", "credits", "category", "end_term", "attempt", "try_number",
     "section", "teacher_id", "advisor_id", "prerequisites", "same_as", "repeatable", "schedule",
-    "rating", "resit_grade", "retake_grade",
+    "component", "weeks", "room", "rating", "resit_grade", "retake_grade",
 )  # fmt: skip
 
 ROUNDED_ID = re.compile(r"(^|;)\d([.,]\d+)?E\+\d+($|;)|^\d[.,]\d+E\d+$", re.IGNORECASE)

@@ -60,7 +60,9 @@ courses = _records(
     "course_title credits prerequisites corequisites excludes same_as repeatable",
 )
 course_programs = _records("course_programs", "course_id program", "category")
-offerings = _records("offerings", "term course_id section", "teacher_id schedule rating")
+offerings = _records(
+    "offerings", "term course_id section", "teacher_id schedule rating component weeks room"
+)
 staff = _records("staff", "staff_id role program course_id", "name")
 activity = _records("activity", "term student_id measure", "value")
 

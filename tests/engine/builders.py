@@ -17,7 +17,10 @@ COURSE = {
     "course_id": "", "course_title": "", "credits": np.nan, "program": "", "category": "",
     "prerequisites": "", "corequisites": "", "excludes": "", "same_as": "", "repeatable": False,
 }  # fmt: skip
-OFFERING = {"term": "", "course_id": "", "section": "", "schedule": "", "rating": np.nan}
+OFFERING = {
+    "term": "", "course_id": "", "section": "", "component": "", "schedule": "", "weeks": "",
+    "room": "", "rating": np.nan,
+}  # fmt: skip
 
 
 def university_from(

@@ -8,12 +8,12 @@ from engine.rank.documents import Course, Elective, Lead
 from engine.rank.planning import ProgramElectives, StudentPosition, advise, assess
 from engine.rank.rank_model import RankModel
 from engine.rank.results import PlanRequest, Problem
-from engine.rank.schedule import parse_schedule
+from engine.rank.schedule import read_schedule
 from tests.engine.prerequisites.catalogue import read
 
 
 def course(*schedules, credits=3, **more):
-    return Course(credits, sections=tuple(map(parse_schedule, schedules)), **more)
+    return Course(credits, sections=tuple(map(read_schedule, schedules)), **more)
 
 
 COURSES = {
