@@ -13,7 +13,7 @@ from storage.database import open_store
 from storage.errors import Refusal
 from storage.records import Records
 
-TIDY = ("student_id", "name", "program", "cohort", "class", "status", "advisor_id")
+TIDY = ("student_id", "name", "program", "cohort", "class", "status", "left_as", "advisor_id")
 MOST_GROUPS = 20  # a column with more values, such as an address, is audited only when named
 
 
