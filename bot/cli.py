@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from sqlalchemy.exc import DBAPIError
 
-from bot.commands import ask, backtest, demo, export, init, maintenance, people, run, sync
+from bot.commands import ask, backtest, demo, export, init, maintenance, people, retract, run, sync
 from bot.commands.context import messages
 from storage.errors import Refusal
 from storage.faults import explain, outage
@@ -19,7 +19,7 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (demo, init, sync, people, run, ask, export, backtest, maintenance):
+for module in (demo, init, sync, retract, people, run, ask, export, backtest, maintenance):
     cli.add_typer(module.commands)
 
 

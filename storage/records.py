@@ -120,7 +120,7 @@ def _terms(rows: Rows, graded: list[str], importing: Importing) -> tuple[Term, .
         if place is None:
             raise Refusal(
                 f'The stored term "{label}" cannot be read. Say which it is, '
-                f'like `"{label}" = "2026-1"` under [exports.terms].'
+                f'like `"{label}" = "TERM"` under [exports.terms].'
             )
         if (other := first.setdefault(place, label)) != label:
             raise Refusal(

@@ -107,6 +107,20 @@ async def apply(
     changes = replace(changes_of(deltas, erased), notes=tuple(notes))
     if dry_run:
         return changes
+    state = await commit(store, deltas, changes, fingerprint, progress)
+    if changes.any and state.latest_sync == 1:
+        rows = {d.table.name: records_rows.as_fetched(d.written, 1) for d in deltas}
+        return replace(changes, whole_store=records_rows.Snapshot(state.revision, rows))
+    return changes
+
+
+async def commit(
+    store: Store,
+    deltas: Sequence[Delta],
+    changes: Changes,
+    fingerprint: str = "",
+    progress: Progress = lambda stage, share: None,
+) -> State:
     async with store.write() as connection:
         state = replace(await read_state(connection), applied=fingerprint)
         if changes.any:
@@ -115,10 +129,7 @@ async def apply(
             if ended := [entry for delta in deltas for entry in sync_reach.ended(delta)]:
                 await connection.execute(insert(ended_reach).values(at=state.synced_at), ended)
         await write_state(connection, state)
-    if changes.any and state.latest_sync == 1:
-        rows = {d.table.name: records_rows.as_fetched(d.written, 1) for d in deltas}
-        return replace(changes, whole_store=records_rows.Snapshot(state.revision, rows))
-    return changes
+    return state
 
 
 def _check_set_aside(target: Path, files: Sequence[Path]) -> None:

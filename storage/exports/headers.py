@@ -37,7 +37,8 @@ class Headers:
         """The field that an unknown header ends in, as REG_ALU_MATRICULA does. Only a hint."""
         words = re.split(r"[\W_]+|(?<=[a-z])(?=[A-Z])", name)
         endings = (" ".join(words[start:]) for start in range(1, len(words)))
-        return next(filter(None, (self.field(e) for e in endings if bare(e) != "student")), "")
+        fields = (self.field(ending) for ending in endings if bare(ending) != "student")
+        return next((field for field in fields if field not in ("", "bare_id", "ignore")), "")
 
     def score(self, names: Sequence[str]) -> int:
         # "Term:" labels the cell beside it, not those below.

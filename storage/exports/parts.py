@@ -47,6 +47,7 @@ class Part:
     problems: list[Problem] = field(default_factory=list)
     faulty: dict[int, str] = field(default_factory=dict)  # place to cause
     faulty_students: set[str] = field(default_factory=set)
+    pinned_terms: set[str] = field(default_factory=set)  # words that a setting gave their year
     repeats: int = 0
     arrival: int = 0  # the rows of a later one correct those of an earlier one
 

@@ -21,6 +21,7 @@ from storage.exports.results import Grader
 from storage.exports.scale_checks import check_assumptions, check_magnitude
 from storage.exports.shaping import shape
 from storage.exports.sheets import Sheet, sheet_of
+from storage.exports.term_columns import check_pinned_terms
 from storage.exports.texts import read_text
 from storage.exports.unread import check_unread
 from storage.exports.vocabulary import fold
@@ -57,6 +58,7 @@ def read_exports(
         check_rows(file.name, sum(len(part.rows) for part in parts), importing)
     if progress:
         progress("Checking", 1.0)
+    check_pinned_terms(parts, stored_terms or {})
     notes += check_assumptions(parts, grading, importing)
     for part in parts:
         clean(part, importing, grader)

@@ -1,10 +1,12 @@
 """A row's term, from the pieces that a file, its name and the operator give."""
 
 import re
+from collections.abc import Collection, Sequence
 from pathlib import PurePath
 
 import pandas as pd
 
+from storage.errors import Refusal
 from storage.exports import cells
 from storage.exports.columns import Unsettled
 from storage.exports.headers import Headers
@@ -12,8 +14,9 @@ from storage.exports.options import Importing
 from storage.exports.parts import Part
 from storage.exports.results import setting
 from storage.exports.sheets import Sheet
-from storage.exports.term_spellings import spelling_of
+from storage.exports.term_spellings import Spelling, spelling_of
 from storage.exports.terms import OTHER_HALF, own_terms
+from storage.exports.unread import may_matter
 from storage.exports.vocabulary import fold, is_listed, plain
 
 SEASONS = 4  # a year has no more; higher numbers count a student's semesters
@@ -46,8 +49,14 @@ def settle_terms(part: Part, sheet: Sheet, importing: Importing) -> None:
     before, translate = frame["term"], own_terms(importing)
     # The term is stored, and not the word, which next year's file will use for another.
     pinned = {text: translate(text) for text in yearless if spelling_of(translate(text))}
+    given = None if importing.term_is_standing else spelling_of(importing.term)
     for text, term in pinned.items():
-        _check_against_name(sheet, term, setting("exports.terms", text, f'"{term}"'))
+        if given and (spelling := spelling_of(term)):
+            year = given.year + (given.spans_two_years and _is_after_new_year(spelling))
+            pinned[text] = spelling.years_later(year - spelling.year)
+        else:
+            _check_against_name(sheet, term, setting("exports.terms", text, f'"{term}"'))
+            part.pinned_terms.add(text)
     frame["term"] = cells.recode(before, lambda text: pinned.get(text, text))
     seasons = [text for text in yearless if text not in pinned]
     if seasons and not _count_from_cohort(part, sheet, seasons, importing):
@@ -101,6 +110,23 @@ def _named_year(sheet: Sheet) -> str:
     return _year_in(sheet.grid.sheet) or _year_in(PurePath(sheet.grid.file).stem)
 
 
+def _is_after_new_year(spelling: Spelling) -> bool:
+    """Spring 2023 belongs to 2022-2023."""
+    is_dated = spelling.form == "named" and not spelling.spans_two_years
+    return is_dated and spelling.season not in ("fall", "wise")
+
+
+def check_pinned_terms(parts: Sequence[Part], stored: Collection[str]) -> None:
+    """A term that is stored under a bare word moves with its line, and takes in each new year."""
+    for part in parts:
+        for word in sorted(part.pinned_terms & {*stored})[:1]:
+            raise Refusal(
+                f'{part.source}: the store holds a term called "{word}", and these rows would be '
+                "written over it whatever their year. Keep its line under [exports.terms] at the "
+                "year of the stored rows, and give this file's year with --term YEAR."
+            )
+
+
 def _check_against_name(sheet: Sheet, term: str, line: str) -> None:
     """A line written for last year's file would put this year's rows over last year's."""
     year, spelling = _named_year(sheet), spelling_of(term)
@@ -108,9 +134,7 @@ def _check_against_name(sheet: Sheet, term: str, line: str) -> None:
         return
     first = int(year[:4])
     if "-" in year:
-        is_spring = spelling.form == "named" and not spelling.spans_two_years
-        is_spring &= spelling.season not in ("fall", "wise")
-        agrees = spelling.year == first + is_spring
+        agrees = spelling.year == first + _is_after_new_year(spelling)
     else:
         agrees = first in (spelling.year, spelling.year + spelling.spans_two_years)
     numbered = re.search(rf"{first}[-_.]([1-4])(?![\d_.-]?\d)", sheet.grid.file)
@@ -120,12 +144,12 @@ def _check_against_name(sheet: Sheet, term: str, line: str) -> None:
         raise Unsettled(
             sheet,
             f"the line {line} puts these rows in {term}, which the file's name contradicts. "
-            "Remove it. Give the term with --term; beside a column of seasons, the year in the "
-            "file's name is enough",
+            "Give this file's term with --term; beside a column of seasons, its year is enough",
         )
 
 
 def _add_year(part: Part, sheet: Sheet, seasons: list[str], importing: Importing) -> None:
+    _check_no_year_column(part, sheet, importing)
     year, origin = _named_year(sheet), "the file's name"
     given = spelling_of(importing.term) if not (importing.term_is_standing and year) else None
     if given and given.form != "named":
@@ -138,6 +162,18 @@ def _add_year(part: Part, sheet: Sheet, seasons: list[str], importing: Importing
     terms = {text: term_of(year, text) for text in seasons}
     part.frame["term"] = cells.recode(part.frame["term"], lambda text: terms.get(text, text))
     part.notes.append(f"The year comes from {origin}: {', '.join([*terms.values()][:4])}.")
+
+
+def _check_no_year_column(part: Part, sheet: Sheet, importing: Importing) -> None:
+    """One year for the whole file would merge those that an unread column keeps apart."""
+    for name in part.unread:
+        if name in part.original and may_matter(name, Headers(importing)):
+            years = [text for text in cells.distinct(part.original[name])[:100] if text]
+            if years and all(map(_A_YEAR.fullmatch, years)):
+                line = setting("exports.columns", name, '"year"')
+                cause = f'the terms name no year, and "{name}" is not read but holds "{years[0]}"'
+                remedy = f'If that is their year, add {line}; if not, map it to "ignore"'
+                raise Unsettled(sheet, f"{cause}. {remedy}", "year", part.kind, name)
 
 
 def counted_semester(text: str) -> int:

@@ -1,8 +1,13 @@
 """Coursework stays out of the results, and what once got in can be taken back."""
 
 import pytest
+from typer.testing import CliRunner
 
+from bot.cli import cli
 from storage.errors import Refusal
+from storage.exports.options import Importing
+from storage.retraction import retract
+from storage.undo import undo_latest
 from tests.storage.registrar import HEADER, attempts, export, read
 
 MIDTERM = "student_id,term,course_id,assignment,score" + "".join(
@@ -42,3 +47,49 @@ def test_a_files_name_may_be_all_that_tells(tmp_path):
 
 def test_an_item_that_is_the_final_grade_is_a_result(tmp_path):
     assert len(attempts(read(export(tmp_path, MIDTERM.replace("Midterm", "Final grade"))))) == 3
+
+
+async def hit(registrar, content=MIDTERM, **importing):
+    """As a sync did before it knew coursework."""
+    file = export(registrar.folder, content)
+    registrar.importing = Importing(columns={"assignment": "ignore"}, **importing)
+    await registrar.sync(file)
+    registrar.importing = Importing()
+    return lambda: retract(registrar.store, [file], registrar.grading, Importing(), False)
+
+
+async def test_retracted_marks_are_enrolments_again_and_later_results_stay(registrar):
+    mend = await hit(registrar, MIDTERM + "\n1,2025-1,A,Quiz,9", duplicates="resits")
+    await registrar.sync(f"{HEADER}\n0,2025-1,A,W\n1,2025-1,B,41")
+    before = await registrar.stored("student_id course_id outcome")
+    await mend()
+    assert await registrar.stored("student_id course_id outcome") == [
+        ("0", "A", "withdrawn"),
+        ("1", "A", "pending"),
+        ("1", "B", "failed"),
+        ("2", "A", "pending"),
+    ]
+    await undo_latest(registrar.store)
+    assert await registrar.stored("student_id course_id outcome") == before
+
+
+async def test_a_final_grade_that_equals_the_midterm_is_not_retracted(registrar):
+    mend = await hit(registrar)
+    await registrar.sync(f"{HEADER}\n0,2025-1,A,40\n1,2025-1,A,70\n2,2025-1,A,80")
+    with pytest.raises(Refusal, match="nothing was taken back"):
+        await mend()
+
+
+def test_the_command_retracts_and_republishes(tmp_path):
+    def run(*words):
+        result = CliRunner().invoke(cli, ["--config", *map(str, (tmp_path / "c.toml", *words))])
+        assert result.exit_code == 0, result.exception
+        return result
+
+    file = export(tmp_path, "student_id,score\n1,41")
+    options = (file, "--term", "2025-1", "--course", "A")
+    run("sync", "--no-train", *options)
+    run("retract", "--dry-run", *options)
+    assert "failed" in run("export", "grades").stdout
+    assert "Current term: 2025-1" in run("retract", *options).stderr
+    assert "in_progress" in run("export", "grades").stdout

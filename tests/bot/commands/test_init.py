@@ -129,6 +129,12 @@ async def test_a_surname_is_not_proposed_as_the_course(tmp_path):
     assert "Pass mark: D- (0.7)" in found.findings[0]
 
 
+async def test_prefixed_headers_are_proposed_for_their_fields(tmp_path):
+    content = "X_MATRICULA,Disciplina,X_ANO,X_PERIODO,X_NOTA\na,Optica,2024,1,8\nb,Optica,2024,1,4"
+    found = await proposal(tmp_path, content, ask=lambda question, proposed: proposed)
+    assert (found.questions, found.findings[-3]) == ((), "Students can be served.")
+
+
 async def test_an_answer_may_name_two_columns_and_a_slip_is_asked_again(tmp_path):
     content = "student_id,term,dept,level,grade\n1,2025-1,M,100,A\n1,2025-1,M,200,B+"
     config, asked, _ = await answered(tmp_path, content, "dept, levl", "Dept, level")

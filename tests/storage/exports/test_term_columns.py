@@ -52,6 +52,13 @@ def test_no_year_is_made_up(tmp_path, lines, name):
         terms(tmp_path, lines, name)
 
 
+def test_an_unread_column_of_years_comes_before_the_files_name(tmp_path):
+    lines = "Jaar,Term | 2021,1 | 2022,1"
+    with pytest.raises(Refusal, match='"Jaar" = "year"'):
+        terms(tmp_path, lines, "2024.csv")
+    assert terms(tmp_path, lines, "2024.csv", columns={"Jaar": "year"}) == ["2021-1", "2022-1"]
+
+
 def test_the_term_option_gives_a_season_its_year_whatever_the_name_says(tmp_path):
     file = export(tmp_path, f"{HEADER}\n1,Tweede Semester,A,70", "2030.csv")
     batch = read_exports([file], Grading(), Importing().model_copy(update={"term": "2022"}))
@@ -90,6 +97,16 @@ def test_a_line_left_from_an_earlier_file_is_not_applied(tmp_path, lines, name, 
     with pytest.raises(Refusal, match="name contradicts"):
         terms(tmp_path, lines, name, **importing)
     assert terms(tmp_path, lines, "2021-2022.csv", **importing) == ["2021-1"]
+
+
+def test_a_term_stored_under_a_bare_word_is_not_written_over(tmp_path):
+    file, stored = export(tmp_path, f"{HEADER}\n1,Lent,A,70"), {"Lent": 1}
+    importing = Importing(terms={"Lent": "Spring 2022"})
+    with pytest.raises(Refusal, match="--term YEAR"):
+        read_exports([file], Grading(), importing, stored_terms=stored)
+    importing = importing.model_copy(update={"term": "2022-23"})
+    batch = read_exports([file], Grading(), importing, stored_terms=stored)
+    assert attempts(batch, "term") == ["Spring 2023"]
 
 
 async def test_rows_set_aside_keep_the_year_of_their_files_name(registrar, tmp_path):
