@@ -58,6 +58,26 @@ def of_terms(before: pd.DataFrame, stored: cells.Mask, given: cells.Mask) -> Lis
     return Listing(whole, given & ~whole & cells.any_in_group(term, stored), before[["term"]])
 
 
+def ended_duties(
+    rows: pd.DataFrame, stored: cells.Mask, given: cells.Mask
+) -> tuple[cells.Mask, tuple[str, ...]]:
+    """The stored courses and programmes that a staff file takes from its people, and why."""
+    role, _ = cells.groups([rows["role"]])
+    person, first = cells.groups([rows["role"], rows["staff_id"]])
+    once = np.isin(np.arange(len(rows)), first) & cells.any_in_group(person, stored)
+    is_listed = cells.any_in_group(person, given)
+    whole = _share(role, is_listed, once) > 0.5
+    ended = np.zeros(len(rows), dtype=bool)
+    for name in ("program", "course_id"):
+        has = cells.filled(rows[name])
+        is_blank = is_listed & ~cells.any_in_group(person, has & given)
+        ended |= has & ~given & cells.any_in_group(role, has & given) & (whole | is_blank)
+    note = (
+        f"Courses and programmes that the staff file no longer gives their staff: {ended.sum():,}."
+    )
+    return ended, (note,) * bool(ended.any())
+
+
 def describe(listing: Listing, dropped: int, are_classes: bool) -> Iterator[str]:
     if listing.whole.any():
         what = "the whole class list" if are_classes else "all the offerings"

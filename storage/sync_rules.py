@@ -218,8 +218,10 @@ def _apply_absence(
         listing = sync_lists.of_classes(before, after, was_there, enrolled, waiting)
     elif table is tables.offerings:
         listing = sync_lists.of_terms(before, was_there, is_given)
+    elif table is tables.staff:
+        return sync_lists.ended_duties(before, was_there, is_given)
     else:
-        return np.zeros_like(absent), ()
+        return absent, ()
     absent &= listing.whole
     return absent, tuple(sync_lists.describe(listing, int(absent.sum()), table is tables.attempts))
 

@@ -6,23 +6,27 @@ from sqlalchemy import delete, select, union
 
 from storage.database import Store
 from storage.exports.options import Importing
+from storage.exports.vocabulary import is_listed
 from storage.records_state import read_state, write_state
-from storage.tables.records import student_traits
+from storage.tables.records import activity, student_traits
 
-_HOMES = (student_traits.live, student_traits.earlier)
+_TRAITS = [table.c.trait for table in (student_traits.live, student_traits.earlier)]
+_MEASURES = [table.c.measure for table in (activity.live, activity.earlier)]
 
 
 async def unnamed(store: Store, importing: Importing) -> list[str]:
-    """Those that the store holds, also for `undo`, though the settings do not name them."""
+    """Those that the store holds, also for `undo`, though a sync would not keep them today."""
     async with store.read() as connection:
-        held = await connection.scalars(union(*(select(table.c.trait) for table in _HOMES)))
+        held = set(await connection.scalars(union(*map(select, _TRAITS))))
+        measures = await connection.scalars(union(*map(select, _MEASURES)))
+    held.update(name for name in measures if is_listed(name, "private"))
     return sorted(name for name in held if not importing.keeps(name))
 
 
 async def reminder(store: Store, importing: Importing) -> list[str]:
     if names := await unnamed(store, importing):
         return [
-            f"The store still holds these columns of a students file: {', '.join(names)}. Name "
+            f"The store still holds these columns about students: {', '.join(names)}. Name "
             "those that you need in `keep_columns` under [exports], and erase the rest with "
             "`coursewise erase-columns`."
         ]
@@ -32,6 +36,8 @@ async def reminder(store: Store, importing: Importing) -> list[str]:
 async def erase(store: Store, names: list[str]) -> None:
     """Hold the sync lock."""
     async with store.write() as connection:
-        for table in _HOMES:
-            await connection.execute(delete(table).where(table.c.trait.in_(names)))
+        private = [name for name in names if is_listed(name, "private")]
+        for columns, gone in ((_TRAITS, names), (_MEASURES, private)):
+            for column in columns:
+                await connection.execute(delete(column.table).where(column.in_(gone)))
         await write_state(connection, replace(await read_state(connection), applied=""))

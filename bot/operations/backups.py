@@ -11,6 +11,7 @@ from storage import erasure, privacy, restoring, restoring_reach, traits
 from storage.backup import copy_checked, is_damaged, write_backup
 from storage.database import Busy, Store, file_url, open_store
 from storage.errors import Refusal
+from storage.records_state import read_state
 from storage.scratch import scratch_folder
 from storage.sealed import key_fits
 
@@ -86,12 +87,26 @@ async def _keep_ended(live: Store, saved: Store, settings: Settings) -> list[str
     for student_id in set(await erasure.erased_ids(live)) - set(await erasure.erased_ids(saved)):
         held |= await erasure.erase(saved, student_id)
         await privacy.forget_student(saved, student_id)
+    async with live.read() as connection:
+        has_records = bool((await read_state(connection)).revision)
+    if has_records:
+        erased = set(await traits.unnamed(saved, settings.exports))
+        if erased := erased - set(await traits.unnamed(live, settings.exports)):
+            await traits.erase(saved, sorted(erased))
     ended = await restoring_reach.end_again(live, saved)
     if held or ended or await upgrading.is_unreadable(saved):
         from bot.jobs.sync import catch_up, republish
 
         await (republish if held else catch_up)(saved, settings)
-    return [
-        f"Staff reach that has ended since the backup stays ended (rows: {ended:,}). "
-        "Sync the newest rosters, offerings and students file to give today's."
-    ] * bool(ended)
+    notes = []
+    if ended:
+        notes.append(
+            f"Staff reach that has ended since the backup stays ended (rows: {ended:,}). "
+            "Sync the newest rosters, offerings and students file to give today's."
+        )
+    if not has_records and not live.file:
+        notes.append(
+            "The database was empty. If it replaces a lost one, repeat any revocations, erasures "
+            "and opt-outs made after the backup."
+        )
+    return notes

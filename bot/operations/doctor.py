@@ -12,6 +12,7 @@ from sqlalchemy.exc import DBAPIError
 from bot import kinds
 from bot.config import Secrets, Settings, load_settings
 from bot.jobs.sync import stale_layers
+from bot.jobs.upgrading import is_unreadable
 from bot.meaning import model
 from bot.meaning.files import Unavailable
 from bot.shelf import Shelf
@@ -95,6 +96,10 @@ def _exposed(store: Store, settings: Settings) -> Iterator[Finding]:
 
 
 async def _models(store: Store, settings: Settings) -> Finding:
+    if await is_unreadable(store):
+        return Finding(
+            "note", "models", "Another release wrote them. `run` or `sync` rebuilds them."
+        )
     edition = await Shelf(store).latest()
     catalogue, summary = await edition.get(kinds.CATALOGUE), await edition.get(kinds.MODEL_SUMMARY)
     if catalogue is None or summary is None:

@@ -106,12 +106,28 @@ async def test_a_teacher_replaced_in_one_file_is_not_kept_by_the_other(registrar
     assert offered["2"] == "T"
 
 
+@pytest.mark.parametrize(
+    ("newer", "left"),
+    [
+        ("T,teacher,A\nU,teacher,X", "TA UX"),
+        ("U,teacher,X", "TA UB UX WC"),
+        ("U,teacher,\nZ,teacher,X", "TA U WC ZX"),
+        ("T,teacher,\nU,teacher,", "T TA U UB WC"),
+    ],
+)
+async def test_a_coordinators_course_follows_the_newest_staff_file(registrar, newer, left):
+    header = "staff_id,role,course_id\n"
+    await registrar.sync(f"{header}T,teacher,A\nU,teacher,B\nW,teacher,C")
+    await registrar.sync(header + newer)
+    assert " ".join(map("".join, await registrar.stored("staff_id course_id", "staff"))) == left
+
+
 async def test_a_column_that_is_no_longer_named_is_told_and_can_be_erased(registrar, store):
     registrar.importing = Importing(keep_columns=["faith", "gender"])
     for faith in ("Quaker", "Shaker"):
         await registrar.sync(f"student_id,faith,gender\na,{faith},f")
     fewer = Importing(keep_columns=["gender"])
-    assert "file: faith." in (await traits.reminder(store, fewer))[0]
+    assert "students: faith." in (await traits.reminder(store, fewer))[0]
     await traits.erase(store, await traits.unnamed(store, fewer))
     await privacy.empty_log(store)
     await undo_latest(store)
@@ -120,5 +136,10 @@ async def test_a_column_that_is_no_longer_named_is_told_and_can_be_erased(regist
 
 
 async def test_an_activity_file_keeps_no_sensitive_column_unnamed(registrar):
-    await registrar.sync("student_id,term,visits,Medical condition\na,2025-1,3,asthma")
+    file = "student_id,term,visits,Medical condition\na,2025-1,3,asthma"
+    await registrar.sync(file)
+    assert list((await registrar.load()).activity) == ["student_id", "term", "visits"]
+    registrar.importing = Importing(keep_columns=["medical condition"])
+    assert (await registrar.sync(file)).changed
+    await traits.erase(registrar.store, await traits.unnamed(registrar.store, Importing()))
     assert list((await registrar.load()).activity) == ["student_id", "term", "visits"]

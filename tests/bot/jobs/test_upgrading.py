@@ -7,6 +7,7 @@ from sqlalchemy import update
 from bot import kinds
 from bot.jobs import fingerprints, schedule, upgrading
 from bot.jobs.unattended import sync_quietly
+from bot.operations.doctor import examine
 from bot.shelf import Kind
 from storage.database import open_store
 from storage.sync import import_files
@@ -45,6 +46,13 @@ async def test_documents_of_another_shape_are_rebuilt(registrar, upgraded, throu
     else:
         await schedule.prepare(registrar.settings, print)
     assert (await registrar.read(kinds.STUDENT, "a")).student_id == "a"
+
+
+async def test_doctor_names_documents_of_another_shape(registrar, upgraded):
+    async for finding in examine(registrar.settings.file):
+        if finding.subject == "models":
+            break
+    assert "Another release" in finding.words
 
 
 async def test_a_reader_waits_for_the_sync_under_way(registrar, upgraded):

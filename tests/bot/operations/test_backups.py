@@ -15,10 +15,11 @@ from bot.operations.backups import back_up, restore
 from bot.operations.doctor import examine
 from bot.reply import Incoming
 from bot.shelf import Shelf
-from storage import accounts, erasure, privacy, restoring, scratch
+from storage import accounts, erasure, privacy, restoring, scratch, traits
 from storage.cipher import Cipher
 from storage.database import open_store
 from storage.errors import Refusal
+from storage.exports.options import Importing
 from storage.tables import metadata
 from tests.bot_api import BotApi
 from tests.serving import configure, link, write_grades
@@ -158,6 +159,18 @@ async def test_reach_that_ended_outlasts_any_restore_until_a_file_gives_it_again
     await take(roster("abc"), offered.format("W"))
     await restore(site.settings, newer)
     assert await reach() == {"U": "abc", "W": "abc", "V": "a"}
+
+
+async def test_an_erased_column_stays_erased_unless_the_store_is_lost(site):
+    named = Importing(keep_columns=["faith"])
+    file = export(site.file.parent, "student_id,faith\nS1,Quaker")
+    await sync(site.settings, [file], train=False, importing=named)
+    await back_up(site.settings, site.backup)
+    await site.do(traits.erase, ["faith"])
+    await restore(site.settings, site.backup)
+    assert b"Quaker" not in site.file.read_bytes()
+    site.file.unlink()
+    assert "erase-columns" in (await restore(site.settings, site.backup))[-1]
 
 
 async def test_what_a_killed_copy_left_is_cleared_and_a_running_one_is_not(site):
