@@ -11,6 +11,7 @@ from storage.exports.options import Importing
 from storage.exports.results import Grader
 from storage.exports.values import category_of
 from storage.exports.vocabulary import is_blank, number
+from storage.tables.records import REQUISITES
 
 Rows = Mapping[str, pd.DataFrame]  # by table
 TermOrder = Mapping[str, int]
@@ -126,6 +127,9 @@ def courses_of(rows: Rows, order: TermOrder, importing: Importing) -> pd.DataFra
     for name, table in (("course_title", "course_terms"), ("credits", "attempts")):
         seen = latest_values(rows[table], "course_id", name, order)
         courses[name] = courses[name].where(courses[name] != "", seen.reindex(ids, fill_value=""))
+    for name in REQUISITES:
+        seen = _as_last_offered(rows["offerings"], name, order)
+        courses[name] = courses[name].where(courses[name] != "", seen.reindex(ids, fill_value=""))
     listed = course_programs_of(rows, importing)
     for name in ("program", "category"):
         said = listed.loc[listed[name] != "", ["course_id", name]].drop_duplicates()
@@ -136,6 +140,19 @@ def courses_of(rows: Rows, order: TermOrder, importing: Importing) -> pd.DataFra
         credits=courses["credits"].map(number).astype(float),
         repeatable=courses["repeatable"] == "yes",
     )
+
+
+def _as_last_offered(offerings: pd.DataFrame, name: str, order: TermOrder) -> pd.Series:
+    """By course. In a term that fills the column for others, a blank drops an earlier text."""
+    rows = plain_frame(offerings[["term", "course_id", "section", name]])
+    rows = rows[rows.term.isin(rows.term[rows[name] != ""])]
+    when = rows.term.map(order)
+    rows = rows[(when == when.groupby(rows.course_id).transform("max")) & (rows[name] != "")]
+    rows = rows.sort_values("section").drop_duplicates(["course_id", name])
+    # Where sections differ, all their texts are kept, and none is taken for the course's.
+    labelled = "Section " + rows.section + ": " + rows[name]
+    texts = rows[name].mask(rows.course_id.duplicated(keep=False), labelled)
+    return texts.groupby(rows.course_id).agg("; ".join).astype(object)
 
 
 def latest_values(rows: pd.DataFrame, key: str, name: str, order: TermOrder) -> pd.Series:

@@ -22,7 +22,8 @@ from storage.tables.records import REACH, RecordTable
 STRICT = {
     "attempts": ("credits",),
     "students": ("name", "program", "cohort", "class", "status"),
-    "courses": ("credits", "prerequisites", "same_as", "repeatable"),
+    "courses": ("credits", *tables.REQUISITES, "same_as", "repeatable"),
+    "offerings": tables.REQUISITES,
     "course_programs": ("category",),
     "activity": ("value",),
 }

@@ -14,6 +14,7 @@ from storage.exports.results import Grader, setting
 from storage.exports.sheets import Sheet
 from storage.exports.vocabulary import is_blank, is_listed, number, shipped
 from storage.exports.wide import COURSE_HEADER
+from storage.tables.records import REQUISITES
 
 PERSON = ("student_id", "name", "first_name", "last_name", "program", "cohort", "class")
 OF_COURSE = (*sorted(COURSE), "credits", "category")
@@ -25,11 +26,11 @@ FIELDS_OF = {
     ),
     "wide": (*PERSON, "term", "year"),
     "students": (*PERSON, "term", "year", "status", "student_status", "advisor_id"),
-    "courses": (*OF_COURSE, "program", "prerequisites", "same_as", "repeatable"),
+    "courses": (*OF_COURSE, "program", *REQUISITES, "same_as", "repeatable"),
     "offerings": (
         *sorted(COURSE), "term", "year", "section", "teacher_id", "schedule", "rating",
         "days", "start_time", "end_time", "periods", "start_date", "end_date", "component", "weeks",
-        "room",
+        "room", *REQUISITES,
     ),
     "staff": (
         "staff_id", "role", "name", "first_name", "last_name", "program", "course_id", "course",

@@ -8,10 +8,11 @@ from storage.exports.dates import terms_of_dates
 from storage.exports.options import Importing
 from storage.exports.parts import Part
 from storage.exports.vocabulary import fold, is_blank, number, plain, value_words
+from storage.tables.records import REQUISITES
 
 BLANKABLE = (
     "program", "cohort", "class", "credits", "category", "end_term", "attempt", "try_number",
-    "section", "teacher_id", "advisor_id", "prerequisites", "same_as", "repeatable", "schedule",
+    "section", "teacher_id", "advisor_id", *REQUISITES, "same_as", "repeatable", "schedule",
     "component", "weeks", "room", "rating", "resit_grade", "retake_grade",
 )  # fmt: skip
 

@@ -54,14 +54,15 @@ student_traits = _records("student_traits", "student_id trait", "value")
 # What rows about a term say of the student and of the course.
 student_terms = _records("student_terms", "student_id term", "name program cohort class")
 course_terms = _records("course_terms", "course_id term", "course_title")
+REQUISITES = ("prerequisites", "corequisites", "excludes")
 courses = _records(
-    "courses",
-    "course_id",
-    "course_title credits prerequisites corequisites excludes same_as repeatable",
+    "courses", "course_id", f"course_title credits {' '.join(REQUISITES)} same_as repeatable"
 )
 course_programs = _records("course_programs", "course_id program", "category")
 offerings = _records(
-    "offerings", "term course_id section", "teacher_id schedule rating component weeks room"
+    "offerings",
+    "term course_id section",
+    f"teacher_id schedule rating component weeks room {' '.join(REQUISITES)}",
 )
 staff = _records("staff", "staff_id role program course_id", "name")
 activity = _records("activity", "term student_id measure", "value")
