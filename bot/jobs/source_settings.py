@@ -13,6 +13,7 @@ class Sources(Section):
     full: bool = False
     every_minutes: float = Field(15, gt=0)
     settle_seconds: float = Field(5, ge=0)
+    final_line_break: bool = True
     timeout_seconds: float = Field(300, gt=0)
 
     @field_validator("paths")

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bot.config import Settings
-from bot.jobs.source_download import download
+from bot.jobs.source_download import download, name_of
 from bot.jobs.source_settings import is_address
 from storage import source_marks
 from storage.database import Store
 from storage.errors import Refusal
-from storage.exports.files import exports_in, list_files
+from storage.exports.files import ends_properly, exports_in, list_files
 from storage.scratch import scratch_folder
 from storage.source_marks import Mark
 
@@ -67,6 +67,8 @@ async def collect(
         unread = kept if not wants_all else set() if full else outdated
         for source in (source for source in marks if source not in unread):
             path = paths[source] or (await download(source, _new_folder(scratch), settings)).file
+            if path and source not in kept and sources.final_line_break and not ends_properly(path):
+                raise _unfinished(source)
             arrival = marks[source].arrival - (this_round if source in outdated else 0)
             due |= {path: arrival} if path else {}
         if not marks and not only_changed:
@@ -77,6 +79,14 @@ async def collect(
         yield Delivery(
             due, full, store, marks, frozenset({*marks} - unread - outdated), len(outdated)
         )
+
+
+def _unfinished(source: str) -> Refusal:
+    return Refusal(
+        f"{name_of(source) if is_address(source) else source} stops in the middle of a line or "
+        "table, so it may be cut short, and nothing was synced. If it is whole, end it with a line "
+        "break; if its writer never does, set `final_line_break = false` under [sources]."
+    )
 
 
 def _new_folder(parent: Path) -> Path:

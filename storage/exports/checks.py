@@ -14,6 +14,7 @@ from storage.exports.options import Importing
 from storage.exports.parts import Part
 from storage.exports.remarks import read_marks_in_remarks
 from storage.exports.results import Fault, Grader, setting
+from storage.exports.spreadsheets.shown import UNCOMPUTED
 from storage.exports.term_columns import counted_semester, names_no_year, term_of
 from storage.exports.term_spellings import spelling_of
 from storage.exports.terms import own_terms, year_and_season
@@ -34,6 +35,10 @@ Check = Callable[[str], Fault | None]
 def clean(part: Part, importing: Importing, grader: Grader) -> None:
     normalise(part, importing)
     _skip_ignored(part, importing)
+    remedy = "Open the workbook in a spreadsheet program, recalculate it and save it"
+    for field in list(part.frame):
+        found = cells.where(part.frame[field], lambda text: UNCOMPUTED in text)
+        part.reject(found, Fault("a formula that was never computed", "", remedy))
     for field in KEYS:
         if field in part.frame and (field, part.kind) != ("course_id", "staff"):
             fault = Fault(f"no {field}", "", "Fill it in, or delete the row")

@@ -1,6 +1,5 @@
 """A sheet of cells, whatever kind of file it came from."""
 
-import itertools
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -12,7 +11,7 @@ from storage.errors import Refusal
 from storage.exports import cells
 
 MAX_COLUMNS = 5000
-MAX_CELLS = 500_000_000
+MAX_CELL_LENGTH = 1_000_000
 
 _INVISIBLE = re.compile(
     "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"
@@ -28,10 +27,11 @@ class Grid:
     file: str
     sheet: str
     cells: pd.DataFrame
+    within: str = ""  # the archive and folder that hold the file, like `all.zip/2025/`
 
     @property
     def source(self) -> str:
-        return f'{self.file}, sheet "{self.sheet}"' if self.sheet else self.file
+        return self.within + self.file + (f', sheet "{self.sheet}"' if self.sheet else "")
 
 
 def tidy_cell(text: str) -> str:
@@ -43,18 +43,23 @@ def tidy_cell(text: str) -> str:
 
 
 def grid_of(file: str, sheet: str, columns: Sequence[pd.Series]) -> Grid:
+    if any(len(max(cells.categories(c), key=len, default="")) > MAX_CELL_LENGTH for c in columns):
+        raise overlong(file)
     tidied = {place: cells.recode(column, tidy_cell) for place, column in enumerate(columns)}
     return Grid(file, sheet, pd.DataFrame(tidied))
 
 
-def grid_of_rows(file: str, sheet: str, rows: Sequence[Sequence[str]]) -> Grid:
-    check_shape(file, len(rows), max(map(len, rows), default=0))
-    return grid_of(file, sheet, [*map(cells.column, itertools.zip_longest(*rows, fillvalue=""))])
+def overlong(file: str) -> Refusal:
+    return Refusal(
+        f"{file} has a cell or line past the limit of {MAX_CELL_LENGTH:,} characters. "
+        "Export it without attachments or long texts."
+    )
 
 
-def check_shape(file: str, rows: int, columns: int) -> None:
-    if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+def check_shape(file: str, rows: int, columns: int, most: int) -> None:
+    if columns > MAX_COLUMNS or rows * columns > most:
         raise Refusal(
             f"{file} spans {rows:,} rows and {columns:,} columns, past the limit of "
-            f"{MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells. Delete stray cells outside the table."
+            f"{MAX_COLUMNS:,} columns or {most:,} cells for this file. "
+            "Delete stray cells outside the table."
         )

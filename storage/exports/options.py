@@ -130,7 +130,7 @@ class Importing(Options):
         try:
             "a".encode(name or "ascii")
         except LookupError:
-            raise ValueError("unknown; try utf-8, utf-16, gbk, big5 or cp1252") from None
+            raise ValueError("unknown; try utf-8, utf-16, gbk, cp950 or cp1252") from None
         return name
 
     @field_validator("columns")

@@ -13,6 +13,7 @@ from storage.exports.column_groups import unstacked
 from storage.exports.columns import Unsettled
 from storage.exports.coursework import check_not_coursework
 from storage.exports.files import check_rows, list_files
+from storage.exports.formats import grids_in
 from storage.exports.headers import Headers
 from storage.exports.layout import Layout, declared_kind, layout_of
 from storage.exports.options import Grading, Importing
@@ -22,10 +23,8 @@ from storage.exports.scale_checks import check_assumptions, check_magnitude
 from storage.exports.shaping import shape
 from storage.exports.sheets import Sheet, sheet_of
 from storage.exports.term_columns import check_pinned_terms
-from storage.exports.texts import read_text
 from storage.exports.unread import check_unread
 from storage.exports.vocabulary import fold
-from storage.exports.workbooks import OLE, ZIP, read_workbook
 
 Progress = Callable[[str, float], None]  # what is being done, and the share that is done
 
@@ -73,12 +72,8 @@ def read_exports(
 
 
 def sheets_in(file: Path, importing: Importing) -> Iterator[Sheet]:
-    with file.open("rb") as opened:
-        is_workbook = opened.read(4) in (ZIP, OLE)
-    grids = read_workbook(file, importing) if is_workbook else [read_text(file, importing)]
+    grids = grids_in(file, importing)
     sheets = [*filter(None, (sheet_of(grid, Headers(importing)) for grid in grids))]
-    if not sheets:
-        raise Refusal(f"{file.name} is empty. Export it again, or take it away.")
     return (sheet for sheet in sheets if declared_kind(sheet, importing) != "ignore")
 
 
@@ -95,8 +90,11 @@ def parts_of(
             if has_known_columns or unsettled.kind == "wide":
                 raise
             strangers.append(unsettled)
-    if strangers and not parts:
-        raise strangers[0]
+    sources = {part.source for part in parts}
+    known = {(s.grid.within, s.grid.file) for s in sheets if s.grid.source in sources}
+    for stranger in strangers:
+        if (stranger.sheet.grid.within, stranger.sheet.grid.file) not in known:
+            raise stranger
     notes += [
         f"{other.sheet.grid.source} holds no known table and was left out." for other in strangers
     ]

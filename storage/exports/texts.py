@@ -4,52 +4,58 @@ import csv
 import io
 import itertools
 import re
-from contextlib import suppress
-from pathlib import Path
 
-import chardet
 import lxml.etree
 import lxml.html
 import pandas as pd
 
 from storage.errors import Refusal
 from storage.exports import cells
-from storage.exports.files import check_rows
-from storage.exports.grid import MAX_COLUMNS, Grid, check_shape, grid_of, grid_of_rows, tidy_cell
+from storage.exports.charsets import as_utf8
+from storage.exports.files import check_rows, is_markup
+from storage.exports.grid import (
+    MAX_CELL_LENGTH,
+    MAX_COLUMNS,
+    Grid,
+    check_shape,
+    grid_of,
+    overlong,
+    tidy_cell,
+)
 from storage.exports.headers import HEADER_ROWS, Headers
 from storage.exports.options import Importing
 
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gb18030", "big5", "cp1252"]
+MAX_CELLS = 500_000_000
+# Text spends a byte or more on a cell, so far more cells than bytes are nearly all empty.
+CELLS_PER_BYTE, ANY_FILE_MAY_SPAN = 2, 5_000_000
 DELIMITERS = ",;\t|"
 HEADINGS = ("h1", "h2", "h3", "h4", "caption", "p")
 
 
-def read_text(path: Path, importing: Importing) -> Grid:
-    data = _as_utf8(path, importing).removeprefix(b"\xef\xbb\xbf")
-    if data[:2000].lstrip().startswith(b"<") and re.search(rb"(?i)<(\w+:)?table", data):
-        return grid_of_rows(path.name, "", _html_rows(path.name, data, importing))
+def read_text(name: str, data: bytes, importing: Importing) -> Grid:
+    if not is_markup(data):
+        _check_line_lengths(name, data)
+    data = as_utf8(name, data, importing.encoding)
+    if is_markup(data) and re.search(rb"(?i)<(\w+:)?table", data):
+        across = itertools.zip_longest(*_html_rows(name, data, importing), fillvalue="")
+        return grid_of(name, "", [*map(cells.column, across)])
     lines = max(data.count(b"\n"), data.count(b"\r"))
-    check_rows(path.name, lines - 1, importing)
+    check_rows(name, lines - 1, importing)
     delimiter, width = _dialect(data[:200_000].decode(errors="ignore"), Headers(importing))
-    frame = _parse(path.name, data, delimiter, width, lines) if width else pd.DataFrame()
+    frame = _parse(name, data, delimiter, width, lines) if width else pd.DataFrame()
     columns = [cells.column(frame[place].to_numpy()[1:]) for place in frame]
-    _check_quotes(path.name, columns, delimiter)
-    return grid_of(path.name, "", columns)
+    _check_quotes(name, columns, delimiter)
+    return grid_of(name, "", columns)
 
 
-def _as_utf8(path: Path, importing: Importing) -> bytes:
-    data = path.read_bytes()
-    encoding = (
-        importing.encoding
-        or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"]
-    )
-    with suppress(UnicodeError):
-        if encoding:
-            return data.decode(encoding).encode()
-    raise Refusal(
-        f"{path.name} is neither a workbook nor complete text in {encoding or 'a known encoding'}. "
-        'Export it as CSV or xlsx, or name its encoding, like `encoding = "gbk"` under [exports].'
-    )
+def _check_line_lengths(name: str, data: bytes) -> None:
+    for end in range(MAX_CELL_LENGTH, len(data), MAX_CELL_LENGTH):
+        if all(data.find(line_end, end - MAX_CELL_LENGTH, end) < 0 for line_end in b"\n\r"):
+            raise overlong(name)
+
+
+def _most_cells(data: bytes) -> int:
+    return min(ANY_FILE_MAY_SPAN + len(data) * CELLS_PER_BYTE, MAX_CELLS)
 
 
 def _dialect(sample: str, headers: Headers) -> tuple[str, int]:
@@ -68,7 +74,7 @@ def _dialect(sample: str, headers: Headers) -> tuple[str, int]:
 
 
 def _parse(name: str, data: bytes, delimiter: str, width: int, lines: int) -> pd.DataFrame:
-    check_shape(name, lines, width)
+    check_shape(name, lines, width, _most_cells(data))
     try:
         # A first line of full width keeps the parser from taking a long row's cells as an index.
         return pd.read_csv(
@@ -103,8 +109,6 @@ def _open_quote(name: str, row: int) -> Refusal:
 
 
 def _html_rows(name: str, data: bytes, importing: Importing) -> list[list[str]]:
-    if b"urn:schemas-microsoft-com:office:spreadsheet" in data[:2000] and b"<Row" in data:
-        raise Refusal(f"{name} is an XML Spreadsheet 2003 file. Save it as xlsx or CSV.")
     parser = lxml.html.HTMLParser(encoding="utf-8", no_network=True, huge_tree=True)
     page = lxml.html.document_fromstring(data, parser)
     lxml.etree.strip_elements(page, "script", "style", with_tail=False)
@@ -112,13 +116,15 @@ def _html_rows(name: str, data: bytes, importing: Importing) -> list[list[str]]:
         line_break.text = " "
     rows: list[list[str]] = []
     spanning: dict[int, tuple[str, int]] = {}
+    width = 0
     for element in page.iter("tr", *HEADINGS):
         if element.tag == "tr" and element.find(".//table") is None:
             rows.append(_html_row(element, spanning))
-            check_rows(name, len(rows), importing)
-            check_shape(name, len(rows), len(rows[-1]))
+            width = max(width, len(rows[-1]))
         elif element.tag != "tr" and element.getparent().tag not in ("td", "th"):
             rows.append([element.text_content()])
+        check_rows(name, len(rows), importing)
+        check_shape(name, len(rows), width, _most_cells(data))
     return rows
 
 
@@ -133,6 +139,8 @@ def _html_row(row: lxml.html.HtmlElement, spanning: dict[int, tuple[str, int]]) 
             placed[place] = "" if offset else cell.text_content()
             if (down := _span(cell, "rowspan")) > 1:
                 spanning[place] = (placed[place], down - 1)
+        if len(placed) > MAX_COLUMNS:
+            break
     return [placed.get(place, "") for place in range(max(placed, default=-1) + 1)]
 
 

@@ -1,90 +1,80 @@
-"""Sheets of xlsx, xls and ods files."""
+"""Sheets of workbooks, read in a process of their own.
 
-import datetime
+A stray cell or a long text used again and again makes a small workbook fill any memory, and
+the reader then aborts. So its memory is capped, and only that process ends.
+"""
+
+import json
+import os
 import re
-import zipfile
-import zlib
-from collections.abc import Iterator
-from pathlib import Path
+import subprocess
+import sys
+from typing import Any
 
-from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    CellError,
-    SheetVisibleEnum,
-)
+import numpy as np
 
 from storage.errors import Refusal
+from storage.exports import cells
 from storage.exports.files import MEGABYTE, check_rows
-from storage.exports.grid import Grid, check_shape, grid_of_rows
+from storage.exports.grid import Grid, check_shape, grid_of
 from storage.exports.options import Importing
 
-ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-EXACT_DIGITS = 15  # a spreadsheet rounds longer numbers
+READER = (sys.executable, "-P", "-m", "storage.exports.spreadsheets")
+MEMORY_FOR_ANY, MEMORY_PER_BYTE = 300 * MEGABYTE, 200
+SECONDS_FOR_ANY, SECONDS_PER_MEGABYTE = 120, 60
+MAX_CELLS, BYTES_PER_CELL = 100_000_000, 32
 
-_FAR_CELL = re.compile(rb'<c r="([A-Z]{2,3})\d')
-_ROW = re.compile(rb'<row r="(\d{1,9})"')
 
-
-def read_workbook(path: Path, importing: Importing) -> Iterator[Grid]:
+def read_workbook(name: str, data: bytes, importing: Importing) -> list[Grid]:
+    memory = MEMORY_FOR_ANY + MEMORY_PER_BYTE * len(data)
+    spare = min(memory // BYTES_PER_CELL, MAX_CELLS)
+    seconds = SECONDS_FOR_ANY + SECONDS_PER_MEGABYTE * len(data) // MEGABYTE
     try:
-        is_ods = False
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                _check_unpacked(path.name, archive, importing)
-                is_ods = "content.xml" in archive.namelist()
-        # From the open file, the format is told by content: the suffix is often wrong.
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-            for name in shown:
-                sheet = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
-                check_rows(path.name, sheet.height, importing)
-                yield grid_of_rows(path.name, name, _rows(sheet))
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise Refusal(
-            f"{path.name} cannot be opened as a workbook ({error}). If it is an archive, unpack "
-            "it; if it is cut short or has a password, export it again without one."
-        ) from None
-
-
-def _check_unpacked(file: str, archive: zipfile.ZipFile, importing: Importing) -> None:
-    if sum(part.file_size for part in archive.infolist()) > importing.max_unpacked_mb * MEGABYTE:
-        raise Refusal(
-            f"{file} unpacks to more than the limit of {importing.max_unpacked_mb:,} MB. "
-            "Export it as CSV, or raise `max_unpacked_mb` under [exports]."
+        reader = subprocess.run(
+            [*READER, str(memory), str(spare)],
+            input=data,
+            capture_output=True,
+            check=False,
+            timeout=seconds,
+            env=os.environ | {"RUST_BACKTRACE": "0"},  # with no memory left, printing one hangs
         )
-    # A sheet is read as a full rectangle, which one stray cell can make enormous.
-    for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/")):
-        rows, columns = 0, 0
-        with archive.open(name) as part:
-            while chunk := part.read(1 << 24):
-                rows = max([rows, *map(int, _ROW.findall(chunk))])
-                columns = max([columns, *map(_column_number, set(_FAR_CELL.findall(chunk)))])
-        check_shape(file, rows, columns)
+    except subprocess.TimeoutExpired:
+        raise Refusal(
+            f"{name} was not read within the limit of {seconds:,} seconds. Export it as CSV."
+        ) from None
+    book = {} if reader.returncode else json.loads(reader.stdout)
+    if "sheets" not in book:
+        cause = reader.stderr.decode(errors="replace") + book.get("error", "")
+        if cause and not re.search("(?i)memory|cell limit", cause):
+            raise unopenable(name, cause.strip().splitlines()[-1])
+        raise Refusal(
+            f"{name} is past the limit for a workbook of its size: {spare:,} cells, empty ones "
+            f"included, or {memory // MEGABYTE:,} MB of memory. Delete stray cells outside the "
+            "table (Ctrl+End goes to the last) and columns of long text, or export it as CSV."
+        )
+    grids = []
+    for sheet in book["sheets"]:
+        height, width = max(sheet["rows"], default=-1) + 1, len(sheet["columns"])
+        check_rows(name, len(sheet["rows"]), importing)
+        check_shape(name, height, width, spare)
+        spare -= height * width
+        grids.append(_grid(name, sheet, height))
+    return grids
 
 
-def _column_number(letters: bytes) -> int:
-    return int(sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters))))
+def _grid(name: str, sheet: dict[str, Any], height: int) -> Grid:
+    columns, rows = [], np.array(sheet["rows"], dtype=np.intp)
+    for texts, used in sheet["columns"]:
+        codes = np.zeros(height, dtype=np.int32)
+        codes[rows] = used
+        for top, bottom in sheet["merged"].get(str(len(columns)), ()):
+            codes[top + 1 : bottom + 1] = codes[top : top + 1]
+        columns.append(cells.coded(texts, codes))
+    return grid_of(name, sheet["name"], columns)
 
 
-def _rows(sheet: CalamineSheet) -> list[list[str]]:
-    rows = [
-        [cell if type(cell) is str else _text(cell) for cell in row]
-        for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    ]
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-        for row in rows[top + 1 : bottom + 1]:
-            if left < len(row):
-                row[left] = rows[top][left]
-    return rows
-
-
-def _text(cell: object) -> str:
-    if isinstance(cell, CellError):
-        return cell.value
-    if isinstance(cell, float | int) and not isinstance(cell, bool):
-        return f"{cell:.5E}" if abs(cell) >= 10**EXACT_DIGITS else f"{cell:.{EXACT_DIGITS}g}"
-    if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
-        return str(cell.date())
-    return str(cell)
+def unopenable(name: str, cause: str) -> Refusal:
+    return Refusal(
+        f"{name} cannot be opened as a workbook or archive ({cause}). If it is cut short or has "
+        "a password, export it again without one."
+    )

@@ -2,8 +2,10 @@
 
 import asyncio
 import datetime
+import gzip
 import ipaddress
 import ssl
+from contextlib import asynccontextmanager, closing, suppress
 
 import pytest
 from aiohttp import web
@@ -35,6 +37,8 @@ def folder(registrar):
 @pytest.fixture(autouse=True)
 def token(monkeypatch):
     monkeypatch.setenv("COURSEWISE_SOURCE_TOKEN", "t0ken")
+    for name in ("HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy"):
+        monkeypatch.delenv(name, raising=False)
 
 
 async def look(registrar):
@@ -47,9 +51,9 @@ def follow(registrar, server, more=""):
 
 async def test_a_later_file_corrects_an_earlier_one_that_is_still_in_the_folder(registrar, folder):
     assert await look(registrar) is None
-    (folder / "z.csv").write_text(one(70) + "b,2025-1,A,3,60")
+    (folder / "z.csv").write_text(one(70) + "b,2025-1,A,3,60\n")
     await look(registrar)
-    (folder / "a.csv").write_text(one(80) + "b,2025-1,A,3,")
+    (folder / "a.csv").write_text(one(80) + "b,2025-1,A,3,\n")
     await look(registrar)
     assert await grades(registrar) == [80, 60]
     assert not (await registrar.sync()).published
@@ -82,7 +86,7 @@ async def test_a_file_still_being_written_waits_for_a_later_round(registrar, fol
 async def test_full_sources_are_read_together_and_drop_what_none_holds(registrar, folder):
     registrar.configure('[sources]\npaths = ["drop"]\nsettle_seconds = 0\nfull = true')
     (folder / "one.csv").write_text(one("", "a"))
-    (folder / "two.csv").write_text(one("", "b") + "c,2025-1,A,3,")
+    (folder / "two.csv").write_text(one("", "b") + "c,2025-1,A,3,\n")
     await look(registrar)
     (folder / "two.csv").write_text(one("", "b"))
     await look(registrar)
@@ -92,11 +96,11 @@ async def test_full_sources_are_read_together_and_drop_what_none_holds(registrar
 @pytest.mark.parametrize("full", ["false", "true"])
 async def test_an_unchanged_source_does_not_override_a_later_sync(registrar, folder, full):
     registrar.configure(f'[sources]\npaths = ["drop"]\nsettle_seconds = 0\nfull = {full}')
-    (folder / "old.csv").write_text(one(60) + "c,2025-1,A,3,")
+    (folder / "old.csv").write_text(one(60) + "c,2025-1,A,3,\n")
     await look(registrar)
     await registrar.sync(one(88))
     assert not (await registrar.sync()).published
-    (folder / "new.csv").write_text(one("") + "b,2025-1,A,3,70")
+    (folder / "new.csv").write_text(one("") + "b,2025-1,A,3,70\n")
     assert await look(registrar) is None
     marks = await grades(registrar)
     assert (marks[:2], len(marks)) == ([88, 70], 3)
@@ -175,6 +179,23 @@ async def cut_short(request):
     return response
 
 
+async def half_a_gzip(request):
+    body = gzip.compress(one(85).encode(), compresslevel=0)[:-8]
+    return web.Response(body=body, headers={"Content-Encoding": "gzip"})
+
+
+async def half_written(request):
+    return web.Response(text=one(85)[:-2])
+
+
+async def cut_between_chunks(request):
+    response = web.StreamResponse()
+    await response.prepare(request)
+    await response.write(one(8).encode())
+    request.transport.close()
+    return response
+
+
 async def oversized(request):
     response = web.StreamResponse()
     await response.prepare(request)
@@ -189,7 +210,10 @@ async def oversized(request):
         (silent, "timeout_seconds"),
         (circling, "redirects more than"),
         (login_page, "no column names a student"),
-        (cut_short, "could not be fetched"),
+        (cut_short, "cut short"),
+        (half_a_gzip, "cut short"),
+        (half_written, "cut short"),
+        (cut_between_chunks, "cut short"),
         (oversized, "max_file_mb"),
     ],
 )
@@ -236,3 +260,114 @@ async def test_https_needs_a_certificate_that_is_trusted(registrar, tmp_path, mo
 def test_an_address_that_would_leak_is_no_valid_setting(address):
     with pytest.raises(ValidationError):
         Sources(paths=(address,))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+async def test_a_half_written_file_is_not_believed_until_it_is_whole(registrar, folder, encoding):
+    (folder / "grades.csv").write_text(one(85)[:-2], encoding)
+    assert "cut short" in await look(registrar)
+    assert await grades(registrar) == []
+    (folder / "grades.csv").write_text(one(85), encoding)
+    assert await look(registrar) is None
+    assert await grades(registrar) == [85]
+
+
+async def test_a_web_page_is_whole_once_its_table_is_closed(registrar, folder):
+    page = "<table>" + "".join("<tr><td>" + row.replace(",", "<td>") for row in one(85).split())
+    (folder / "grades.xls").write_text("<table></table>" + page[:-1])
+    assert "cut short" in await look(registrar)
+    (folder / "grades.xls").write_text(page + "</table>")
+    await look(registrar)
+    assert await grades(registrar) == [85]
+
+
+async def test_a_writer_may_be_known_to_leave_the_last_line_break_off(registrar, folder):
+    registrar.configure('[sources]\npaths = ["drop"]\nsettle_seconds = 0\nfinal_line_break = false')
+    (folder / "grades.csv").write_text(one(85).strip())
+    await look(registrar)
+    assert await grades(registrar) == [85]
+
+
+async def test_a_whole_gzip_answer_is_read(registrar):
+    async def answer(request):
+        body = gzip.compress(one(85).encode())
+        return web.Response(body=body, headers={"Content-Encoding": "gzip"})
+
+    async with RawTestServer(answer) as server:
+        follow(registrar, server)
+        await look(registrar)
+    assert await grades(registrar) == [85]
+
+
+@asynccontextmanager
+async def listening(answer):
+    """Gives the port of a server that calls `answer` with each request's head."""
+
+    async def serve(reader, writer):
+        with closing(writer):
+            head = await reader.readuntil(b"\r\n\r\n")
+            await answer(head.decode(), reader, writer)
+
+    async with await asyncio.start_server(serve, "127.0.0.1", 0) as server:
+        yield server.sockets[0].getsockname()[1]
+
+
+async def test_an_answer_of_unstated_length_must_come_twice_alike(registrar):
+    bodies = [one(70), *[one(70) + "b,2025-1,A,3,80\n"] * 3]
+
+    async def answer(head, reader, writer):
+        writer.write(f"HTTP/1.0 200 OK\r\n\r\n{bodies.pop(0)}".encode())
+
+    async with listening(answer) as port:
+        registrar.configure(f'[sources]\npaths = ["http://127.0.0.1:{port}/a.csv"]')
+        assert "cut short" in await look(registrar)
+        assert await look(registrar) is None
+    assert await grades(registrar) == [70, 80]
+
+
+async def test_signed_addresses_are_sent_byte_for_byte(registrar):
+    first, second = "/a%2Fb%7e/./x.csv?sig=a%2Bb%3d%2F&se=10%3A00&e", "/y%3A.csv?k=%2f%41+[1]"
+    asked = []
+
+    async def answer(head, reader, writer):
+        asked.append(head.split()[1])
+        status = f"302 Found\r\nLocation: {second}" if len(asked) == 1 else "200 OK"
+        writer.write(
+            f"HTTP/1.1 {status}\r\nContent-Length: {len(one(70))}\r\n\r\n{one(70)}".encode()
+        )
+
+    async with listening(answer) as port:
+        registrar.configure(f'[sources]\npaths = ["http://127.0.0.1:{port}{first}=成 1"]')
+        assert await look(registrar) is None
+    assert asked == [first + "=%E6%88%90%201", second]
+
+
+async def test_a_download_goes_through_the_proxy_unless_exempt(registrar, tmp_path, monkeypatch):
+    tunnels = []
+
+    async def answer(request):
+        return web.Response(text=one(70 + len(tunnels)))
+
+    async def pipe(reader, writer):
+        with closing(writer), suppress(ConnectionError):
+            while data := await reader.read(65536):
+                writer.write(data)
+
+    async def tunnel(head, reader, writer):
+        tunnels.append(head)
+        far_reader, far_writer = await asyncio.open_connection("127.0.0.1", server.port)
+        writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        await asyncio.gather(pipe(reader, far_writer), pipe(far_reader, writer))
+
+    server = RawTestServer(answer)
+    await server.start_server(ssl=self_signed(tmp_path / "registrar.pem"))
+    async with server, listening(tunnel) as port:
+        follow(registrar, server)
+        monkeypatch.setenv("HTTPS_PROXY", f"http://127.0.0.1:{port}")
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "registrar.pem"))
+        assert await sync_in_child(registrar.settings) is None
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        assert "certificate" in await look(registrar)  # this process trusts no test certificate
+        assert [head.split()[:2] for head in tunnels] == [["CONNECT", f"127.0.0.1:{server.port}"]]
+    assert await grades(registrar) == [71]
+    assert "t0ken" not in tunnels[0]

@@ -1,6 +1,7 @@
 """A file as people save it gives the same rows as a clean one, or a message with the cause."""
 
 import csv
+import gzip
 import io
 import zipfile
 
@@ -51,6 +52,8 @@ def test_text_as_people_save_it_reads_alike(tmp_path, content):
         ("utf-16-le", "José"),
         ("gbk", "欧阳娜"),
         ("big5", "陳怡君"),
+        ("gbk", "王堃"),
+        ("cp950", "游恒碁"),
         ("cp1252", "Müller"),
     ],
 )
@@ -82,7 +85,8 @@ def test_workbooks_read_alike_whatever_their_suffix(tmp_path):
         for c, cell in enumerate(row):
             sheet.write(r, c, cell)
     old.save(tmp_path / "a.xls")
-    pd.DataFrame(TYPED).to_excel(tmp_path / "a.ods", header=False, index=False)
+    pd.DataFrame(TYPED).to_excel(tmp_path / "a.ods", engine="odf", header=False, index=False)
+    assert b"opendocument" in zipfile.ZipFile(tmp_path / "a.ods").read("mimetype")
     html = "".join("<tr><td>" + "<td>".join(row) for row in TABLE)
     for file in (
         tmp_path / "a.xls",
@@ -125,7 +129,7 @@ def test_html_pulls_in_no_other_file(tmp_path):
 
 def test_a_folder_gives_its_exports_and_not_lock_files(tmp_path):
     export(tmp_path, CLEAN, "GRADES.CSV")
-    for name in ("~$grades.xlsx", ".hidden.csv", "grades.csv.part", "README.txt"):
+    for name in ("~$grades.xlsx", ".hidden.csv", "grades.csv.part", "README.txt", "manifest.xml"):
         export(tmp_path, "no table", name)
     assert attempts(read(tmp_path)) == EXPECTED
 
@@ -160,17 +164,9 @@ def test_input_past_a_limit_is_refused_with_the_setting_that_raises_it(tmp_path)
     with pytest.raises(Refusal, match="max_file_mb"):
         read(export(tmp_path, b"x" * 1_000_001), max_file_mb=1)
     with zipfile.ZipFile(tmp_path / "a.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("xl/sharedStrings.xml", " " * 1_000_001)
+        archive.writestr("xl/workbook.xml", " " * 1_000_001)
     with pytest.raises(Refusal, match="max_unpacked_mb"):
         read(tmp_path / "a.xlsx", max_unpacked_mb=1)
-
-
-def test_a_stray_cell_in_a_far_corner_is_refused_before_it_fills_the_memory(tmp_path):
-    book = openpyxl.Workbook()
-    book.active["A1"], book.active["XFD1048576"] = "student_id", "x"
-    book.save(tmp_path / "a.xlsx")
-    with pytest.raises(Refusal, match="stray cells"):
-        read(tmp_path / "a.xlsx")
 
 
 def test_written_text_is_no_formula_and_numbers_stay_numbers():
@@ -198,3 +194,69 @@ def test_the_row_limit_holds_for_all_files_together_and_in_every_format(tmp_path
     ):
         with pytest.raises(Refusal, match="max_rows"):
             read(files, max_rows=limit)
+
+
+@pytest.mark.parametrize("encoding", ["", "big5"])
+def test_a_registrys_own_character_leaves_big5_readable(tmp_path, encoding):
+    text = "學號,姓名\n1,陳怡君\n2,林?明\n3,許功蓋\n".encode("cp950")
+    file = export(tmp_path, text.replace(b"?", b"\x81\x40"))
+    names = rows(read(file, encoding=encoding).tables["students"], "student_id name")
+    assert names == [("1", "陳怡君"), ("2", "林\ueeb8明"), ("3", "許功蓋")]
+
+
+def zipped(files):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def test_an_archive_reads_as_its_files_do(tmp_path):
+    files = {
+        "2025/grades.xlsx": workbook(tmp_path / "a.xlsx", S=TYPED).read_bytes(),
+        "2025/students.csv": "student_id,name\n007,张三\n".encode("gbk"),
+        "2025/old.csv": CLEAN.replace("80", "10"),
+        "__MACOSX/2025/._students.csv": b"\0\5",
+        "letter.pdf": b"%PDF",
+    }
+    batch = read(export(tmp_path, zipped(files), "all.zip"), kinds={"old.csv": "ignore"})
+    assert attempts(batch) == EXPECTED
+    assert "张三" in rows(batch.tables["students"], "name")
+    assert attempts(read(export(tmp_path, gzip.compress(CLEAN.encode()), "a.csv.gz"))) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (zipped({"a/b.csv": CLEAN.replace("80", "8O")}), "all.zip/a/b.csv"),
+        (zipped({"a.csv": CLEAN, "b.csv": ""}), "b.csv is empty"),
+        (zipped({"a.csv": CLEAN, "b.csv": "x,y\n1,2\n"}), "b.csv.*no column names a student"),
+        (zipped({"letter.pdf": "%PDF"}), "holds no export"),
+        (zipped({"inner.zip": zipped({"a.csv": CLEAN})}), "within an archive"),
+        (zipped({"a.csv": CLEAN})[:-30], "cut short"),
+        (gzip.compress(CLEAN.encode())[:-9], "cut short"),
+    ],
+    ids=["bad row", "empty file", "unknown file", "no export", "nested", "cut zip", "cut gzip"],
+)
+def test_a_faulty_archive_is_refused_with_its_cause(tmp_path, content, message):
+    with pytest.raises(Refusal, match=message):
+        read(export(tmp_path, content, "all.zip"))
+
+
+COSTLY = {
+    "one huge cell": (lambda: CLEAN + "x" * 2_500_000, "1,000,000 characters"),
+    "a huge cell of many lines": (
+        lambda: CLEAN + '"' + "x\r" * 600_000 + '"',
+        "1,000,000 characters",
+    ),
+    "wide and empty": (lambda: HEADER + "," * 4000 + "\n" * 100_000, "stray cells"),
+    "spanning HTML": (lambda: "<table><tr><td colspan=4000>a" + "<tr>" * 9000, "stray cells"),
+    "packed blanks": (lambda: gzip.compress(b"\n" * 52_000_000), "200 times its size"),
+}
+
+
+@pytest.mark.parametrize(("content", "message"), COSTLY.values(), ids=COSTLY)
+def test_text_that_would_cost_far_more_than_its_size_is_refused(tmp_path, content, message):
+    with pytest.raises(Refusal, match=message):
+        read(export(tmp_path, content()))
