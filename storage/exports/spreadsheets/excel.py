@@ -4,8 +4,8 @@ import datetime
 import io
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from typing import IO
+from collections.abc import Callable, Iterable, Iterator
+from typing import IO, Any
 from zipfile import ZipFile
 
 from lxml import etree
@@ -46,7 +46,7 @@ def xlsx_sheets(data: bytes, archive: ZipFile) -> Iterator[Sheet]:
 
 def xls_sheets(data: bytes) -> Iterator[Sheet]:
     def remarks(name: str) -> Remarks:
-        import xlrd
+        import xlrd  # type: ignore[import-untyped]
 
         with xlrd.open_workbook(
             file_contents=data,
@@ -76,7 +76,7 @@ def _sheets(data: bytes, remarks: Callable[[str], Remarks]) -> Iterator[Sheet]:
 
 def _rows(sheet: CalamineSheet, remarks: Remarks) -> Iterator[tuple[int, list[str]]]:
     left = (sheet.start or (0, 0))[1]  # calamine leaves out the empty columns before the first
-    rows = sheet.iter_rows(preserve_errors=True) if sheet.start else ()
+    rows: Iterable[list[Any]] = sheet.iter_rows(preserve_errors=True) if sheet.start else ()
     for number, given in enumerate(rows):
         if number not in remarks and given.count("") == len(given):
             continue
