@@ -38,6 +38,8 @@ async def import_files(
     dry_run: bool = False,
     set_aside: Path | None = None,
     arrivals: Mapping[Path, int] | None = None,
+    release: str = "",
+    current_term: str = "",
     progress: Progress | None = None,
 ) -> Report:
     """Rows that cannot be trusted refuse the whole sync, unless they may go to `set_aside`."""
@@ -45,7 +47,7 @@ async def import_files(
     files = list_files(paths, importing)
     if set_aside:
         _check_set_aside(set_aside, files)
-    settings = (grading, grading.is_assumed, importing, full)
+    settings = (grading, grading.is_assumed, importing, full, release, current_term)
     fingerprint = digest(files, settings)
     async with store.read() as connection:
         if (await read_state(connection)).applied == fingerprint:
@@ -75,6 +77,7 @@ async def import_files(
         importing,
         full=full,
         sure=sure,
+        current_term=current_term,
         dry_run=dry_run,
         fingerprint="" if batch.problems else fingerprint,
         progress=lambda stage, share: tell(stage, READING_SHARE + share * (1 - READING_SHARE)),
@@ -90,14 +93,16 @@ async def apply(
     *,
     full: bool = False,
     sure: bool = False,
+    current_term: str = "",
     dry_run: bool = False,
     fingerprint: str = "",
     progress: Progress = lambda stage, share: None,
 ) -> Changes:
     """`fingerprint` names the files, which will change nothing until something else does."""
     progress("Comparing with the store", 0)
+    grader = Grader(grading, importing)
     async with store.read() as connection:
-        deltas, erased = await plan(connection, batch, Grader(grading, importing), importing, full)
+        deltas, erased = await plan(connection, batch, grader, importing, full, current_term)
         notes = [note for delta in deltas for note in delta.notes]
         notes += await near_twins(connection, batch)
     if not sure and (doubts := [doubt for delta in deltas for doubt in delta.doubts]):

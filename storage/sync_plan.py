@@ -35,7 +35,12 @@ ID_HOMES = {
 
 
 async def plan(
-    connection: AsyncConnection, batch: Batch, grader: Grader, importing: Importing, full: bool
+    connection: AsyncConnection,
+    batch: Batch,
+    grader: Grader,
+    importing: Importing,
+    full: bool,
+    current_term: str,
 ) -> tuple[list[Delta], int]:
     """Each table's changes, and the number of erased students that were left out."""
     await _check_leading_zeros(connection, batch, importing)
@@ -54,15 +59,18 @@ async def plan(
 
     async def compare(table: tables.RecordTable, left: Departures | None = None) -> None:
         rows = new.get(table.name, cells.stack([], table.columns))
-        terms = None
+        terms, spared = None, set()
         if "term" in table.key and table is not tables.terms:
-            terms = {*cells.distinct(rows["term"])}
-            # A full sync vouches only for the terms that its own files cover.
-            terms |= {term for term, *_ in left or ()} if not full or rows.empty else set()
+            covered = {*cells.distinct(rows["term"])}
+            terms = covered | {term for term, *_ in left or ()}
+            spared = terms - covered
+            if table is tables.attempts and not full:
+                spared |= _before(current_term, covered, importing)
         reading = replace(
             absence,
             full=full and table.name in new,
             columns=batch.given.get(table.name, ()),
+            spared_terms=spared,
             departures=left,
         )
         stored = await fetch(connection, table, terms)
@@ -82,6 +90,13 @@ async def plan(
         if left:
             await compare(table, left)
     return list(deltas.values()), erased
+
+
+def _before(current_term: str, terms: set[str], importing: Importing) -> set[str]:
+    """The operator has closed these, however few of their results are in."""
+    calendar = Calendar([*terms, current_term] if current_term else terms, importing)
+    now = calendar.place(current_term) if current_term else None
+    return {term for term in terms if now and (calendar.place(term) or now) < now}
 
 
 async def near_twins(connection: AsyncConnection, batch: Batch) -> list[str]:

@@ -41,6 +41,7 @@ class Absence:
     full: bool = False
     columns: Collection[str] = ()  # that the files have
     spared_students: Collection[str] = ()  # those with rows set aside
+    spared_terms: Collection[str] = ()
     departures: Departures | None = None
 
 
@@ -97,10 +98,13 @@ def _compare(
         dropped, notes = _apply_absence(
             table, before, after, given, was_there, is_given, grader, absence
         )
+    handed_over = np.zeros(len(first), dtype=bool)
     if reach:
         if absence and absence.departures:
             unsaid = ~(is_given & cells.filled(given[reach]))
-            after[reach] = cells.choose(unsaid, _without(after, absence.departures), after[reach])
+            staying = _without(after, absence.departures)
+            handed_over = unsaid & (cells.texts(staying) != cells.texts(after[reach]))
+            after[reach] = cells.choose(handed_over, staying, after[reach])
         listed_again = is_given & cells.where(after[reach], WITHHELD.__eq__)
         after[reach] = cells.choose(listed_again, given[reach], after[reach])
         after[reach] = _spelling_nobody(after[reach], nobody)
@@ -110,7 +114,7 @@ def _compare(
         changed |= now != then
     changed &= was_there & ~dropped
     doubts: list[str] = []
-    if absence and (lost := dropped | (changed & ~is_given & absence.full)).any():
+    if absence and (lost := dropped | (changed & ~is_given & absence.full & ~handed_over)).any():
         droppable = was_there & (is_open(after, grader) if table is tables.attempts else True)
         if absence.full:
             doubts += sync_doubts.mass_drops(table.name, before, was_there, droppable, lost)
@@ -204,6 +208,10 @@ def _apply_absence(
     absent = ~is_given
     if "student_id" in after:
         absent &= ~cells.where(after["student_id"], absence.spared_students.__contains__)
+    spared = np.zeros_like(absent)
+    if absence.spared_terms:
+        spared = cells.where(after["term"], absence.spared_terms.__contains__)
+    absent &= ~spared
     if absence.full and (reach := REACH.get(table.name, "")) in absence.columns:
         ended = absent | (is_given & ~cells.filled(given[reach]))
         after[reach] = cells.choose(ended, cells.constant("", after.index), after[reach])
@@ -214,7 +222,7 @@ def _apply_absence(
     if absence.full:
         return absent, ()
     if table is tables.attempts:
-        enrolled = is_given & is_open(given, grader)
+        enrolled = is_given & ~spared & is_open(given, grader)
         listing = sync_lists.of_classes(before, after, was_there, enrolled, waiting)
     elif table is tables.offerings:
         listing = sync_lists.of_terms(before, was_there, is_given)

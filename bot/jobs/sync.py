@@ -11,7 +11,7 @@ from bot import kinds
 from bot.config import Settings
 from bot.jobs import layers, upgrading
 from bot.jobs.alerts import refresh_alerts
-from bot.jobs.fingerprints import fingerprint
+from bot.jobs.fingerprints import code, fingerprint
 from bot.jobs.progress import Progress, part, silent
 from bot.jobs.university import university_of
 from bot.shelf import Edition, Shelf
@@ -64,6 +64,8 @@ async def sync(
                 dry_run=dry_run,
                 set_aside=set_aside,
                 arrivals=files,
+                current_term=settings.calendar.current_term or "",
+                release=code(),  # a new one may read the same files better
                 progress=part(progress, 0, share),
             )
             known, stored = report.changes.whole_store, report.changed

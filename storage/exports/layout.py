@@ -100,12 +100,21 @@ def layout_of(sheet: Sheet, importing: Importing, grader: Grader) -> Layout:
         place
         for place, name in enumerate(sheet.names)
         if name and place not in taken and not _is_disowned(name, headers)
-        if importing.keeps(name) or (kind == "activity" and not is_listed(name, "private"))
+        if importing.keeps(name) or (kind == "activity" and _is_activity(sheet, place, used))
     ]
     # Under a course's header, cells that cannot be read are a fault and no reason to pass it over.
     courses = [p for p in unknown if p in marks or COURSE_HEADER.match(sheet.names[p])]
     others = {"wide": courses, "students": spare, "activity": spare}.get(kind, [])
     return Layout(kind, used, others, _doubts(sheet, kind, used, marks, importing))
+
+
+def _is_activity(sheet: Sheet, place: int, fields: Fields) -> bool:
+    """Words beside a student's name or programme describe them, as a students file's would."""
+    if is_listed(sheet.names[place], "private"):
+        return False
+    return fields.keys() <= {"student_id", "term", "year"} or any(
+        number(text.removesuffix("%")) is not None for text in cells.distinct(sheet.body[place])
+    )
 
 
 def _suit_scale(sheet: Sheet, fields: Fields, headers: Headers, grader: Grader) -> None:
@@ -206,7 +215,8 @@ def _kind(
         return "grades"  # one class's roster
     _check_one_row_each(sheet, fields, unknown)
     has_measures = len(fields) < sum(map(bool, sheet.names)) or not is_only_about_students
-    return "activity" if has_term and has_measures else "students"
+    is_activity = has_term and has_measures and "advisor_id" not in fields
+    return "activity" if is_activity else "students"
 
 
 def _check_one_row_each(sheet: Sheet, fields: Fields, unknown: list[int]) -> None:

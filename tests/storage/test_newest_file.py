@@ -65,6 +65,27 @@ async def test_a_roster_drops_no_result_and_nothing_from_a_closed_term(registrar
     assert not (await registrar.sync(roster(marked[1:]))).changed
 
 
+@pytest.mark.parametrize(("current", "left"), [("2025-1", "abcd"), ("2025-2", "abcde")])
+async def test_a_roster_drops_nobody_from_a_term_that_the_operator_closed(registrar, current, left):
+    await registrar.sync(roster("abcde"))
+    await registrar.sync(roster("abcd"), current_term=current)
+    assert await enrolled(registrar) == left
+
+
+async def test_complete_offerings_hand_over_a_class_and_drop_none_of_its_students(registrar):
+    offered = "term,course_id,teacher_id\n2025-1,A,"
+    await registrar.sync(roster("abc", ",teacher_id", ",T"), offered + "T")
+    await registrar.sync(offered + "U", f"{HEADER}\nz,2024-1,B,70", full=True)
+    assert await registrar.stored("student_id teacher_id") == [(id_, "") for id_ in "abcz"]
+
+
+@pytest.mark.parametrize("column", ["name", "advisor_id"])
+async def test_a_term_beside_a_students_details_gets_none_of_them_stored(registrar, column):
+    await registrar.sync(f"student_id,term,{column},Faith\na,2025-1,Ann,Quaker")
+    stored = await registrar.load()
+    assert "Faith" not in [*stored.students, *stored.activity]
+
+
 async def test_the_later_of_two_rosters_in_one_sync_is_the_list(registrar, tmp_path):
     old, new = export(tmp_path, roster("abcde")), export(tmp_path, roster("abcd"))
     await registrar.sync(old)
