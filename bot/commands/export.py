@@ -38,7 +38,9 @@ COLUMNS = {
     Table.ALERTS: "teacher_id student_id course_id fail_risk",
     Table.ELECTIVES: "student_id term course_id pr_change",
     Table.EFFECTS: "program course_id students effect low high verdict placebo",
-    Table.ASSOCIATIONS: "program earlier later students correlation adjusted verdict",
+    Table.ASSOCIATIONS: (
+        "program earlier later students correlation adjusted verdict through prerequisite"
+    ),
     Table.RULES: "program antecedent consequent students support confidence lift",
 }
 

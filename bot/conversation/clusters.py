@@ -1,11 +1,15 @@
 """/clusters: a programme's course groups, its bottlenecks and its hidden prerequisites."""
 
+from collections.abc import Sequence
+
 from bot.access.advisor import Advisor
 from bot.conversation.associations import program_buttons
+from bot.conversation.freetext.programmes import programmes_named
+from bot.conversation.link_words import finding
 from bot.conversation.paging import page_of
 from bot.conversation.phrases import button, clauses, lines, percent
 from bot.conversation.request import Request
-from bot.conversation.turn import Turn, denied, not_trained
+from bot.conversation.turn import Turn, not_trained
 from bot.conversation.wording import _, ngettext
 from bot.reply import Attachment, Reply
 from engine.associations.results import Associations, CourseGroup, strongest_first
@@ -14,11 +18,16 @@ SHOWN = 3
 
 
 async def clusters(turn: Turn, advisor: Advisor) -> Reply:
-    asked = (turn.request.option("program") or turn.request.words).casefold()
-    if asked and asked not in map(str.casefold, advisor.programs):
-        return denied()
+    if words := turn.request.option("program") or turn.request.words:
+        named = programmes_named(words, turn.reader.catalogue.rank_basis, in_part=True)
+        own = tuple(button(n, Request("clusters").with_(program=n)) for n in advisor.programs if n)
+        if len(named) != 1:
+            return Reply(_("Which programme do you mean?"), "unclear", own)
+        if (words := named[0]) not in advisor.programs:
+            text = _("{program} is not one of your programmes.", program=words)
+            return Reply(text, "denied", own)
     available = [each for each in await advisor.associations() if each.groups]
-    found = next((each for each in available if asked in ("", each.program.casefold())), None)
+    found = next((each for each in available if words in ("", each.program)), None)
     if found is None:
         return not_trained()
     request = Request("clusters").with_(program=found.program)
@@ -35,13 +44,17 @@ async def clusters(turn: Turn, advisor: Advisor) -> Reply:
         ),
         "",
         *(_group(turn, group) for group in found.groups),
+        _("A group is looser than a link: two of its courses need not be linked."),
         *_bottlenecks(turn, found),
         *_unofficial(turn, found),
     )
     buttons = (
         button(_("Each group in full"), request.with_(view="all")),
         *(
-            button(turn.terms.title(each.course_id), Request("assoc").with_(course=each.course_id))
+            button(
+                turn.terms.title(each.course_id),
+                Request("assoc").with_(course=each.course_id, program=found.program),
+            )
             for each in found.bottlenecks[:SHOWN]
         ),
         *program_buttons(request, available, found),
@@ -50,33 +63,45 @@ async def clusters(turn: Turn, advisor: Advisor) -> Reply:
 
 
 def _group(turn: Turn, group: CourseGroup) -> str:
-    members = clauses(map(turn.terms.title, group.courses[:SHOWN]))
-    if len(group.courses) > SHOWN:
-        members = _("{courses} and {count} more", courses=members, count=len(group.courses) - SHOWN)
-    return lines(f"• {group.name}", f"   {members}")
+    return lines(f"• {group.name}", f"   {_some(turn, group.courses)}")
+
+
+def _some(turn: Turn, course_ids: Sequence[str]) -> str:
+    named = clauses(map(turn.terms.title, course_ids[:SHOWN]))
+    if len(course_ids) > SHOWN:
+        return _("{courses} and {count} more", courses=named, count=len(course_ids) - SHOWN)
+    return named
 
 
 def _bottlenecks(turn: Turn, found: Associations) -> list[str]:
-    entries = [
-        "• "
-        + _(
-            "{course}: {share} fail it, and it leads to {later}",
-            course=turn.terms.title(each.course_id),
-            share=percent(each.fail_rate),
-            later=turn.terms.titles(each.leads_to[:SHOWN]),
-        )
-        for each in found.bottlenecks[:SHOWN]
-    ]
+    entries = []
+    for each in found.bottlenecks[:SHOWN]:
+        course, share = turn.terms.title(each.course_id), percent(each.fail_rate)
+        entries.append("• " + _("{course}: {share} fail it", course=course, share=share))
+        if each.leads_to:
+            entries.append("   " + _("Linked to: {courses}", courses=_some(turn, each.leads_to)))
+        if listing := found.listing(each.course_id):
+            entries.append("   " + _("Prerequisite of: {courses}", courses=_some(turn, listing)))
     return ["", _("Bottlenecks:"), *entries] if entries else []
 
 
 def _unofficial(turn: Turn, found: Associations) -> list[str]:
-    links = [link for link in found.links if link.verdict == "linked" and not link.official]
-    entries = [
-        f"• {turn.terms.title(link.earlier)} → {turn.terms.title(link.later)} ({link.adjusted:.2f})"
-        for link in strongest_first(links)[:SHOWN]
+    links = [
+        link
+        for link in found.links
+        if link.verdict == "linked" and not found.required_through(link.earlier, link.later)
     ]
-    return ["", _("Strong links that are no listed prerequisite:"), *entries] if entries else []
+    title = turn.terms.title
+    entries = [
+        "• "
+        + _(
+            "{name}: {details}",
+            name=f"{title(k.earlier)} → {title(k.later)}",
+            details=finding(k, title),
+        )
+        for k in strongest_first(links)[:SHOWN]
+    ]
+    return ["", _("The strongest links that are no prerequisite:"), *entries] if entries else []
 
 
 async def _charts(turn: Turn, found: Associations) -> tuple[Attachment, ...]:

@@ -8,6 +8,7 @@ from bot.access.chat import ChatState
 from bot.access.reader import Reader
 from bot.conversation.commands import COMMANDS, commands_for, summary_of
 from bot.conversation.freetext.courses import CourseFinder
+from bot.conversation.freetext.programmes import programmes_named
 from bot.conversation.freetext.understand import Understanding, understand
 from bot.conversation.names import students_of, which_student
 from bot.conversation.paging import page_number
@@ -115,6 +116,8 @@ class Interpreter:
         match command:
             case "electives":
                 return _plan(meant, Request(command))
+            case "clusters" if named := programmes_named(text, self.reader.catalogue.rank_basis):
+                return Request(command, ", ".join(named))
             case "forecast" if len(meant.courses) > 1 and self._all_own(meant.courses):
                 return Request(command).with_(view=meant.view)
             case "student" if meant.student:

@@ -88,6 +88,8 @@ class ModelTables:
                 link.students,
                 *_rounded(link.correlation, link.adjusted),
                 link.verdict,
+                link.through,
+                program.requirement(link.earlier, link.later),
             )
             for program in await self._latest_associations()
             for link in program.links

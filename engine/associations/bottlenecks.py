@@ -1,10 +1,10 @@
 """Courses that many fail and that others build on."""
 
 from collections import defaultdict
-from collections.abc import Callable
 
 from engine.arrays import Flags, totals
 from engine.associations.marks import Marks
+from engine.associations.prerequisites import Listed, required_before
 from engine.associations.results import Bottleneck, Link
 from engine.small_groups import MIN_GROUP
 
@@ -13,13 +13,14 @@ LEAST_FAIL_RATE = 0.05
 
 
 def find_bottlenecks(
-    marks: Marks, failed: Flags, links: tuple[Link, ...], official: Callable[[str, str], bool]
+    marks: Marks, failed: Flags, links: tuple[Link, ...], listed: Listed
 ) -> tuple[Bottleneck, ...]:
     """Failed more often than the programme's courses as a whole; the most held up come first."""
     followers = defaultdict(list)
     for link in links:
         if link.verdict == "linked" and link.students >= MIN_GROUP:
             followers[link.earlier].append(link.later)
+    required = {later: required_before(listed, later) for later in marks.course_ids}
     fails = totals(marks.course, failed)
     usual = max(failed.mean(), LEAST_FAIL_RATE)
     ranked = []
@@ -28,8 +29,9 @@ def find_bottlenecks(
         smaller_side = min(fails[course], marks.takers[course] - fails[course])
         if smaller_side < MIN_GROUP or rate <= usual:
             continue
-        required_by = [later for later in marks.course_ids if official(course_id, later)]
-        if leads_to := tuple(dict.fromkeys(followers[course_id] + required_by)):
-            ranked.append((fails[course] * len(leads_to), Bottleneck(course_id, rate, leads_to)))
+        leads_to = tuple(followers[course_id])
+        requiring = [later for later, before in required.items() if course_id in before]
+        if held_up := {*leads_to, *requiring}:
+            ranked.append((fails[course] * len(held_up), Bottleneck(course_id, rate, leads_to)))
     ranked.sort(key=lambda each: -each[0])
     return tuple(bottleneck for _, bottleneck in ranked[:MOST_BOTTLENECKS])

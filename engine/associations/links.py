@@ -1,6 +1,6 @@
 """Ordered course pairs, and which of them are linked beyond general ability."""
 
-from collections.abc import Callable
+from collections import defaultdict
 
 import numpy as np
 import pandas as pd
@@ -36,9 +36,7 @@ def fit_ability(marks: Marks) -> Ability:
     return ability
 
 
-def find_links(
-    marks: Marks, ability: Ability, min_adjusted: float, official: Callable[[str, str], bool]
-) -> tuple[Link, ...]:
+def find_links(marks: Marks, ability: Ability, min_adjusted: float) -> tuple[Link, ...]:
     least = float(np.clip(min_adjusted / 2, 0.01, LEAST_DIRECT))
     tables = [_into(marks, ability, course, least) for course in marks.taken_by(FEWEST_STUDENTS)]
     if not tables:
@@ -46,9 +44,11 @@ def find_links(
     table = pd.concat(tables, ignore_index=True)
     size = table["adjusted"].to_numpy()
     table["shrunk"], chance = shrink(size, table["error"].to_numpy(), min_adjusted)
-    holds = _significant(table) & (size >= min_adjusted) & (chance >= 0.5)
-    table["linked"] = holds & table["direct"]
-    table["through"] = table["through"].where(holds, -1)
+    shows = _significant(table) & (size >= min_adjusted)
+    table["linked"] = shows & (chance >= 0.5) & table["direct"]
+    table["through"] = (
+        pd.Series(_go_betweens(table[shows]), table.index, float).fillna(-1).astype(int)
+    )
     table = table.sort_values(["linked", "students"], ascending=False, kind="stable")
     large = table["linked"] | (table["students"] >= MIN_GROUP)
     table = table.head(int(np.clip(large.sum(), MOST_WITH_SMALL_PAIRS, MOST_PAIRS)))
@@ -62,12 +62,32 @@ def find_links(
             correlation=round(row.correlation, 6),
             adjusted=_rounded(row.adjusted),
             verdict="linked" if row.linked else "no_evidence",
-            official=official(ids[row.earlier], ids[row.later]),
             through=ids[row.through] if row.through >= 0 else None,
             shrunk=_rounded(row.shrunk),
+            too_low=round(row.adjusted, 2) < min_adjusted,
         )
         for row in table.itertuples()
     )
+
+
+def _go_betweens(table: pd.DataFrame) -> dict[int, int]:
+    """By row, the course that an indirect pair is related through. It is linked to the later
+    course and related to the earlier, so that the answers about those pairs agree."""
+    sources, related = defaultdict(list), set()
+    for row in table[table["linked"]].sort_values("adjusted", ascending=False).itertuples():
+        sources[row.later].append(row.earlier)
+        related.add(frozenset((row.earlier, row.later)))
+    found: dict[int, int] = {}
+    waiting = list(table[~table["direct"]].itertuples())
+    while True:
+        for row in waiting:
+            between = [c for c in sources[row.later] if frozenset((row.earlier, c)) in related]
+            if between:
+                found[row.Index] = row.through if row.through in between else between[0]
+        if not (explained := [row for row in waiting if row.Index in found]):
+            return found
+        related |= {frozenset((row.earlier, row.later)) for row in explained}
+        waiting = [row for row in waiting if row.Index not in found]
 
 
 def _significant(table: pd.DataFrame) -> Flags:

@@ -1,8 +1,10 @@
 """What course associations give back. Free of heavy imports, for the serving process."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
+
+from engine.associations.prerequisites import required_before
 
 
 @dataclass(frozen=True)
@@ -13,13 +15,26 @@ class Link:
     correlation: float
     adjusted: float | None  # with general ability allowed for
     verdict: Literal["linked", "no_evidence"]
-    official: bool  # the earlier course is a listed prerequisite, directly or through others
     through: str | None = None  # a third course that accounts for what would have been a link
     shrunk: float | None = None  # `adjusted`, discounted for luck: what to rank unlinked pairs by
+    too_low: bool = False  # to be a link, however many students there were
+
+    def other(self, course_id: str) -> str:
+        return self.later if self.earlier == course_id else self.earlier
 
 
 def strongest_first(links: Iterable[Link]) -> list[Link]:
     return sorted(links, key=lambda link: -(link.adjusted or 0))
+
+
+def clearest_first(links: Iterable[Link]) -> list[Link]:
+    """Links by strength, then the other pairs by what is left of them once luck is discounted."""
+
+    def place(link: Link) -> tuple[bool, float]:
+        is_linked = link.verdict == "linked"
+        return not is_linked, -((link.adjusted if is_linked else link.shrunk) or 0)
+
+    return sorted(links, key=place)
 
 
 @dataclass(frozen=True)
@@ -63,7 +78,7 @@ class CourseGroup:
 class Bottleneck:
     course_id: str
     fail_rate: float
-    leads_to: tuple[str, ...]
+    leads_to: tuple[str, ...]  # by a link
 
 
 @dataclass(frozen=True)
@@ -79,3 +94,16 @@ class Associations:
     courses: tuple[str, ...]  # the heat map's axis, ordered by group
     correlations: tuple[tuple[float | None, ...], ...]  # None for a pair with too few students
     usual_terms: dict[str, int]
+    prerequisites: dict[str, tuple[str, ...]] = field(default_factory=dict)  # as listed
+
+    def listing(self, course_id: str) -> list[str]:
+        """The courses that list it as a prerequisite."""
+        return [later for later, listed in self.prerequisites.items() if course_id in listed]
+
+    def required_through(self, earlier: str, later: str) -> str | None:
+        """The listed prerequisite of `later` that is, or that requires, `earlier`."""
+        return required_before(self.prerequisites, later).get(earlier)
+
+    def requirement(self, earlier: str, later: str) -> Literal["listed", "indirect", "none"]:
+        through = self.required_through(earlier, later)
+        return "none" if through is None else "listed" if through == earlier else "indirect"

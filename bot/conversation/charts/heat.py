@@ -33,6 +33,9 @@ def heat_map(associations: Associations, titles: Mapping[str, str], font: str = 
             _scale(sheet)
         label = _("Fewer than {count} students took both", count=MIN_GROUP)
         sheet.key(label, HIDDEN, linewidth=10, solid_capstyle="butt")
+        sheet.paragraph(
+            _("Raw correlation includes general ability, so a dark cell is not yet a link.")
+        )
         if len(courses) < len(associations.courses):
             sheet.paragraph(
                 _(
@@ -114,6 +117,6 @@ def _scale(sheet: Sheet) -> None:
     place = linear(-1, 1, GRID, RIGHT)
     top = sheet.y + 12
     sheet.y = top + 10
-    sheet.text(LEFT, top + 5, _("Correlation of grades"), 12, style.MUTED, room=GRID - LEFT - 4)
+    sheet.text(LEFT, top + 5, _("Raw correlation"), 12, style.MUTED, room=GRID - LEFT - 4)
     _paint(sheet, np.linspace(-1, 1, 41)[np.newaxis], (GRID, RIGHT, sheet.y, top))
     sheet.ticks({place(value): f"{value:g}" for value in (-1, -0.5, 0, 0.5, 1)})

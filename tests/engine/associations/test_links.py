@@ -98,13 +98,15 @@ def test_the_luckiest_of_many_faint_correlations_is_not_taken_as_large():
     assert expected[:-1].max() < 0.2 < 0.4 < expected[-1]
 
 
-def test_official_follows_prerequisites_through_others_and_survives_a_loop():
+def test_listed_and_indirect_prerequisites_are_told_apart_even_in_a_loop():
     grades = grades_of({c: (i, [60, 90, 70 + i]) for i, c in enumerate(["A1", "B1", "C1", "D1"])})
     courses = pd.DataFrame(
         {"course_id": ["A1", "B1", "C1"], "prerequisites": ["C1", "A1", "b1 or X99"]}
     )
-    official = {(k.earlier, k.later) for k in trained(grades, courses).links if k.official}
-    assert official == {("A1", "B1"), ("B1", "C1"), ("A1", "C1")}
+    found = trained(grades, courses)
+    kinds = [found.requirement("A1", later) for later in ("A1", "B1", "C1", "D1")]
+    assert kinds == ["none", "listed", "indirect", "none"]
+    assert found.required_through("A1", "C1") == "B1"
 
 
 def test_a_long_list_drops_the_smallest_pairs_first(monkeypatch):

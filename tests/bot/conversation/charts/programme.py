@@ -30,7 +30,7 @@ def programme(size=60, words=ENGLISH):
             cells[a, b] = 1.0 if a == b else cells.get((b, a), value)
             if terms[a] < terms[b] and (r := cells[a, b]) is not None:
                 verdict = "linked" if r > 0.55 else "no_evidence"
-                links.append(Link(a, b, 120, r, r - 0.35, verdict, chance.random() < 0.5))
+                links.append(Link(a, b, 120, r, r - 0.35, verdict))
     groups = [
         CourseGroup(name, tuple(c for c in ids if subject[c] == n))
         for n, name in enumerate(subjects)
@@ -45,5 +45,6 @@ def programme(size=60, words=ENGLISH):
         courses=tuple(ids),
         correlations=tuple(tuple(cells[a, b] for b in ids) for a in ids),
         usual_terms=terms,
+        prerequisites={link.later: (link.earlier,) for link in links},
     )
     return associations, titles

@@ -46,8 +46,8 @@ def with_links(*links):
     return replace(NOTHING, links=links, usual_terms={c: n for n, c in enumerate(ids)})
 
 
-def link(earlier, later, students=50, adjusted=0.4, official=True):
-    return Link(earlier, later, students, 0.6, adjusted, "linked", official)
+def link(earlier, later, students=50, adjusted=0.4):
+    return Link(earlier, later, students, 0.6, adjusted, "linked")
 
 
 CROWDED = {
@@ -181,10 +181,21 @@ def test_a_crowded_graph_keeps_its_strongest_links_and_says_so(drawn):
     assert "Showing 20 of 30 links, strongest first." in shown
 
 
-def test_an_unofficial_link_differs_by_more_than_colour(drawn):
-    link_graph(with_links(link("A", "B"), link("A", "C", adjusted=0.3, official=False)), {})
-    arcs = [patch for patch in drawn[0].axes.patches if not patch.get_fill()]
-    assert [arc.get_linestyle() == "-" for arc in arcs] == [True, False]
+def test_listed_indirect_and_other_links_differ_by_more_than_colour(drawn):
+    associations = with_links(link("A", "B"), link("A", "C"), link("A", "D"))
+    link_graph(replace(associations, prerequisites={"B": ("A",), "C": ("B",)}), {})
+    arcs = [patch.get_linestyle() for patch in drawn[0].axes.patches if not patch.get_fill()]
+    assert arcs[0] == "-" and len(set(arcs)) == 3
+
+
+def test_a_bar_is_called_a_link_only_where_there_is_one(drawn):
+    def unlinked(later, **more):
+        return replace(link("A", later), verdict="no_evidence", **more)
+
+    pairs = link("A", "B"), unlinked("C", through="B"), unlinked("D", adjusted=-0.001, too_low=True)
+    course_links(with_links(*pairs), "A", {})
+    said = {"link 0.40", "related only through B", "no clear link, as 0.00 is too low"}
+    assert said <= set(words(drawn[0]))
 
 
 def test_the_graph_lists_courses_by_term_counting_from_one(drawn):
