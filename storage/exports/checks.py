@@ -75,7 +75,18 @@ def _check_grades(part: Part, grader: Grader) -> None:
     part.reject_each(group, [grader.read(*pair).fault for pair in pairs])
     for field in ("resit_grade", "retake_grade"):
         if field in part.frame:
+            _clear_placeholders(part, field, grader)
             part.reject_values(part.frame[field], lambda text: grader.read(text).fault)
+
+
+def _clear_placeholders(part: Part, field: str, grader: Grader) -> None:
+    """Beside a pass, a 0 in a column of resits says that there was none."""
+    frame = part.frame
+    if "grade" in frame:
+        unsat = cells.where(frame["grade"], lambda text: grader.read(text).earns_credit)
+        unsat &= cells.where(frame[field], lambda text: number(text) == 0)
+        blank = cells.constant("", frame.index)
+        part.frame = frame.assign(**{field: cells.choose(unsat, blank, frame[field])})
 
 
 def _weigh_fails(part: Part, grader: Grader) -> None:

@@ -5,11 +5,8 @@ from storage.exports.columns import COURSE, count, counts_rows
 from storage.exports.headers import Headers
 from storage.exports.sheets import Sheet
 from storage.exports.term_spellings import spelling_of
-from storage.exports.unread import may_matter
+from storage.exports.unread import LOOKED_AT, NEARLY_ALL, may_matter
 from storage.exports.vocabulary import number
-
-LOOKED_AT = 200  # different values of a column
-NEARLY_ALL = 0.9
 
 
 def likeliest(sheet: Sheet, wanted: str, headers: Headers) -> str:

@@ -73,7 +73,7 @@ def fields_of(sheet: Sheet, importing: Importing, headers: Headers) -> Fields:
         fields.setdefault("course_title", fields.pop("name"))
     if "grade" in fields and not (COURSE & {*fields, *sheet.context} or importing.course):
         name = sheet.names[fields["grade"][0]]
-        if is_listed(name, "weak_grades") and not _is_settled(name, headers):
+        if is_listed(name, "weak_grades") and not is_settled(name, headers):
             del fields["grade"]
     if "grade" not in fields:
         fields.pop("other_grade", None)
@@ -112,7 +112,7 @@ def _all_match(sheet: Sheet, place: int, pattern: str) -> bool:
     return bool(values) and all(re.fullmatch(pattern, text) for text in values)
 
 
-def _is_settled(name: str, headers: Headers) -> bool:
+def is_settled(name: str, headers: Headers) -> bool:
     """The operator's headers and the tidy ones mean what they say."""
     field, rank = headers.identify(name) or ("", 0)
     return rank == OWN or (name == field and field in ("course_id", "course_title", "term"))
@@ -125,7 +125,7 @@ def _find_programmes(sheet: Sheet, ranked: Ranked, headers: Headers) -> None:
     units = [place for _, _, place in named if is_listed(sheet.names[place], "course_units")]
     for field, rank, place in named if students and units else ():
         name, student = sheet.names[place], students[0][1]
-        if not bare(name).startswith("course") or _is_settled(name, headers):
+        if not bare(name).startswith("course") or is_settled(name, headers):
             continue
         if "subject" in ranked and _all_match(sheet, place, _COURSE_NUMBER):
             continue
@@ -158,7 +158,7 @@ def _drop_namesakes(sheet: Sheet, fields: Fields, headers: Headers) -> None:
         del fields["course_title"]
     is_syllabus = not fields.keys() & {"student_id", "grade", "section", "teacher_id", "schedule"}
     for field in ("year", "term") if is_syllabus else ("year",):
-        is_loose = field in fields and not _is_settled(sheet.names[fields[field][0]], headers)
+        is_loose = field in fields and not is_settled(sheet.names[fields[field][0]], headers)
         is_counted = is_loose and _all_match(sheet, fields[field][0], r"1?\d|[IVX]+")
         if is_counted and (field == "year" or "year" not in fields):
             del fields[field]
@@ -181,7 +181,7 @@ def _settle_ids(sheet: Sheet, fields: Fields, headers: Headers) -> None:
         return
     is_row_number = bool(fields.keys() & COURSE) and counts_rows(sheet.body[ids[0]])
     if students:
-        is_own = _is_settled(sheet.names[students[0]], headers)
+        is_own = is_settled(sheet.names[students[0]], headers)
         are_names = bare(sheet.names[students[0]]) == "student" and not is_own
         if are_names and _all_match(sheet, students[0], r"\D+") and not is_row_number:
             fields.setdefault("name", students)
@@ -206,7 +206,7 @@ def _settle_course(sheet: Sheet, fields: Fields, headers: Headers) -> None:
         department = None
     holder = next((field for field in ("course_id", "number", "course") if field in fields), "")
     place = fields[holder][0] if holder else 0
-    is_loose = holder and not _is_settled(sheet.names[place], headers)
+    is_loose = holder and not is_settled(sheet.names[place], headers)
     if is_loose and _all_match(sheet, place, _COURSE_NUMBER):
         if department and holder != "course_id":
             fields.setdefault("subject", department)

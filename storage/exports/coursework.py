@@ -3,17 +3,14 @@
 import re
 from pathlib import PurePath
 
-from storage.exports import cells
 from storage.exports.columns import COURSE, Unsettled
 from storage.exports.headers import OWN, Headers
 from storage.exports.layout import Layout, declared_kind
 from storage.exports.options import Importing
 from storage.exports.results import setting
 from storage.exports.sheets import Sheet
-from storage.exports.unread import strange_columns
-from storage.exports.vocabulary import is_blank, is_listed
-
-LOOKED_AT = 200  # different values of a column
+from storage.exports.unread import LOOKED_AT, strange_columns, values_in
+from storage.exports.vocabulary import is_listed
 
 
 def check_not_coursework(sheet: Sheet, layout: Layout | None, importing: Importing) -> None:
@@ -35,28 +32,33 @@ def check_not_coursework(sheet: Sheet, layout: Layout | None, importing: Importi
             for place, name in enumerate(sheet.names)
             if is_listed(name, "loose_item_columns") and headers.identify(name) != ("ignore", OWN)
         ]
-        _check_rows(sheet, strange + loose)
+        grades = [name for name in sheet.names if headers.field(name) == "grade"]
+        are_scores = all(is_listed(name, "weak_grades") for name in grades)
+        _check_rows(sheet, strange + loose, are_scores)
     is_wide = layout is not None and layout.kind == "wide"
     if is_wide or ("grade" not in fields and (layout is None or layout.kind == "grades")):
         for place in strange:
-            if is_listed(sheet.names[place], "pieces_of_work") and _values(sheet, place):
+            if is_listed(sheet.names[place], "pieces_of_work") and values_in(sheet, place):
                 line = setting("exports.columns", sheet.names[place], '"ignore"')
                 otherwise = f"If its other columns hold final grades or a class list, add {line}."
                 raise _refusal(sheet, f'"{sheet.names[place]}" is one piece of work', otherwise)
-    if layout and (is_wide or any(_values(sheet, p) for p in layout.fields.get("grade", ()))):
+    if layout and (is_wide or any(values_in(sheet, p) for p in layout.fields.get("grade", ()))):
         _check_name(sheet, layout.kind)
 
 
-def _check_rows(sheet: Sheet, strange: list[int]) -> None:
+def _check_rows(sheet: Sheet, strange: list[int], are_scores: bool) -> None:
     """A row for each student and piece of work."""
     for place in strange:
-        name, values = sheet.names[place], _values(sheet, place)
+        name, values = sheet.names[place], values_in(sheet, place)[:LOOKED_AT]
         if is_listed(name, "item_columns"):
             if item := next((text for text in values if not is_listed(text, "whole_courses")), ""):
                 raise _refusal(sheet, f'"{name}" names a piece of work, like "{item[:60]}"')
             continue
         # "Coursework" or "Essay" may be how a whole course is assessed, and "Lab 1" a room.
         items = [text for text in values if is_listed(text, "pieces_of_work")]
+        if is_listed(name, "assessment_columns"):
+            parts = [text for text in values if not is_listed(text, "whole_courses")]
+            items = [text for text in parts if are_scores or text in items or text[-1].isdecimal()]
         if items and 3 * len(items) >= len(values):
             line = setting("exports.columns", name, '"ignore"')
             otherwise = f"Only if every row holds a course's final grade, add {line}."
@@ -71,10 +73,6 @@ def _check_name(sheet: Sheet, kind: str) -> None:
             line = setting("exports.kinds", name, f'"{kind}"')
             otherwise = f"Only if it holds final grades, rename it or add {line}."
             raise _refusal(sheet, f'it is called "{name}"', otherwise)
-
-
-def _values(sheet: Sheet, place: int) -> list[str]:
-    return [text for text in cells.distinct(sheet.body[place])[:LOOKED_AT] if not is_blank(text)]
 
 
 def _refusal(sheet: Sheet, evidence: str, otherwise: str = "") -> Unsettled:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from storage.exports import cells
-from storage.exports.columns import COURSE, Fields, Unsettled, count, counts_rows
+from storage.exports.columns import COURSE, Fields, Unsettled, count, counts_rows, is_settled
 from storage.exports.headers import OWN, Headers
 from storage.exports.layout import MANY_ROWS_EACH, Layout, declared_kind
 from storage.exports.options import Importing
@@ -14,6 +14,7 @@ from storage.exports.results import Grader, setting
 from storage.exports.sheets import Sheet
 from storage.exports.vocabulary import is_blank, is_listed, number
 
+LOOKED_AT = 200  # different values of a column
 NEARLY_ALL = 0.9
 _SUBJECT = re.compile(r"[A-Z& ]{1,8}")
 _LONG_NUMBER = re.compile(r"[A-Z]?\d{3,4}[A-Za-z]{0,2}")
@@ -39,6 +40,7 @@ def check_unread(sheet: Sheet, layout: Layout, importing: Importing, grader: Gra
     headers, fields = Headers(importing), layout.fields
     strange = strange_columns(sheet, layout, headers)
     _check_course_numbers(sheet, fields, strange, headers)
+    _check_subjects(sheet, fields, strange, headers)
     if layout.kind != "grades" and not declared_kind(sheet, importing):
         _check_no_students(sheet, layout, strange, headers)
     if "grade" in fields:
@@ -51,7 +53,7 @@ def _is_unmapped(sheet: Sheet, place: int, headers: Headers) -> bool:
     return (headers.identify(sheet.names[place]) or ("", 0))[1] != OWN
 
 
-def _values(sheet: Sheet, place: int) -> list[str]:
+def values_in(sheet: Sheet, place: int) -> list[str]:
     return [text for text in cells.distinct(sheet.body[place]) if not is_blank(text)]
 
 
@@ -68,31 +70,62 @@ def _check_course_numbers(
     held = fields.get("course_id") or fields.get("course") or ()
     if len(held) != 1 or not strange:
         return
-    subject, subjects = held[0], _values(sheet, held[0])
+    subject, subjects = held[0], values_in(sheet, held[0])
     is_subject = headers.field(sheet.names[subject]) == "subject"
     are_codes = all(map(_SUBJECT.fullmatch, subjects))
     for place in strange if is_subject or are_codes else ():
-        name, values = sheet.names[place], _values(sheet, place)
+        name, values = sheet.names[place], values_in(sheet, place)
         is_named = is_listed(name, "number_columns")
-        form = _ANY_NUMBER if is_named and is_subject else _LONG_NUMBER
+        divides = count(sheet, subject, place) > count(sheet, subject)
+        is_retaken = divides and _are_retaken(sheet, fields, subject, place)
+        is_likely = is_named or (are_codes and is_retaken)
+        form = _ANY_NUMBER if is_likely and is_subject else _LONG_NUMBER
         if not values or sum(map(bool, map(form.fullmatch, values))) < NEARLY_ALL * len(values):
             continue
         are_years = not is_named and all(re.fullmatch(r"(19|20)\d\d", text) for text in values)
         if are_years or counts_rows(sheet.body[place]):
             continue
-        divides = count(sheet, subject, place) > count(sheet, subject)
         is_students = not is_named and _follows(sheet, place, fields.get("student_id", ()))
         if (divides or (is_subject and are_codes)) and not is_students:
-            half = setting("exports.columns", sheet.names[subject], '"course_id"')
-            other = setting("exports.columns", name, '"course_id"')
-            raise Unsettled(
-                sheet,
-                f'"{sheet.names[subject]}" alone would name the course, but "{name}" is not read '
-                f'and holds numbers like "{values[0]}". If they tell courses apart, add {half} '
-                f'and {other}; if not, map "{name}" to "ignore"',
-                "course_id",
-                header=f"{sheet.names[subject]}, {name}",
-            )
+            raise _half_an_id(sheet, subject, place)
+
+
+def _check_subjects(sheet: Sheet, fields: Fields, strange: list[int], headers: Headers) -> None:
+    """Nor is 101, if MATH stands beside it."""
+    held = fields.get("course_id") or fields.get("course") or ()
+    if len(held) != 1 or not strange or is_settled(sheet.names[held[0]], headers):
+        return
+    if not all(map(_ANY_NUMBER.fullmatch, values_in(sheet, held[0]))):
+        return
+    is_half = headers.field(sheet.names[held[0]]) == "number"
+    for place in strange:
+        values = values_in(sheet, place)
+        if not values or any(letter.isdecimal() for text in values for letter in text):
+            continue
+        is_subject = is_half and all(map(_SUBJECT.fullmatch, values)) and len(values[0]) > 1
+        is_subject = is_subject and not _follows(sheet, place, fields.get("student_id", ()))
+        divides = count(sheet, held[0], place) > count(sheet, held[0])
+        if divides and (is_subject or _are_retaken(sheet, fields, held[0], place)):
+            raise _half_an_id(sheet, held[0], place)
+
+
+def _are_retaken(sheet: Sheet, fields: Fields, course: int, place: int) -> bool:
+    """Without the column, many students would seem to take one course again."""
+    key = [*fields.get("student_id", ()), course]
+    return len(key) > 1 and NEARLY_ALL * count(sheet, *key, place) > count(sheet, *key)
+
+
+def _half_an_id(sheet: Sheet, read: int, unread: int) -> Unsettled:
+    names = [sheet.names[read], sheet.names[unread]]
+    lines = " and ".join(setting("exports.columns", name, '"course_id"') for name in names)
+    return Unsettled(
+        sheet,
+        f'"{names[0]}" alone would name the course, but "{names[1]}" is not read and holds values '
+        f'like "{values_in(sheet, unread)[0]}". If they tell courses apart, add {lines}; '
+        f'if not, map "{names[1]}" to "ignore"',
+        "course_id",
+        header=", ".join(names),
+    )
 
 
 def _check_no_students(sheet: Sheet, layout: Layout, strange: list[int], headers: Headers) -> None:
@@ -123,7 +156,7 @@ def _check_maximum(sheet: Sheet, strange: list[int], grader: Grader) -> None:
     """40 out of 50 is no 40 per cent."""
     for place in (place for place in strange if is_listed(sheet.names[place], "maximum_columns")):
         name, top = sheet.names[place], grader.scale.max
-        other = [text for text in _values(sheet, place) if number(text) not in (None, 0, top)]
+        other = [text for text in values_in(sheet, place) if number(text) not in (None, 0, top)]
         if other and not grader.has_letters:
             line = setting("exports.columns", name, '"ignore"')
             raise Unsettled(
@@ -160,15 +193,15 @@ def _check_resits(
     """A column with marks for those who did not pass, and for hardly anyone else."""
     name, column = sheet.names[place], sheet.body[place]
     is_named = is_listed(name, "resit_columns")
-    given = ~cells.where(column, is_blank)
+    given = ~cells.where(column, lambda text: is_blank(text) or number(text) == 0)
     with_fails = (given & known & ~passed).sum()
     is_for_fails = with_fails > 0 and passed.any() and with_fails >= 2 * (given & passed).sum()
     is_for_fails = is_for_fails and given[passed].mean() <= 1 - NEARLY_ALL
     if not is_named and (not is_for_fails or is_listed(name, "not_courses")):
         return
-    results = [grader.read(text) for text in cells.distinct(column[given])[:200]]
+    results = [grader.read(text) for text in cells.distinct(column[given])[:LOOKED_AT]]
     are_grades = sum(not result.fault for result in results) >= NEARLY_ALL * len(results)
-    is_yes_or_no = {*cells.distinct(column[given])} <= {"0", "1"}
+    is_yes_or_no = {*cells.distinct(column[given])} <= {"1"}
     if are_grades and not is_yes_or_no and any(r.earns_credit and r.mark >= 0 for r in results):
         line = setting("exports.columns", name, '"resit_grade"')
         cause = f'"{name}" is not read, but seems to hold the marks of resits'

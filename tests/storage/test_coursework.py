@@ -21,6 +21,8 @@ MIDTERM = "student_id,term,course_id,assignment,score" + "".join(
         MIDTERM,
         "student_id,term,course_id,item,score,max_score | 1,2025-1,A,Poster,8,10",
         f"{HEADER},Type | 1,2025-1,A,40,Quiz 2",
+        "student_id,term,course_id,assessment,score | 1,2025-1,A,Essay,40",
+        f"{HEADER},Assessment | 1,2025-1,A,40,Project 2",
         f"{HEADER},component | 1,2025-1,A,40,Midterm",
         "学号,学期,课程号,类别,成绩 | 1,2025-1,A,期中考试,40",
         "student_id,term,course_id,Quiz 1 | 1,2025-1,A,8",

@@ -61,7 +61,7 @@ def followed(file, lines=1, **blanks):
             1, {}, ["2025-1 A 40 failed", "2025-1 A 65 passed", "2025-1 A 80 passed"],
         ),
         (
-            f"{HEADER},Omtenta | 1,2025-1,A,40,65 | 2,2025-1,A,80,",
+            f"{HEADER},Omtenta | 1,2025-1,A,40,65 | 2,2025-1,A,80,0",
             1, {}, ["2025-1 A 40 failed", "2025-1 A 65 passed", "2025-1 A 80 passed"],
         ),
         (
@@ -75,6 +75,14 @@ def followed(file, lines=1, **blanks):
         (
             "SID,Term,Subject,Crs,Grade | 1,2025-1,MATH,101,50 | 1,2025-2,MATH,102,80",
             2, {}, ["2025-1 MATH 101 50 failed", "2025-2 MATH 102 80 passed"],
+        ),
+        (
+            "SID,Term,Subject,Crs,Grade | 1,2025-1,MATH,1A,50 | 1,2025-2,MATH,20,80",
+            2, {}, ["2025-1 MATH 1A 50 failed", "2025-2 MATH 20 80 passed"],
+        ),
+        (
+            "SID,Term,Fach,Course Number,Grade | 1,2025-1,Art,101,50 | 1,2025-2,Law,101,80",
+            2, {}, ["2025-1 Art 101 50 failed", "2025-2 Law 101 80 passed"],
         ),
         (
             "SID,Term,Subject,Kursnummer,Grade | 1,2025-1,MATH,1,50",
