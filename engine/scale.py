@@ -1,6 +1,6 @@
 """The numeric scale that every method works on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 BANDS = "ABCDE"
 FAIL_BAND = "E"
@@ -13,6 +13,11 @@ class Scale:
     low: float
     high: float
     pass_mark: float
+    program_pass: dict[str, float] = field(default_factory=dict, hash=False)
+
+    def of(self, program: str) -> "Scale":
+        """As it holds for that programme's students."""
+        return Scale(self.low, self.high, self.program_pass.get(program, self.pass_mark))
 
     @property
     def span(self) -> float:

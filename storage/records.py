@@ -45,6 +45,7 @@ class Records:
     revision: str
     synced_at: float
     scale: GradeScale
+    program_pass: dict[str, float]  # of the programmes that have a pass mark of their own
     terms: tuple[Term, ...]
     attempts: pd.DataFrame
     students: pd.DataFrame
@@ -80,8 +81,17 @@ async def load(
     order = {term.label: place for place, term in enumerate(terms)}
     courses = with_topics(courses_of(rows, order, importing), rows, results)
     students = students_of(rows, order, importing)
-    attempts = attempts_of(rows["attempts"], results, courses, importing)
-    attempts = attempts.assign(**programmes_by_term(rows, students, order))
+    by_term = programmes_by_term(rows, students, order)
+    program_pass = {
+        program: grading.program_pass[lines[0]]
+        for program in sorted({*by_term["program"].unique(), *students["program"].unique()})
+        if (lines := grading.lines_for(program))
+    }
+    for mark in set(program_pass.values()):
+        own = Grader(grading.model_copy(update={"pass_mark": mark}), importing)
+        held = (by_term["program"].map(program_pass) == mark).to_numpy()
+        results = _overruled(results, held, results_of(rows["attempts"], own))
+    attempts = attempts_of(rows["attempts"], results, courses, importing).assign(**by_term)
     keys = [
         attempts["attempt"],
         *(cells.codes(rows["attempts"][n]) for n in ("course_id", "student_id")),
@@ -92,6 +102,7 @@ async def load(
         revision=state.revision,
         synced_at=state.synced_at,
         scale=grader.scale,
+        program_pass=program_pass,
         terms=terms,
         attempts=with_years_completed(attempts.take(oldest_first)).reset_index(drop=True),
         students=students,
@@ -100,6 +111,13 @@ async def load(
         offerings=offerings.assign(rating=offerings["rating"].map(number).astype(float)),
         staff=plain_frame(rows["staff"]),
         activity=activity_of(rows["activity"]),
+    )
+
+
+def _overruled(results: pd.DataFrame, held: cells.Mask, own: pd.DataFrame) -> pd.DataFrame:
+    return results.assign(
+        outcome=cells.choose(held, own["outcome"], results["outcome"]),
+        earns_credit=np.where(held, own["earns_credit"], results["earns_credit"]),
     )
 
 

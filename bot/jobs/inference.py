@@ -30,6 +30,7 @@ def findings(university: University, settings: Settings) -> Iterator[str]:
             "To correct it, give courses a category or set [curriculum.core]."
         )
     yield from _unknown_in_core(university, settings)
+    yield from _own_pass_marks(university, settings)
     yield from timetable_findings(university)
     yield from prerequisite_findings(university.needs)
     measures = university.activity.columns.difference(["student_id", "term", "order"]).tolist()
@@ -72,6 +73,19 @@ def _inferred_core(university: University) -> dict[str, tuple[str, tuple[str, ..
         for program, basis in university.rank_basis.items()
         if basis != "given" and program in taught
     }
+
+
+def _own_pass_marks(university: University, settings: Settings) -> Iterator[str]:
+    grading, programs = settings.grading, university.scale.program_pass
+    for line, mark in grading.program_pass.items():
+        if held := [program for program in programs if grading.lines_for(program)[0] == line]:
+            yield f"Passing at {mark:g}: {_some(held)}."
+        else:
+            known = sorted({*university.students.program} - {""})
+            yield (
+                f'[grading.program_pass] names "{line}", which holds for no programme. '
+                f"The programmes are: {_some(known) or 'none'}."
+            )
 
 
 def _unknown_in_core(university: University, settings: Settings) -> Iterator[str]:

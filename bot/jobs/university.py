@@ -34,12 +34,15 @@ def university_of(records: Records, settings: Settings) -> University:
 
 def transcripts_of(records: Records) -> Transcripts:
     scale, attempts = records.scale, records.attempts[ATTEMPT_COLUMNS]
-    pass_mark = scale.pass_mark
+
+    def upright(mark: float) -> float:
+        return round(scale.min + scale.max - mark, 9) if scale.low_is_good else mark
+
+    program_pass = {program: upright(mark) for program, mark in records.program_pass.items()}
     if scale.low_is_good:
-        pass_mark = round(scale.min + scale.max - pass_mark, 9)
         attempts = attempts.assign(grade=(scale.min + scale.max - attempts.grade).round(9))
     return Transcripts(
-        scale=Scale(scale.min, scale.max, pass_mark),
+        scale=Scale(scale.min, scale.max, upright(scale.pass_mark), program_pass),
         terms=terms_of(records),
         attempts=_typed(attempts),
         students=_typed(records.students[["student_id", "program", "cohort", "class", "status"]]),

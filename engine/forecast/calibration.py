@@ -6,6 +6,7 @@ from scipy.special import expit
 
 from engine.arrays import Floats
 from engine.forecast.outlook import Margins
+from engine.forecast.timeline import pass_marks
 from engine.scale import Scale
 
 # What a normal distribution would give; real errors outweigh it from a few dozen on.
@@ -16,7 +17,7 @@ TAIL = 0.1
 
 
 def fit_margins(errors: pd.DataFrame, scale: Scale) -> Margins:
-    """`errors` has grade, forecast, spread and danger, each forecast from terms before its own."""
+    """`errors` has program, grade, forecast, spread and danger, each from terms before its own."""
     if errors.empty:
         return NORMAL
     scaled = (errors.grade - errors.forecast) / errors.spread
@@ -27,7 +28,7 @@ def fit_margins(errors: pd.DataFrame, scale: Scale) -> Margins:
     odds, steeper = logistic_weights(
         np.column_stack([np.ones(len(danger)), danger]),
         NORMAL.odds_per_spread * danger,
-        (errors.grade < scale.pass_mark).to_numpy(float),
+        (errors.grade < pass_marks(errors, scale)).to_numpy(float),
         penalties=np.array([0.5, 3.0]),
     )
     return Margins(

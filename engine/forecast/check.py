@@ -8,7 +8,7 @@ import pandas as pd
 from engine.forecast.calibration import fit_margins, with_margins
 from engine.forecast.measures import fails_caught
 from engine.forecast.results import Accuracy
-from engine.forecast.timeline import Timeline
+from engine.forecast.timeline import Timeline, pass_marks
 from engine.scale import Scale
 
 Estimates = Callable[[Sequence[int]], pd.DataFrame]
@@ -40,9 +40,11 @@ def errors_of(
 ) -> pd.DataFrame:
     """The graded sittings of those rounds, with their estimates, `order` and `round`."""
     if not rounds:
-        return pd.DataFrame(columns=["order", "grade", "forecast", "spread", "danger", "round"])
+        return pd.DataFrame(
+            columns=["order", "grade", "program", "forecast", "spread", "danger", "round"]
+        )
     made = pd.concat([estimates(orders).assign(round=at) for at, orders in enumerate(rounds)])
-    return made.join(timeline.sittings[["order", "grade"]]).dropna(subset="grade")
+    return made.join(timeline.sittings[["order", "grade", "program"]]).dropna(subset="grade")
 
 
 def loses(errors: pd.DataFrame, baseline: pd.DataFrame) -> bool:
@@ -57,7 +59,7 @@ def accuracy_of(
         with_margins(own, fit_margins(errors[errors["round"] < at], scale), scale)
         for at, own in errors.groupby("round")
     )
-    failed = (rows.grade < scale.pass_mark).to_numpy()
+    failed = (rows.grade < pass_marks(rows, scale)).to_numpy()
     return Accuracy(
         method=method,
         terms=tuple(labels[np.unique(rows.order)]),

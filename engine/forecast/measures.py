@@ -9,6 +9,7 @@ from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 
 from engine.forecast.kmeans_bp import error_report
 from engine.forecast.spca_inputs import bands_of
+from engine.forecast.timeline import pass_marks
 from engine.scale import Scale
 
 FLAGGED = 0.1
@@ -56,9 +57,9 @@ class Measures:
 
 
 def measure(rows: pd.DataFrame, scale: Scale) -> Measures:
-    """Of at least one row with grade, forecast, low, high, fail_risk and answered."""
+    """Of at least one row with program, grade, forecast, low, high, fail_risk and answered."""
     grade, forecast = rows.grade.to_numpy(float), rows.forecast.to_numpy(float)
-    risk, failed = rows.fail_risk.to_numpy(float), grade < scale.pass_mark
+    risk, failed = rows.fail_risk.to_numpy(float), grade < pass_marks(rows, scale)
     errors = error_report(grade, forecast, scale)
     bands, forecast_bands = bands_of(scale, grade), bands_of(scale, forecast)
     precision, recall, f1, _ = precision_recall_fscore_support(

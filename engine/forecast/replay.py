@@ -11,7 +11,7 @@ from engine.forecast.kmeans_bp import KMeansBp
 from engine.forecast.protocol import Forecaster
 from engine.forecast.results import Reason, is_thin
 from engine.forecast.spca import Spca
-from engine.forecast.timeline import COLUMNS, Timeline
+from engine.forecast.timeline import COLUMNS, Timeline, pass_marks
 
 FORECASTERS: dict[str, Callable[[int], Forecaster]] = {
     "effects": lambda seed: Effects(),
@@ -85,7 +85,7 @@ class PlainReplay:
             "thin": is_thin(student_marks, course_marks),
             "forecast": forecast,
             "spread": spread,
-            "danger": (scale.pass_mark - forecast) / spread,
+            "danger": (pass_marks(rows, scale) - forecast) / spread,
             "answered": ~np.isnan(own),
             "level": level,
             "difficulty": level - fitted.mean,

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from engine.arrays import Floats
 from engine.forecast.protocol import History
 from engine.scale import Scale
 from engine.university import University
@@ -89,3 +90,9 @@ def timeline_of(university: University, activity_columns: Sequence[str] = ()) ->
 def _numbered(sittings: pd.DataFrame) -> pd.DataFrame:
     keys = ["student_id", "order", "course_id", "grade"]
     return sittings.sort_values(keys, ignore_index=True)
+
+
+def pass_marks(rows: pd.DataFrame, scale: Scale) -> Floats:
+    """Each row's, by its `program`."""
+    own = rows.program.map(scale.program_pass).to_numpy(float, na_value=np.nan)
+    return np.where(np.isnan(own), scale.pass_mark, own)

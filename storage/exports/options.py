@@ -1,5 +1,6 @@
 """The settings that say how to read a registrar's exports. Free of heavy imports."""
 
+from fnmatch import fnmatchcase
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
@@ -30,6 +31,7 @@ class Grading(Options):
     min: float | None = None
     max: float | None = None
     pass_mark: float | None = Field(default=None, alias="pass")
+    program_pass: dict[str, float] = {}
     low_is_good: bool | None = None
     retake: Literal["best", "latest", "first", "all"] = "best"
     words: dict[str, float | GradeMeaning] = {}
@@ -48,6 +50,9 @@ class Grading(Options):
             raise ValueError("min must be below max; if low marks are good, set low_is_good = true")
         if not low <= pass_mark <= high:
             raise ValueError(f"pass ({pass_mark:g}) must lie from min to max ({low:g} to {high:g})")
+        for program, mark in self.program_pass.items():
+            if not low <= mark <= high:
+                raise ValueError(f"the pass mark of {program} must lie from {low:g} to {high:g}")
         for word, mark in self.words.items():
             if isinstance(mark, float) and not low <= mark <= high:
                 raise ValueError(f"the mark of {word} must lie from {low:g} to {high:g}")
@@ -62,6 +67,11 @@ class Grading(Options):
             float(preset["max"] if self.max is None else self.max),
             float(preset["pass"] if self.pass_mark is None else self.pass_mark),
         )
+
+    def lines_for(self, program: str) -> list[str]:
+        """The keys of `program_pass` that fit a programme, the one that holds first."""
+        fitting = (key for key in self.program_pass if fnmatchcase(program, key))
+        return [program] * (program in self.program_pass) + [*fitting]
 
     @property
     def word_marks(self) -> dict[str, float]:
@@ -84,7 +94,7 @@ class Grading(Options):
     @property
     def is_assumed(self) -> bool:
         """The operator has said nothing about the scale."""
-        return not self.model_fields_set - {"retake", "words"}
+        return not self.model_fields_set - {"retake", "words", "program_pass"}
 
 
 class Importing(Options):

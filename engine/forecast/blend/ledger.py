@@ -9,7 +9,7 @@ from scipy import sparse
 
 from engine.arrays import Ints, totals
 from engine.forecast.blend.arrays import Floats, Numbers, means
-from engine.forecast.timeline import Timeline
+from engine.forecast.timeline import Timeline, pass_marks
 from engine.small_groups import MIN_GROUP
 
 STEM = 6  # letters, so that "Programming" meets "Programmes"
@@ -27,7 +27,7 @@ class Ledger:
         rows, scale = timeline.sittings, timeline.scale
         self.timeline = timeline
         self.grade: Floats = (rows.grade.to_numpy(float) - scale.low) / scale.span
-        self.pass_mark = (scale.pass_mark - scale.low) / scale.span
+        self.pass_mark: Floats = (pass_marks(rows, scale) - scale.low) / scale.span
         self.credits: Floats = rows.credits.fillna(1).to_numpy(float)
         self.order: Ints = rows.order.to_numpy(np.intp)
 
@@ -105,7 +105,7 @@ class Moment:
         self.grade = ledger.grade[self.known]
         self.student, self.course = ledger.student[self.known], ledger.course[self.known]
         self.offering = ledger.offering[self.known]
-        self.failed: Floats = (self.grade < ledger.pass_mark).astype(float)
+        self.failed: Floats = (self.grade < ledger.pass_mark[self.known]).astype(float)
         self.student_marks = totals(self.student, None, ledger.students)
         self.course_marks = totals(self.course, None, ledger.courses)
         takers = np.unique(self.course * ledger.students + self.student) // ledger.students

@@ -69,7 +69,7 @@ class BlendReplay:
         return rows[["thin"]].assign(
             forecast=(scale.low + forecast * scale.span).clip(scale.low, scale.high),
             spread=spread * scale.span,
-            danger=(self._ledger.pass_mark - forecast) / spread + extra_danger,
+            danger=(rows.pass_mark - forecast) / spread + extra_danger,
             answered=True,
         )
 
@@ -84,6 +84,7 @@ class BlendReplay:
             moment = evidence.moment
             rows = {
                 "grade": self._ledger.grade[moment.wanted],
+                "pass_mark": self._ledger.pass_mark[moment.wanted],
                 "offering": evidence.offering,
                 "base": evidence.base,
                 "spread": evidence.spread,
@@ -117,4 +118,4 @@ class BlendReplay:
         past = self._joined(counts.index.tolist())
         rows = past.rows.dropna(subset="grade")
         rows = rows.sample(min(len(rows), MOST_ROWS), random_state=self._seed)
-        return Stack(past.features.loc[rows.index], rows, self._ledger.pass_mark, self._seed)
+        return Stack(past.features.loc[rows.index], rows, self._seed)

@@ -33,8 +33,8 @@ class NoStack:
 class Stack(NoStack):
     """The mean of extra trees, boosted trees and a ridge on random rectified projections."""
 
-    def __init__(self, features: pd.DataFrame, rows: pd.DataFrame, pass_mark: float, seed: int):
-        """`rows` has grade, base, spread, offering and seasoned."""
+    def __init__(self, features: pd.DataFrame, rows: pd.DataFrame, seed: int):
+        """`rows` has grade, pass_mark, base, spread, offering and seasoned."""
         self._usual = features.mean().fillna(0)
         inputs = self._filled(features)
         self._low, self._high = np.quantile(inputs, [0.005, 0.995], axis=0).astype(np.float32)
@@ -70,7 +70,7 @@ class Stack(NoStack):
         size = np.minimum(np.abs(error) / rows.spread.to_numpy(), 4)
         self._usual_size = size.mean() + 1e-9
         self._fit_ridge(inputs, np.column_stack([target, size]), weights, seed)
-        self._fit_danger(features, rows, pass_mark)
+        self._fit_danger(features, rows)
 
     def correction(self, features: pd.DataFrame) -> Floats:
         inputs = self._filled(features)
@@ -116,10 +116,11 @@ class Stack(NoStack):
         outputs = np.vstack([self._expanded(chunk) @ self._weights for chunk in chunks])
         return np.asarray(outputs + self._intercepts)
 
-    def _fit_danger(self, features: pd.DataFrame, rows: pd.DataFrame, pass_mark: float) -> None:
+    def _fit_danger(self, features: pd.DataFrame, rows: pd.DataFrame) -> None:
         # The trees know these rows by heart, so only the ridge's correction is used.
         inputs = self._filled(features)
         forecast = rows.base.to_numpy() + TRUST * self._ridge(inputs)[:, 0]
+        pass_mark = rows.pass_mark.to_numpy()
         danger = (pass_mark - forecast) / (rows.spread.to_numpy() * self.widening(features))
         design = np.column_stack([np.ones(len(rows)), danger, self._standardised(inputs)])
         weights = logistic_weights(

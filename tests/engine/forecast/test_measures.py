@@ -12,6 +12,7 @@ def test_measures_on_a_worked_example():
     """Bands A, B, E, E are forecast as A, C, D, E; one pass is ranked above one fail."""
     rows = pd.DataFrame(
         {
+            "program": "CS",
             "grade": [95, 80, 50, 40],
             "forecast": [92, 76, 62, 40],
             "low": [85, 70, 55, 30],
@@ -34,6 +35,7 @@ def test_margins_recover_skewed_errors_and_their_risk():
     random = np.random.default_rng(0)
     forecast = random.uniform(55, 85, 20_000)
     errors = pd.DataFrame({"forecast": forecast, "spread": 8.0, "danger": (60 - forecast) / 8})
+    errors["program"] = "CS"
     skewed = fit_margins(
         errors.assign(grade=forecast + 8 * (1 - random.exponential(size=20_000))), PERCENT
     )
