@@ -18,6 +18,7 @@ from bot.documents import (
 )
 from bot.jobs.frames import last_closed_term, rows_of
 from bot.jobs.reach import advisors_of
+from engine.rank.offerings import as_written, sections_of
 from engine.small_groups import MIN_GROUP
 from engine.university import University
 from storage.records import Records
@@ -47,8 +48,7 @@ def _course_entries(records: Records, university: University) -> Iterator[Course
         names[university.final_codes.get(code, code)] |= {code, title}
     offerings, runs = university.offerings, _runs(university)
     ratings = offerings.groupby("course_id").rating.mean().dropna().to_dict()
-    coming = offerings[(offerings.term == university.coming_term) & (offerings.schedule != "")]
-    schedules = coming.groupby("course_id").schedule.unique().map(" / ".join).to_dict()
+    sections = sections_of(offerings[offerings.term == university.coming_term])
     courses = university.courses.assign(
         course_id=university.courses.index,
         credits=university.courses.credits.where(university.courses.credits_known),
@@ -61,7 +61,7 @@ def _course_entries(records: Records, university: University) -> Iterator[Course
             other_names=tuple(sorted(names[course_id] - {course_id, title, ""})),
             needs=university.needs.get(course_id),
             runs=tuple(runs[course_id][-RUNS_KEPT:]),
-            schedule=schedules.get(course_id, ""),
+            schedule=as_written(sections.get(course_id, ())),
             rating=ratings.get(course_id),
         )
 

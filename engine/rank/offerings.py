@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
@@ -49,6 +49,16 @@ def sections_of(offerings: pd.DataFrame) -> dict[str, tuple[Section, ...]]:
         for course, sections in found.items()
         if any(section.text for section in sections)
     }
+
+
+def as_written(sections: Iterable[Section]) -> str:
+    """With " / " between alternatives, and " + " between components."""
+    texts: dict[str, dict[str, None]] = defaultdict(dict)
+    for section in sections:
+        if section.text:
+            texts[section.component][section.text] = None
+    choices = [" / ".join(texts[name]) for name in sorted(texts, key=lambda name: name != MAIN)]
+    return choices[0] if len(choices) == 1 else " + ".join(f"[{each}]" for each in choices)
 
 
 def _component(text: str) -> str:

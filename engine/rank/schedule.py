@@ -123,6 +123,8 @@ class _Entry:
         slots = [child.children for child in group.children if child.data == "slot"]
         if not slots and not _of(shared, ["UNANNOUNCED"]):
             raise ValueError(days)
+        if {"CLOCK", "NUMBERS"} <= {time.type for time, _ in slots}:
+            raise ValueError(slots)  # bare numbers beside a clock time may be weeks
         for time, notes in slots:
             clock, periods = None, tuple[str, ...]()
             if time.type == "CLOCK" or (

@@ -2,7 +2,7 @@
 
 import pytest
 
-from engine.rank.offerings import sections_of
+from engine.rank.offerings import as_written, sections_of
 from storage.exports.options import Grading, Importing
 from storage.exports.results import Grader
 from storage.records_frames import plain_frame
@@ -51,7 +51,7 @@ def test_rows_of_one_section_keep_their_own_component_weeks_and_room(tmp_path):
         for each in found
         for meeting in each.meetings
     }
-    assert len(found) == 2
+    assert as_written(found) == "[Mon 9-10;Tue 9-10;Wed 9-10 (1-2;1-2;3)] + [Thu 9-10]"
     assert meetings == {
         ("lecture", 0, (1, 2), "Aula"),
         ("lecture", 1, (1, 2), "Aula"),
