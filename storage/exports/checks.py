@@ -95,7 +95,7 @@ def _weigh_fails(part: Part, grader: Grader) -> None:
     if "grade" not in part.frame or not any(is_listed(h, "earned_credits") for h in headers):
         return
     frame = part.frame
-    earns = cells.where(frame["grade"], lambda text: grader.read(text).earns_credit)
+    earns = cells.where(frame["grade"], grader.earns_credit_everywhere)
     if (unearned := (frame["credits"] == "0").to_numpy() & ~earns).any():
         blank = cells.constant("", frame.index)
         part.frame = frame.assign(credits=cells.choose(unearned, blank, frame["credits"]))

@@ -73,6 +73,7 @@ class Grader:
         if low_is_good is None:
             low_is_good = preset.get("low_is_good", False)
         self.scale = GradeScale(*grading.bounds, low_is_good)
+        self._own_scales = [replace(self.scale, pass_mark=m) for m in grading.program_pass.values()]
         self._words: dict[str, float | str] = {**meanings(shipped("grades"))}
         if self.scale.is_grade_points:
             self._words["f"] = "zero"
@@ -119,6 +120,12 @@ class Grader:
             _LETTER.fullmatch(word) and isinstance(mark, float) and self.scale.passes(mark)
             for word, mark in self._words.items()
         )
+
+    def earns_credit_everywhere(self, grade: str) -> bool:
+        """Also in the programme with the strictest pass mark."""
+        result = self.read(grade)
+        passes = (scale.passes(result.mark) for scale in self._own_scales)
+        return result.earns_credit and (math.isnan(result.mark) or all(passes))
 
     def is_grade(self, text: str) -> bool:
         """On any scale."""

@@ -33,6 +33,17 @@ async def test_outcomes_and_credits_follow_the_programme_of_that_term(registrar)
     assert '"PhD", which holds for no programme' in told
 
 
+async def test_a_fail_that_earned_no_credits_still_weighs_in_the_average(registrar):
+    registrar.configure(GRADUATE)
+    await registrar.sync(
+        """student_id,program,term,course_id,credits earned,grade
+        a,MSc Maths,2025-1,A,0,65
+        a,MSc Maths,2025-1,B,3,85
+        b,MSc Maths,2025-1,A,3,90"""
+    )
+    assert [row["average"] for row in await registrar.export("standing")] == [75, 90]
+
+
 async def test_a_stricter_mark_is_a_lower_one_where_low_is_good(registrar):
     registrar.configure('[grading]\nscale = "german"\nprogram_pass = { M = 3 }')
     await registrar.sync(f"{HEADER}\na,B,2025-1,A,3,3.3,\nb,M,2025-1,A,3,3.3,")
