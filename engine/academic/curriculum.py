@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from engine.academic.capstones import capstones
 from engine.academic.core import REQUIRED_SHARE, inferred_core, uptake
 
 KEY = ["program", "course_id"]
@@ -26,13 +27,20 @@ def read_curriculum(
     programs: list[str],
     chosen_core: Mapping[str, tuple[str, ...]],
 ) -> Curriculum:
-    """`listed` is the course list (course_id, program, category); `chosen_core` overrules all."""
+    """`listed` is the course list (course_id, course_title, program, category).
+
+    `chosen_core` overrules all.
+    """
     owned, unowned = _ownership(listed, programs)
     # Grouping a million rows by text is slow, so each programme and course gets a number.
     program = pd.factorize(attempts.program)[0]
     cell, _ = pd.factorize(program * (attempts.course.max() + 1) + attempts.course)
     cells = pd.MultiIndex.from_frame(attempts.loc[~pd.Series(cell).duplicated(), KEY])
-    table = uptake(attempts[SITTING].assign(program=program, cell=cell)).set_axis(cells)
+    sittings = attempts[SITTING].assign(program=program, cell=cell)
+    table = uptake(sittings)
+    titles = listed.groupby("course_id").course_title.max().reindex(cells.get_level_values(1))
+    titles = titles.fillna("").set_axis(table.index)
+    table = table.assign(capstone=capstones(sittings, table.share, titles)).set_axis(cells)
     table = table.reindex(table.index.union(_untaken(table, owned, unowned, programs, chosen_core)))
     table = table.sort_index()
     table = table.fillna({"takers": 0, "share": 0}).assign(
@@ -50,6 +58,7 @@ def read_curriculum(
         table.loc[rows.index, "category"] = category
     others = table.course_id.isin(table.course_id[table.owned | (table.category == "core")])
     table.loc[table.category.isna() & others & ~table.owned, "category"] = "free"
+    table.loc[table.category.isna() & table.capstone.eq(True), "category"] = "general"
     table["category"] = table.category.fillna("elective").astype("str")
     return Curriculum(
         table[[*KEY, "category", "inferred", "usual_term"]],
