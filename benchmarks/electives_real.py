@@ -1,10 +1,13 @@
-"""What a real grades file gives: verdicts, the placebo, and the fit ranking on later terms."""
+"""What a real grades file gives: verdicts, the placebo, and the suggestions on later terms."""
 
 from collections import Counter
 from dataclasses import astuple
+from heapq import nlargest
+from itertools import chain
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics.pairwise import cosine_similarity
 
 from engine.rank.evaluation import evaluate_rank_models
 from engine.rank.planning import advise, assess
@@ -12,15 +15,20 @@ from engine.rank.results import PlanRequest
 from engine.rank.train import train_electives
 from tests.engine.builders import university_from
 
-TOP = 5
-TEST_TERMS = 3
-RANKINGS = ("Fit", "As served", "Popularity", "Popularity at that stage")
+COUNT = 3
+TEST_TERMS = 4
+NEIGHBOURS = 20
+RANKINGS = (
+    "Coursewise", "Item k-NN, all", f"Item k-NN, {NEIGHBOURS}", "Popularity",
+    "Popularity at that stage", "Chance",
+)  # fmt: skip
 
 
 def report_real(path, scale):
     grades = pd.read_csv(path, dtype={"student_id": "str", "course_id": "str"})
     university = university_from(grades, scale)
-    effects = pd.DataFrame(train_electives(university).effects)
+    trained = train_electives(university)
+    effects = pd.DataFrame(trained.effects)
     if len(effects):
         placebo = effects.placebo.dropna()
         print(f"{len(effects)} electives, {effects.effect.notna().sum()} with an estimate")
@@ -28,17 +36,24 @@ def report_real(path, scale):
         print(f"Placebo: p < 0.05 for {(placebo < 0.05).sum()} of {len(placebo)}")
         print(effects[effects.verdict != "no_evidence"].round(3).to_string(index=False))
 
-    print(f"\nStudents whose top {TOP} held an elective that they then took and passed")
-    print("| Term | Students |", " | ".join(RANKINGS), "| Chance |")
-    print("|---" * (len(RANKINGS) + 3) + "|")
-    terms, changes = sorted(grades.term.unique()), []
-    for place in range(len(terms))[-TEST_TERMS:]:
+    bundles = [bundle for _, bundle, _ in suggestions(trained)]
+    for course, count in Counter(chain(*bundles)).most_common(3):
+        print(f"{course} is among the {COUNT} suggested to {count} of {len(bundles)} students")
+
+    print(f"\nThe share of {COUNT} suggestions that the student then took")
+    print("| Term | Students |", " | ".join(RANKINGS), "|\n" + "|---" * (len(RANKINGS) + 2) + "|")
+    terms, changes, tallies = sorted(grades.term.unique()), [], []
+    for place in range(1, len(terms))[-TEST_TERMS:]:
         past = university_from(grades[grades.term < terms[place]], scale)
         trained, then = train_electives(past), grades[grades.term == terms[place]]
-        rates = hit_rates(past, trained, then[then.grade >= scale.pass_mark])
-        print("|", " | ".join(map(str, [terms[place], *rates])), "|")
+        tallies.append(tally_choices(past, trained, then))
+        print_shares(terms[place], tallies[-1])
         ranks = university.standing[university.standing.term.isin(terms[place + 1 :][:1])]
         changes += served_changes(trained, then, ranks.dropna(subset="percentile"))
+    tally = pd.concat(tallies)
+    print_shares("All", tally)
+    print_shares("Those who took an elective", tally[tally.Chance > 0])
+    print_ratios(tally)
 
     evaluation = evaluate_rank_models(university)
     print(f"\nPR change in {evaluation.years}, {evaluation.student_years} student-years")
@@ -63,37 +78,60 @@ def served_changes(trained, then, ranks):
                 yield percentile - position.percentile, *astuple(change)
 
 
-def hit_rates(past, trained, passed):
-    """Every ranking is of the same electives: those open to the student. Popularity is the number
-    of takers in that season of the past two years."""
+def suggestions(trained):
+    """By student: the best bundle, as `export electives` gives it, and all that was open."""
+    for student, position in trained.positions.items():
+        advice = advise(trained.programs[position.program], position, PlanRequest(COUNT))
+        if advice.bundles:
+            yield student, advice.bundles[0].courses, sorted(e.course_id for e in advice.electives)
+
+
+def tally_choices(past, trained, then):
+    """Over the students who got advice and took any course in the term. Each baseline names as
+    many electives as the advice did, from the same open ones.
+
+    Item k-NN sums the cosine between an elective's takers and those of each course that the
+    student took: over all of them, or over the elective's nearest neighbours alone. Popularity is
+    the number of takers in that season of the past two years.
+    """
     year, season = past.coming_term.split("-")
     lately = past.attempts[past.attempts.term.isin([f"{int(year) - n}-{season}" for n in (1, 2)])]
     takers = Counter(lately.course_id)
     at_stage = Counter(zip(lately.course_id, lately.study_term, strict=True))
-    hits = Counter()
-    for student, courses in passed.groupby("student_id").course_id:
-        if (position := trained.positions.get(student)) is None:
+    taken = pd.crosstab(past.attempts.student_id, past.attempts.course_id).clip(upper=1)
+    cosine = pd.DataFrame(cosine_similarity(taken.T), taken.columns, taken.columns)
+    cosine -= np.eye(len(cosine))
+    nearest = cosine.where(cosine.rank(ascending=False, method="first") <= NEIGHBOURS, 0)
+    similar = [(taken @ each).to_dict("index") for each in (cosine, nearest)]
+    took, rows = then.groupby("student_id").course_id.agg(set), []
+    for student, bundle, open_ in suggestions(trained):
+        if student not in took:
             continue
-        program = trained.programs[position.program]
-        if not (took := set(courses) & program.electives.keys()):
-            continue
-        fit = {e.course_id: e.fit for e in advise(program, position, PlanRequest(1)).electives}
-        scores = (
-            fit,
-            {course: -place for place, course in enumerate(fit)},
-            {course: takers[course] for course in sorted(fit)},
-            {course: (at_stage[course, position.stage], takers[course]) for course in sorted(fit)},
-        )
-        for name, score in zip(RANKINGS, scores, strict=True):
-            hits[name] += not took.isdisjoint(sorted(score, key=score.get, reverse=True)[:TOP])
-        hits["students"] += 1
-        hits["chance"] += _chance(len(fit), len(took & fit.keys()))
-    rates = (hits[name] / max(hits["students"], 1) for name in (*RANKINGS, "chance"))
-    return hits["students"], *(f"{rate:.0%}" for rate in rates)
+        stage = trained.positions[student].stage
+        scores = [
+            *({c: each.get(student, {}).get(c, 0) for c in open_} for each in similar),
+            {course: takers[course] for course in open_},
+            {course: (at_stage[course, stage], takers[course]) for course in open_},
+        ]
+        named = [bundle, *(nlargest(len(bundle), each, key=each.get) for each in scores)]
+        hits = [len(took[student].intersection(each)) for each in named]
+        chance = len(bundle) * len(took[student].intersection(open_)) / len(open_)
+        rows.append((student, len(bundle), *hits, chance))
+    return pd.DataFrame(rows, columns=["student", "places", *RANKINGS])
 
 
-def _chance(courses, taken):
-    missed = 1.0
-    for drawn in range(min(TOP, courses)):
-        missed *= max(courses - taken - drawn, 0) / (courses - drawn)
-    return 1 - missed
+def print_shares(label, tally):
+    shares = (f"{tally[name].sum() / max(tally.places.sum(), 1):.1%}" for name in RANKINGS)
+    print("|", " | ".join([label, f"{len(tally):,}", *shares]), "|", flush=True)
+
+
+def print_ratios(tally):
+    """With a 95% interval from resampling the students."""
+    students = tally.groupby("student").sum()
+    drawn = np.random.default_rng(0).integers(len(students), size=(2000, len(students)))
+    ours = students[RANKINGS[0]].to_numpy()
+    for name in RANKINGS[1:3]:
+        if (theirs := students[name].to_numpy()).sum():
+            ratios = ours[drawn].sum(axis=1) / np.maximum(theirs[drawn].sum(axis=1), 1)
+            low, high = np.quantile(ratios, [0.025, 0.975])
+            print(f"{ours.sum() / theirs.sum():.2f} times {name} ({low:.2f} to {high:.2f})")

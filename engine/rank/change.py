@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import NormalDist
 
 from engine.rank.documents import Elective, ProgramElectives, StudentPosition
@@ -13,10 +14,6 @@ RANGE_ERRORS = NORMAL.inv_cdf(0.9)
 UNKNOWN = Elective()
 
 
-def elective_of(program: ProgramElectives, course_id: str) -> Elective:
-    return program.electives.get(course_id) or program.outside.get(course_id, UNKNOWN)
-
-
 class Outlook:
     def __init__(
         self, program: ProgramElectives, student: StudentPosition, required_credits: float
@@ -26,12 +23,22 @@ class Outlook:
         self.rank = 50.0 if student.percentile is None else student.percentile
         self.known = self.model is not None and student.percentile is not None
         self.published = program.published and self.known
+        self.background = {*student.passed, *student.current}
+
+    def elective(self, course_id: str) -> Elective:
+        """With no evidence, unless this student is like those in whom the evidence was seen."""
+        found = self.program.electives.get(course_id) or self.program.outside.get(
+            course_id, UNKNOWN
+        )
+        if found.takers is None or found.takers.resemble(self.student.stage, self.background):
+            return found
+        return replace(found, verdict="no_evidence", effect=0.0, error=0.0, lean=0.0)
 
     def gain(self, course_id: str) -> float | None:
         """PR points from this elective alone; a student with no rank yet is taken as average."""
         if self.published:
             return self.points([course_id]) - self.points([])
-        effect = elective_of(self.program, course_id).effect
+        effect = self.elective(course_id).effect
         return self._moved(effect) if effect and self.student.leverage else None
 
     def points(self, courses: Sequence[str]) -> float:
@@ -40,7 +47,7 @@ class Outlook:
             return self.model.predict(self._as_published(self.model, courses))
         # Rank is relative, and the others take electives too.
         chosen = [c for c in courses if c not in self.student.required]
-        effects = sum(elective_of(self.program, course).effect for course in chosen)
+        effects = sum(self.elective(course).effect for course in chosen)
         ahead = effects - len(chosen) * self.program.usual_effect
         return self.model.predict(self._against_peers(self.model)) + self._moved(ahead)
 
@@ -49,7 +56,7 @@ class Outlook:
             return None
         points = self._possible(self.points(courses))
         spread = volatility(self.rank, self.student.unsettled)
-        errors = [] if self.published else [elective_of(self.program, c).error for c in courses]
+        errors = [] if self.published else [self.elective(c).error for c in courses]
         doubt = self._moved(RANGE_ERRORS * math.hypot(*errors))
         low = points - math.hypot(self.model.below * spread, doubt)
         high = points + math.hypot(self.model.above * spread, doubt)
@@ -78,7 +85,7 @@ class Outlook:
         terms = model.terms_a_year
         required = self.required_credits + (terms - 1) * self.student.peers_required
         other = terms * sum(self.program.courses[course].credits for course in courses)
-        features = [elective_of(self.program, course).features for course in courses]
+        features = [self.elective(course).features for course in courses]
         return Year(
             self.rank,
             min(required, model.most_credits[0]),

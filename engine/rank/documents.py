@@ -1,6 +1,7 @@
 """What training publishes for elective advice. Plain numbers, free of heavy imports."""
 
-from dataclasses import dataclass
+from collections.abc import Set
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from engine.prerequisites import Requirement
@@ -22,13 +23,32 @@ class Course:
 
 
 @dataclass(frozen=True)
+class Takers:
+    """The kind of student in whom an elective's effect was seen."""
+
+    first_stage: int = 0
+    last_stage: int | None = None
+    background: tuple[str, ...] = ()  # the earlier courses that set them apart from their peers
+    fewest: int = 0  # nearly all had this many of those
+
+    def resemble(self, stage: int, courses: Set[str]) -> bool:
+        in_stage = self.first_stage <= stage and (
+            self.last_stage is None or stage <= self.last_stage
+        )
+        return in_stage and sum(course in courses for course in self.background) >= self.fewest
+
+
+@dataclass(frozen=True)
 class Elective:
     verdict: Verdict = "no_evidence"
     effect: float = 0.0  # grade points on each later core course; 0 without a verdict
     error: float = 0.0  # of `effect`
     lean: float = 0.0  # without a verdict: the chance that it helps, less that it hurts
-    timing: tuple[float, ...] = ()  # by term of study: how usual a choice it is then, 0 to 1
+    timing: tuple[float, ...] = ()  # by term of study: the odds of choosing it then, 0 to 1
     features: Features = (0.0, 0.0, 0.0)
+    uncrowded: float = 1.0  # the share of those odds that is not owed to mere popularity
+    usual_stages: tuple[int, ...] = ()  # the terms of study in which it is often taken
+    takers: Takers | None = None  # for whom the verdict or lean holds; None without either
 
 
 @dataclass(frozen=True)
@@ -38,6 +58,16 @@ class Lead:
     elective: str
     lift: float  # how many times likelier its students are to go on to the elective
     relation: float  # correlation of the two marks after general ability; 0 if none shows
+
+
+@dataclass(frozen=True)
+class Tie:
+    """One kind of tie from courses to electives. Its sum over a student's courses, times `weight`,
+    adds to an elective's log odds."""
+
+    weight: float
+    fading: bool  # older courses count for less, and so does each further one
+    strengths: dict[str, dict[str, float]]  # by course and elective
 
 
 @dataclass(frozen=True)
@@ -55,6 +85,8 @@ class ProgramElectives:
     rank_model: RankModel | None  # None with too few past years
     published: bool  # rank by the paper's model and sampling
     seed: int = 0
+    lift_weight: float = 1.0  # of the leads' lifts in fit
+    ties: tuple[Tie, ...] = ()
 
     @cached_property
     def times(self) -> TermTimes:
@@ -69,6 +101,7 @@ class StudentPosition:
     passed: tuple[str, ...] = ()
     current: tuple[str, ...] = ()
     recent: tuple[str, ...] = ()  # of those, the ones from their latest year
+    recency: dict[str, float] = field(default_factory=dict)  # their weights: 1 in the latest term
     strengths: tuple[float, ...] = ()  # per passed course: standard deviations above its class
     required: tuple[str, ...] = ()  # in the coming term, the surest first
     registered: tuple[str, ...] = ()  # electives, for the coming term

@@ -1,136 +1,125 @@
 """The paths that a programme's students take: when each elective is chosen, and after what."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
-import pandas as pd
-from scipy import sparse
 
 from engine.arrays import Flags, Floats, Ints
-from engine.rank.documents import Lead
-from engine.rank.history import ProgramHistory
+from engine.rank.catalogue import LATELY
+from engine.rank.choices import FEWEST_FOLLOWERS, STAGES, Choices, scaled, table
 
-STAGES = 12
 HALF_LIFE = 2  # years, in which a choice loses half its weight
-ESTABLISHED = 0.1  # past this share of the students, more takers earn a course nothing
 STEADYING = 3  # imagined takers who did as expected
 IMAGINED = 10  # students at every stage, who choose a course half as often as is usual
 CHOOSING = 0.2  # of the busiest stage's share of students who take an elective
-FEWEST_FOLLOWERS = 5
-FEWEST_PAIRS = 20
-WEAKEST_RELATION = 0.15
-MOST_LEADS = 20
+RIDGE = 5.0
+# Ties are in units of what is barely better than none.
+FAINT_CHANCE, FAINT_COSINE = 0.01, 0.03
+MOST_TIES = 20  # from one course, of each kind
+GROUNDWORK = 10  # the courses that most of an elective's takers had
 
 
 class Paths:
-    """`courses` are those that might be suggested."""
+    """As the terms before `term` show them. Rates are shares of the students, in a term."""
 
-    def __init__(self, history: ProgramHistory, courses: Ints, course_count: int) -> None:
-        self.history, self.courses, self.course_count = history, courses, course_count
-        rows = history.rows
-        self.slot = rows.groupby(["student", "order"]).ngroup().to_numpy()
-        self.slots = rows.groupby(["student", "order"], as_index=False).study_term.first()
-        self.stage = self.slots.study_term.clip(0, STAGES - 1).to_numpy()
-        first = rows["first"].to_numpy()
-        self.taken = _table(self.slot[first], rows.course[first], len(self.slots), course_count)
-        self.chosen = self.taken[:, courses]
-        marks = rows[rows.first_mark]
-        above = marks.grade - marks.groupby(["course", "order"]).grade.transform("mean")
-        self.marks = marks.assign(ability=_mean_of_others(above, marks.student), above=above)
+    def __init__(self, choices: Choices, term: int) -> None:
+        self.choices, self.term, terms = choices, term, choices.history.terms
+        order, self.past = choices.order, choices.order < term
+        years = (order[self.past].max(initial=0) - order) / choices.history.terms_a_year
+        self.weight = np.where(self.past, 0.5 ** (years / HALF_LIFE), 0)
+        every = np.arange(len(order))
+        self.by_stage = table(choices.stage, every, STAGES, len(order), self.weight)
+        self.by_term = table(order, every, len(terms), len(order))
+        self.takers = (self.by_term @ choices.chosen).toarray()
+        self.in_season = (terms.season == terms.season.get(term)).to_numpy() & (terms.index < term)
+
+        takers = (self.by_stage @ choices.chosen).toarray()
+        present = (self.by_stage @ self.by_term.T) @ (self.takers > 0)
+        self.rate: Floats = takers.sum(axis=0) / np.maximum(present.sum(axis=0), 1e-9)
+        self.at_stage: Floats = (takers + IMAGINED * self.rate / 2) / (present + IMAGINED)
+        # Of the students, over their whole studies.
+        self.following: Floats = np.maximum(
+            self.at_stage.max(axis=0), self.rate * (present > 0).sum(axis=0)
+        )
+
+    def expected_to_run(self) -> Flags:
+        """Without a timetable: it ran in this season lately."""
+        return np.asarray(self.takers[self.in_season][-LATELY:].sum(axis=0) > 0)
 
     def timing(self) -> Floats:
-        """By course and term of study, from 0 to 1: how usual a choice it is then."""
-        order, terms = self.slots.order.to_numpy(), len(self.history.terms)
-        weight = 0.5 ** ((order.max(initial=0) - order) / (HALF_LIFE * self.history.terms_a_year))
-        every = np.arange(len(order))
-        by_stage = _table(self.stage, every, STAGES, len(order), weight)
-        by_term = _table(order, every, terms, len(order))
-        ran = (by_term @ self.chosen).toarray() > 0
-        takers, present = (by_stage @ self.chosen).toarray(), (by_stage @ by_term.T) @ ran
-        overall = takers.sum(axis=0) / np.maximum(present.sum(axis=0), 1e-9)
-        rate = (takers + IMAGINED * overall / 2) / (present + IMAGINED)
-        rate = rate[self._choosing_stages(by_stage)]
-        shape = rate / np.maximum(rate.max(axis=0), 1e-9)
-        share = np.maximum(rate.max(axis=0), overall * (present > 0).sum(axis=0))
-        return np.asarray((shape * np.minimum(self._unbought(share) / ESTABLISHED, 1)).T)
+        """By stage, course and sign: the logarithms of its rate at that stage, lately in this
+        season, and overall."""
+        rate = np.maximum(self.rate, 1e-6)
+        at_stage = np.maximum(self.at_stage[self._choosing_stages()], 1e-6)
+        rates = np.broadcast_arrays(at_stage, self._in_season(rate), rate)
+        return np.asarray(np.log(np.stack(rates, axis=-1)))
 
-    def _choosing_stages(self, by_stage: sparse.csr_array) -> Ints:
+    def _in_season(self, rate: Floats) -> Floats:
+        weight = 0.5 ** np.arange(self.in_season.sum())[::-1]
+        takers = weight @ self.takers[self.in_season]
+        present = weight @ self.by_term.sum(axis=1)[self.in_season]
+        return np.where(takers > 0, (takers + IMAGINED * rate) / (present + IMAGINED), rate)
+
+    def _choosing_stages(self) -> Ints:
         """For each stage, the nearest at which electives are chosen at all: a first-year's choice
         is judged by the first that others made, and not found unusual whatever it is."""
-        stages = np.arange(self.stage.max(initial=0) + 1)
-        choosers = by_stage @ (self.chosen.sum(axis=1) > 0)
-        share = (choosers / (by_stage.sum(axis=1) + IMAGINED))[stages]
+        stages = np.arange(self.choices.stage.max(initial=0) + 1)
+        choosers = self.by_stage @ (self.choices.chosen.sum(axis=1) > 0)
+        share = (choosers / (self.by_stage.sum(axis=1) + IMAGINED))[stages]
         choosing = stages[share >= CHOOSING * share.max()]
         return np.asarray(choosing[np.abs(stages[:, None] - choosing).argmin(axis=1)])
 
-    def _unbought(self, share: Floats) -> Floats:
-        """Takes away the part of each course's following that its lenient marks account for."""
-        by_course = (self.marks.grade - self.marks.ability).groupby(self.marks.course)
-        level = by_course.mean()[by_course.size() >= FEWEST_PAIRS].reindex(self.courses)
-        known = level.notna().to_numpy() & (share > 0)
-        if known.sum() < 5 or not level[known].std() > 0:
-            return share
-        lenience = (level - level.median()).fillna(0).to_numpy()
-        slope = np.polyfit(lenience[known], np.log(share[known]), 1)[0]
-        return np.asarray(share * np.exp(-max(slope, 0) * np.maximum(lenience, 0)))
-
-    def leads(self, ids: pd.Index) -> dict[str, tuple[Lead, ...]]:
-        lifts, relations = dict(self._lifts()), dict(self._relations())
-        found = defaultdict(list)
-        for pair in sorted(lifts.keys() | relations.keys()):
-            course, elective = pair[0], self.courses[pair[1]]
-            if course != elective:
-                lift, relation = round(lifts.get(pair, 1.0), 2), round(relations.get(pair, 0.0), 2)
-                found[ids[course]].append(Lead(ids[elective], lift, relation))
-        return {
-            course: tuple(sorted(leads, key=lambda x: -x.lift - 10 * x.relation)[:MOST_LEADS])
-            for course, leads in found.items()
-        }
-
-    def _lifts(self) -> Iterator[tuple[tuple[int, int], float]]:
-        """Who went on to the elective within a year, against others in the same term and stage."""
-        slots, size = self.slots.reset_index(names="slot"), len(self.slots)
-        pairs = slots.merge(slots, on="student", suffixes=("", "_before"))
-        gap = pairs.study_term - pairs.study_term_before
-        pairs = pairs[(pairs.order > pairs.order_before) & (gap <= self.history.terms_a_year)]
-        recent = _table(pairs.slot, pairs.slot_before, size, size) @ self.taken
-        peers = pd.factorize(slots.order * STAGES + self.stage)[0]
-        group = _table(peers, np.arange(size), peers.max(initial=-1) + 1, size)
-        rates = (group @ self.chosen).toarray() / np.bincount(peers)[:, None]
-        seen, expected = (recent.T @ self.chosen).toarray(), (group @ recent).T @ rates
+    @cached_property
+    def lifts(self) -> Floats:
+        """By source and elective: how many times as often as their peers its students go on to the
+        elective within a year or so. 1 unless that is clear."""
+        choices = self.choices
+        recent = scaled(choices.within_a_year, self.past.astype(float))
+        seen = (recent.T @ choices.chosen).toarray()
+        expected = (choices.by_peers @ recent).T @ choices.among_peers(choices.chosen)
         clear = (seen >= FEWEST_FOLLOWERS) & (seen - expected > 2 * np.sqrt(expected))
-        yield from _entries((seen + STEADYING) / (expected + STEADYING), clear)
+        more = self._strongest(np.where(clear, (seen + STEADYING) / (expected + STEADYING) - 1, 0))
+        return 1 + more
 
-    def _relations(self) -> Iterator[tuple[tuple[int, int], float]]:
-        marks = self.marks
-        student = pd.factorize(marks.student)[0]
-        shape = student.max(initial=-1) + 1, self.course_count
-        ability = marks.ability - marks.ability.groupby(marks.course).transform("mean")
-        slope = (ability * marks.above).sum() / max((ability**2).sum(), 1e-9)
-        own = _table(student, marks.course, *shape, marks.above - slope * ability)
-        sat, squares = _table(student, marks.course, *shape), own.power(2)
-        both, products, of_one, of_other = (
-            (left.T @ right[:, self.courses]).toarray()
-            for left, right in ((sat, sat), (own, own), (squares, sat), (sat, squares))
-        )
-        relation = products / np.sqrt(np.maximum(of_one * of_other, 1e-12))
-        clear = (both >= FEWEST_PAIRS) & (relation * np.sqrt(both) > 2.5)
-        yield from _entries(relation, clear & (relation >= WEAKEST_RELATION))
+    @cached_property
+    def ties(self) -> list[tuple[Floats, bool]]:
+        """Tables by source and elective, each with whether it fades."""
+        return [
+            (self._next_steps() / FAINT_CHANCE, True),
+            (self._companions() / FAINT_COSINE, True),
+            (self._groundwork(), False),
+        ]
+
+    def _next_steps(self) -> Floats:
+        """What each source adds to the chance of an elective, given the student's other courses."""
+        lately = self.choices.lately
+        weighted = scaled(lately, self.weight).T
+        squares = (weighted @ lately).toarray() + RIDGE * np.eye(lately.shape[1])
+        return self._strongest(np.linalg.solve(squares, (weighted @ self.choices.chosen).toarray()))
+
+    def _companions(self) -> Floats:
+        """The cosine between the students of a source and those of an elective, in any order."""
+        choices = self.choices
+        student = choices.slots.student.factorize()[0]
+        shape = student.max(initial=-1) + 1, len(student)
+        by_student = table(student, np.arange(len(student)), *shape, self.past.astype(float))
+        one, other = by_student @ choices.taken, by_student @ choices.chosen
+        sizes = np.sqrt(np.outer(one.sum(axis=0), other.sum(axis=0)))
+        return self._strongest((one.T @ other).toarray() / np.maximum(sizes, 1))
+
+    def _groundwork(self) -> Floats:
+        """The share of each source in what an elective's takers had nearly all taken before it."""
+        chosen = scaled(self.choices.chosen, self.weight)
+        had = (self.choices.had.T @ chosen).toarray() / (chosen.sum(axis=0) + STEADYING)
+        weights = largest(had.T, GROUNDWORK).T ** 2
+        return np.asarray(weights / (weights.sum(axis=0) + 0.1))
+
+    def _strongest(self, ties: Floats) -> Floats:
+        itself = self.choices.sources[:, None] == self.choices.courses
+        return largest(np.where(itself, 0, ties), MOST_TIES)
 
 
-def _mean_of_others(values: pd.Series, groups: pd.Series) -> pd.Series:
-    grouped = values.groupby(groups)
-    return (grouped.transform("sum") - values) / grouped.transform("size")
-
-
-def _entries(values: Floats, kept: Flags) -> Iterator[tuple[tuple[int, int], float]]:
-    for row, column in np.argwhere(kept).tolist():
-        yield (row, column), float(values[row, column])
-
-
-def _table(
-    rows: Ints, columns: Ints, height: int, width: int, values: Floats | None = None
-) -> sparse.csr_array:
-    values = np.ones(len(rows)) if values is None else np.asarray(values)
-    return sparse.csr_array((values, (np.asarray(rows), np.asarray(columns))), (height, width))
+def largest(values: Floats, count: int) -> Floats:
+    """Each row's largest positive values, and 0 in place of the others."""
+    place = np.argsort(np.argsort(-values, axis=1, kind="stable"), axis=1)
+    return np.where((place < count) & (values > 0), values, 0)

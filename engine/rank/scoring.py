@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.rank.change import Outlook, elective_of
+from engine.rank.change import Outlook
 from engine.rank.documents import ProgramElectives, StudentPosition
 from engine.rank.fit import Fitting
 from engine.rank.results import Basis, ScoredElective
@@ -21,7 +21,7 @@ class Scorer:
         self.fitting = Fitting(program, student)
 
     def score(self, course_id: str) -> ScoredElective:
-        course, elective = self.program.courses[course_id], elective_of(self.program, course_id)
+        course, elective = self.program.courses[course_id], self.outlook.elective(course_id)
         fit = self.fitting.of(course_id, elective)
         helps = elective.verdict == "helps" and not self.outlook.published
         return ScoredElective(
@@ -38,7 +38,7 @@ class Scorer:
     def value(self, scored: ScoredElective) -> float:
         if self.outlook.published:
             return scored.pr_gain or 0.0
-        elective = elective_of(self.program, scored.course_id)
+        elective = self.outlook.elective(scored.course_id)
         if elective.verdict == "no_evidence":
             return LEAN_WEIGHT * elective.lean + scored.fit
         size = 0.0
@@ -49,5 +49,5 @@ class Scorer:
     def basis(self, courses: Sequence[str]) -> Basis:
         if self.outlook.published:
             return "published"
-        verdicts = (elective_of(self.program, course).verdict for course in courses)
+        verdicts = (self.outlook.elective(course).verdict for course in courses)
         return "effects" if "helps" in verdicts else "fit"

@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 
 from engine.arrays import Ints
-from engine.rank.catalogue import read_courses
+from engine.rank.catalogue import coming_order, read_courses
+from engine.rank.choices import Choices, recency
 from engine.rank.documents import Course, Elective, ProgramElectives, StudentPosition
 from engine.rank.effects import estimate_effects
 from engine.rank.history import ProgramHistory, histories, numbered
+from engine.rank.overlap import Overlap
 from engine.rank.panel import elective_features, student_years
-from engine.rank.paths import Paths
 from engine.rank.positions import Positions
+from engine.rank.preferences import Preferences
 from engine.rank.published import fit_rank_model
 from engine.rank.rank_model import Form
 from engine.rank.results import ElectiveEffect
@@ -46,7 +48,10 @@ def train_electives(
     for history in histories(university, rows):
         training = _Training(university, history, courses)
         programs[history.program] = training.document(FORMS[method], seed)
-        positions.update(students.of(history))
+        weights = recency(history, training.coming, university.courses.index)
+        for student_id, position in students.of(history):
+            own = weights[university.students.index.get_loc(student_id)]
+            positions[student_id] = replace(position, recency=own)
         effects += training.effect_rows()
     return TrainedElectives(programs, positions, tuple(effects))
 
@@ -56,6 +61,8 @@ class _Training:
         self, university: University, history: ProgramHistory, courses: dict[str, Course]
     ) -> None:
         self.history, self.courses, self.ids = history, courses, university.courses.index
+        self.coming = coming_order(university)
+        self.timetabled = bool((university.offerings.term == university.coming_term).any())
         self.features = elective_features(history)
         self.effects = estimate_effects(history, self.features)
         listed, free = history.courses_in("elective"), history.courses_in("free")
@@ -72,8 +79,8 @@ class _Training:
 
     def document(self, form: Form, seed: int) -> ProgramElectives:
         history, known = self.history, np.concatenate([self.own, self.outside])
-        paths = Paths(history, known, len(self.ids))
-        electives = dict(zip(self.ids[known], self._electives(known, paths), strict=True))
+        preferences = Preferences(Choices(history, known), self.coming, timetabled=self.timetabled)
+        electives = dict(zip(self.ids[known], self._electives(preferences), strict=True))
         rows = history.rows[~history.rows.resit]
         loads = rows.groupby(["student", "order"]).credits.sum()
         sizes = [self.courses[course].credits for course in self.ids[self.own]]
@@ -87,7 +94,7 @@ class _Training:
             electives={course: electives[course] for course in self.ids[self.own]},
             outside={course: electives[course] for course in self.ids[self.outside]},
             other_departments=self.others,
-            leads=paths.leads(self.ids),
+            leads=preferences.leads(self.ids),
             full_load=_large(loads.tolist()),
             elective_credits=_large(sizes),
             core_spread=float(np.nan_to_num(spread)),
@@ -95,18 +102,33 @@ class _Training:
             rank_model=fit_rank_model(years, form, history.terms_a_year, seed),
             published=form != "credits",
             seed=seed,
+            lift_weight=preferences.lift_weight,
+            ties=preferences.ties(self.ids),
         )
 
-    def _electives(self, courses: Ints, paths: Paths) -> list[Elective]:
+    def _electives(self, preferences: Preferences) -> list[Elective]:
+        courses, overlap = preferences.choices.courses, Overlap(preferences.choices, self.ids)
         effects = self.effects.reindex(courses).itertuples()
         features = self.features.reindex(courses).fillna(0).to_numpy().tolist()
-        timings = paths.timing().round(3).tolist()
-        found = []
-        for row, timing, (flow, mean, iqr) in zip(effects, timings, features, strict=True):
-            evidence = Elective(lean=_number(row.lean) or 0.0)
+        timings = preferences.timing().round(4).tolist()
+        uncrowded, found = preferences.uncrowded().round(4).tolist(), []
+        for column, (row, stages) in enumerate(
+            zip(effects, preferences.usual_stages(), strict=True)
+        ):
+            evidence = Elective(lean=round(_number(row.lean) or 0.0, 2))
             if row.verdict in ("helps", "hurts"):
                 evidence = Elective(row.verdict, row.effect, row.error)
-            found.append(replace(evidence, timing=tuple(timing), features=(flow, mean, iqr)))
+            if evidence != Elective():
+                evidence = replace(evidence, takers=overlap.takers(column))
+            found.append(
+                replace(
+                    evidence,
+                    timing=tuple(timings[column]),
+                    features=tuple(features[column]),
+                    uncrowded=uncrowded[column],
+                    usual_stages=stages,
+                )
+            )
         return found
 
     def effect_rows(self) -> list[ElectiveEffect]:
