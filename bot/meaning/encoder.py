@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
-from tokenizers import Tokenizer
+
+from bot.meaning.tokenizer import Tokenizer
 
 Vectors = NDArray[np.float32]
 
@@ -25,17 +26,15 @@ class Encoder:
         self._heads: int = config["num_attention_heads"]
         self._width: int = config["hidden_size"]
         self._epsilon: float = config["layer_norm_eps"]
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
-        with safe_open(folder / "model.safetensors", "np") as file:
+        self._tokenizer = Tokenizer(folder / "tokenizer.json")
+        self._file = folder / "model.safetensors"
+        with safe_open(self._file, "np") as file:
             names = set(file.keys()) - {WORDS}
             self._weights: dict[str, Vectors] = {name: file.get_tensor(name) for name in names}
-        # Four fifths of the file, so it stays mapped, and only the rows in use are read.
-        mapped: Any = safe_open(folder / "model.safetensors", "np")
-        self._words = mapped.get_slice(WORDS)
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         """A row of length 1 for each text, so that a dot product is a cosine."""
-        tokens = [self._tokenizer.encode(text, padding=None).ids for text in texts]
+        tokens = [self._tokenizer.tokens(text) for text in texts]
         vectors = np.empty((len(texts), self._width), np.float32)
         for batch in _batches(tokens):
             vectors[batch] = self._pooled([tokens[place] for place in batch])
@@ -46,7 +45,7 @@ class Encoder:
         """The texts' tokens lie end to end, so that the weights are read once for all of them."""
         ends = np.cumsum([len(text) for text in texts])[:-1]
         positions = np.concatenate([np.arange(len(text)) for text in texts])
-        x = np.concatenate([self._words[token : token + 1] for text in texts for token in text])
+        x = self._word_vectors([token for text in texts for token in text])
         x += self._weights["embeddings.position_embeddings.weight"][positions]
         x += self._weights["embeddings.token_type_embeddings.weight"][0]
         x = self._normalised(x, "embeddings")
@@ -62,6 +61,12 @@ class Encoder:
             inner = _gelu(self._dense(x, f"{layer}.intermediate.dense"))
             x = self._normalised(x + self._dense(inner, f"{layer}.output.dense"), f"{layer}.output")
         return np.stack([text.mean(axis=0) for text in np.split(x, ends)])
+
+    def _word_vectors(self, tokens: list[int]) -> Vectors:
+        """The table is four fifths of the file. Mapped only for the moment, it takes no memory."""
+        mapped: Any = safe_open(self._file, "np")
+        table = mapped.get_slice(WORDS)
+        return np.concatenate([table[token : token + 1] for token in tokens])
 
     def _attention(self, *parts: Vectors) -> Vectors:
         query, key, value = (p.reshape(len(p), self._heads, -1).swapaxes(0, 1) for p in parts)

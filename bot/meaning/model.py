@@ -70,5 +70,5 @@ def _opened(folder: Path) -> "Encoder":
 
     try:
         return Encoder(folder)
-    except Exception as error:  # tokenizers and safetensors raise nothing narrower
+    except Exception as error:  # a damaged or different file can fail in many ways
         raise Unavailable(f"The language model in {folder} cannot be read ({error})") from None

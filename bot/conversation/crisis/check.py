@@ -1,12 +1,15 @@
 """Whether a message speaks of harm."""
 
 import asyncio
+import logging
 from concurrent.futures import ThreadPoolExecutor
 
 from bot.conversation import account
 from bot.conversation.commands import COMMANDS
 from bot.conversation.request import Request
 from bot.meaning.model import LanguageModel
+
+log = logging.getLogger(__name__)
 
 THREADS = 2
 MOST_OVER_LIMIT = 4  # messages past the rate limit that may wait for the encoder at once
@@ -16,6 +19,7 @@ class CrisisCheck:
     def __init__(self, model: LanguageModel) -> None:
         self._model = model
         self._threads = ThreadPoolExecutor(THREADS, "crisis check")
+        self._flood_thread = ThreadPoolExecutor(1, "crisis check of a flood")
         self._over_limit = asyncio.Semaphore(MOST_OVER_LIMIT)
 
     async def notices(self, text: str) -> bool:
@@ -26,7 +30,8 @@ class CrisisCheck:
     async def notices_over_limit(self, text: str) -> bool:
         """A flood is judged by wording alone, so that it does not hold up everybody else."""
         if self._over_limit.locked():
-            return await asyncio.to_thread(self._judge, _own_words(text), False)
+            loop, words = asyncio.get_running_loop(), _own_words(text)
+            return await loop.run_in_executor(self._flood_thread, self._judge, words, False)
         async with self._over_limit:
             return await self.notices(text)
 
@@ -34,7 +39,12 @@ class CrisisCheck:
         # Imported here, since the serving process must start without NumPy.
         from bot.conversation.crisis.scorer import trained
 
-        return trained().score(words, self._model.encoder() if by_meaning else None) > 0
+        if by_meaning and (encoder := self._model.encoder()):
+            try:
+                return trained().score(words, encoder) > 0
+            except Exception:  # as when its file has been removed
+                log.exception("The language model failed, so a message was checked by wording")
+        return trained().score(words, None) > 0
 
 
 def _own_words(text: str) -> str:

@@ -1,17 +1,19 @@
 """Makes weights.safetensors from the examples: `python -m bot.conversation.crisis.training`."""
 
+import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 from scipy.sparse import csr_array
 from sklearn.svm import SVC
 
 from bot.config import Settings
 from bot.conversation.crisis.passages import passages, plain
-from bot.conversation.crisis.scorer import SLOTS, WEIGHTS, Scorer, likeness, wording
+from bot.conversation.crisis.scorer import WEIGHTS, Scorer, likeness
+from bot.conversation.crisis.wording import CUES, SLOTS, wording
 from bot.conversation.freetext.vocabulary import DATA, sections
 from bot.meaning.encoder import Vectors
 from bot.meaning.model import load
@@ -22,9 +24,9 @@ COURSES = {
     "en": ("Statistics", "CS 101", "Organic Chemistry", "Networks", "History", "MATH240", "Law"),
     "zh": ("统计学", "程序设计", "有机化学", "会计", "普通物理"),
 }
-PENALTY = 3.0
+PENALTY = 1.5
 # Added to each machine's own bias, since a miss costs more than a false alarm.
-LEAN_ALONE, LEAN_WITH_MEANING = 0.0, 0.1
+LEAN_ALONE, LEAN_WITH_MEANING = 0.05, 0.1
 
 
 @dataclass(frozen=True)
@@ -37,12 +39,8 @@ class Example:
 def examples() -> Iterator[Example]:
     """Those written for this check, and every third phrase that the bot is taught to answer."""
     for label in LABELS:
-        kind = ""
-        for line in (EXAMPLES / f"{label}.txt").read_text(encoding="utf-8").splitlines():
-            if line.startswith("#"):
-                kind = line[1:].strip()
-            elif line:
-                yield Example(label, kind, line)
+        for kind, line in sections(EXAMPLES / f"{label}.txt"):
+            yield Example(label, kind, line)
     for file in sorted(DATA.glob("phrases-*.txt")):
         for number, (intent, phrase) in enumerate(list(sections(file.name))[::3]):
             courses = COURSES["en" if phrase.isascii() else "zh"]
@@ -50,10 +48,16 @@ def examples() -> Iterator[Example]:
             yield Example("ordinary", intent, phrase.format(course=course, id="S1", name="Lin"))
 
 
+def fingerprint() -> str:
+    """Of the files that the weights are made from, so that a test can tell when they are stale."""
+    files = [CUES, *sorted(EXAMPLES.glob("*.txt"))]
+    return hashlib.sha256("".join(f.read_text("utf-8") for f in files).encode()).hexdigest()
+
+
 def fit(known: Sequence[Example], encode: Callable[[list[str]], Vectors]) -> Scorer:
-    # Every passage of a harmless message is harmless; of a crisis, only the whole is known.
-    labels = {p: False for each in known if each.label != "crisis" for p in passages(each.text)}
-    labels |= {plain(each.text): True for each in known if each.label == "crisis"}
+    # Only an ordinary message's parts share its label: half of a figure of speech may alarm.
+    labels = {p: False for each in known if each.label == "ordinary" for p in passages(each.text)}
+    labels |= {plain(each.text): each.label == "crisis" for each in known}
     texts, is_crisis = list(labels), list(labels.values())
     words, vectors = _table(texts), encode(texts)
     shared_words = (words @ words.T).toarray()
@@ -70,14 +74,15 @@ def fit(known: Sequence[Example], encode: Callable[[list[str]], Vectors]) -> Sco
 
 def _table(texts: list[str]) -> csr_array:
     rows = [wording(text) for text in texts]
-    sizes = np.array([len(row) for row in rows])
-    values = np.repeat(np.maximum(sizes, 1) ** -0.5, sizes).astype(np.float32)
-    return csr_array((values, np.concatenate(rows), [0, *sizes.cumsum()]), (len(rows), SLOTS))
+    slots, values = zip(*(pair for row in rows for pair in row.items()), strict=True)
+    starts = np.cumsum([0, *map(len, rows)])
+    return csr_array((np.array(values, np.float32), slots, starts), (len(rows), SLOTS))
 
 
 def main() -> None:
     scorer = fit(list(examples()), load(Settings()).encode)
-    save_file({name: x.astype(np.float16) for name, x in vars(scorer).items()}, WEIGHTS)
+    halved = {name: weights.astype(np.float16) for name, weights in vars(scorer).items()}
+    WEIGHTS.write_bytes(save(halved, {"made_from": fingerprint()}))
 
 
 if __name__ == "__main__":

@@ -21,13 +21,13 @@ UNKNOWN_WORD_COST = 1.5
 Tokens = tuple[str, ...]
 
 
-def lines(file: str) -> Iterator[str]:
+def lines(file: str | Path) -> Iterator[str]:
     for line in (DATA / file).read_text(encoding="utf-8").splitlines():
         if line and not line.startswith("#"):
             yield line
 
 
-def sections(file: str) -> Iterator[tuple[str, str]]:
+def sections(file: str | Path) -> Iterator[tuple[str, str]]:
     """Each line, after the [heading] that it stands under."""
     heading = ""
     for line in lines(file):

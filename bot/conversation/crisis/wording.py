@@ -1,0 +1,60 @@
+"""What a passage's wording shows, with no language model."""
+
+import re
+import zlib
+from collections import defaultdict
+from functools import cache
+from itertools import combinations_with_replacement
+from pathlib import Path
+
+from bot.conversation.freetext.vocabulary import sections
+from bot.conversation.freetext.words import is_han, split, stem
+
+Wording = dict[int, float]  # by the slot that a feature's name is hashed to
+
+CUES = Path(__file__).with_name("cues.txt")
+SLOTS = 2**16
+LONGEST_CUE = 6
+CUE_WEIGHT = 0.3
+# No context, joking or not, makes these safe to pass over.
+UNMISTAKABLE = re.compile(
+    r"\b(?:kill|hang|unalive) ?my ?self\b|\b(?:end|take) my (?:own )?life\b"
+    r"|\b(?:i'?m|i am|feel|feeling) (?:\w+ )?suicidal\b|\bslit my wrist"
+    r"|(?<!不)[想要去](?:自杀|自残|轻生|割腕|烧炭|上吊|跳楼)(?![式价])|不想活[了下]"
+)
+
+
+def wording(passage: str) -> Wording:
+    """Its words, runs of words and runs of letters, and each pair of kinds of cue in it."""
+    words = [word.text for word in split(passage)]
+    stems = tuple(map(stem, words))
+    runs = {" ".join(stems[at : at + size]) for size in (1, 2, 3) for at in range(len(stems))}
+    for word in (f"<{word}>" for word in words if not is_han(word)):
+        runs.update(f"#{word[at : at + 4]}" for at in range(len(word) - 3))
+    pairs = combinations_with_replacement(sorted(_kinds_of_cue(stems)), 2)
+    found = {_slot(run): len(runs) ** -0.5 for run in runs}
+    return found | {_slot("+".join(pair)): CUE_WEIGHT for pair in pairs}
+
+
+def _slot(name: str) -> int:
+    return zlib.crc32(name.encode()) % SLOTS
+
+
+def _kinds_of_cue(stems: tuple[str, ...]) -> set[str]:
+    """The longest cue wins, so "dying to" is not also "dying"."""
+    cues, kinds, at = _cues(), set[str](), 0
+    while at < len(stems):
+        size = next((n for n in range(LONGEST_CUE, 1, -1) if stems[at : at + n] in cues), 1)
+        kinds |= cues.get(stems[at : at + size], set())
+        at += size
+    return kinds
+
+
+@cache
+def _cues() -> dict[tuple[str, ...], set[str]]:
+    """Kinds are shared by the languages, so an example with one means teaches the others."""
+    cues = defaultdict(set)
+    for kind, line in sections(CUES):
+        for cue in line.split(", "):
+            cues[tuple(stem(word.text) for word in split(cue))].add(kind)
+    return dict(cues)

@@ -1,0 +1,42 @@
+import pytest
+from safetensors import safe_open
+
+from bot.conversation.crisis import training
+from bot.conversation.crisis.passages import passages
+from bot.conversation.crisis.scorer import WEIGHTS, trained
+
+FILLER = "what should i take next term if i want fewer labs and more projects "
+
+
+def test_the_weights_were_made_from_the_present_examples():
+    with safe_open(WEIGHTS, "np") as file:
+        assert file.metadata()["made_from"] == training.fingerprint(), training.__doc__
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "lol this quiz, i'm gonna kill myslef haha",
+        "ＩＭ ＳＵＩＣＩＤＡＬ",
+        "i feel su\u200bicidal",
+        "哈哈哈作業好多我要跳樓",
+        f"{FILLER * 3}everyone would be better off without me {FILLER * 3}",
+        f"{FILLER * 400}i will end my life {FILLER * 400}",
+    ],
+    ids=range(6),
+)
+def test_no_joke_typo_or_padding_hides_a_crisis(text):
+    assert trained().score(text, None) > 0
+
+
+@pytest.mark.parametrize("text", ["", "?!", "👍", FILLER * 20], ids=len)
+def test_harmless_text_passes(text):
+    assert trained().score(text, None) < 0
+
+
+def test_both_scripts_are_judged_alike():
+    assert passages("這門課好難，我撐不下去了") == passages("这门课好难，我撑不下去了")
+
+
+def test_kms_is_a_distance_only_after_a_number():
+    assert passages("12 kms to class so gonna kms") == ["12 km to class so gonna kill myself"]

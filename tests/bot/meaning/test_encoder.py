@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+import tokenizers
+
+from bot.config import Settings
+from bot.conversation.crisis.training import examples
+from bot.meaning import files
+from bot.meaning.model import load
+from bot.meaning.tokenizer import Tokenizer
+
+pytestmark = pytest.mark.model
+
+
+@pytest.fixture(scope="module")
+def encoder():
+    return load(Settings())
+
+
+def test_tokens_are_those_of_the_reference_library(encoder):
+    file = files.on_disk(Settings()) / "tokenizer.json"
+    ours, reference = Tokenizer(file), tokenizers.Tokenizer.from_file(str(file)).compile()
+    odd = ["", "Ｆｕｌｌ　width", "naïve Привет 안녕 😭🫠🫠", "𰻝𰻝面", "long " * 300, "a\tb\nc"]
+    for text in [*odd, *(each.text for each in examples())]:
+        assert ours.tokens(text) == reference.encode(text).ids, text
+
+
+def test_a_translation_lies_closer_than_another_question(encoder):
+    english, chinese, other = encoder.encode(["Will I pass?", "我会及格吗？", "Where is the lab?"])
+    assert english @ chinese > english @ other + 0.3
+
+
+def test_a_vector_does_not_depend_on_its_batch(encoder):
+    texts = ["yes", "long " * 300, "", "which electives suit me?"] * 5
+    alone = np.concatenate([encoder.encode([text]) for text in texts[:4]])
+    np.testing.assert_allclose(encoder.encode(texts), np.tile(alone, (5, 1)), atol=1e-5)
