@@ -122,8 +122,11 @@ def tally_advice(world, university, trained, seed):
             for request in (PlanRequest(COUNT + 1, credits=20), PlanRequest(COUNT)):
                 advice = advise(each.programs[position.program], position, request)
                 tally["plans"] += len(advice.bundles)
+                held = advice.term.required
+                is_whole = {*required} <= {*held, *(each.course_id for each in advice.term.waiting)}
                 tally["impossible"] += sum(
-                    not allowed(bundle.courses, advice.credits) for bundle in advice.bundles
+                    not (is_whole and allowed(bundle.courses, advice.credits, required=held))
+                    for bundle in advice.bundles
                 )
             chosen[name] = advice.bundles[0].courses if advice.bundles else ()
         tally["places"] += max(len(helpful & {*pair}) for pair in pairs)

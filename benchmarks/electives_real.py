@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics.pairwise import cosine_similarity
 
+from engine.rank.change import Outlook
 from engine.rank.evaluation import evaluate_rank_models
-from engine.rank.planning import advise, assess
+from engine.rank.planning import advise
 from engine.rank.results import PlanRequest
 from engine.rank.train import train_electives
 from tests.engine.builders import university_from
@@ -74,7 +75,8 @@ def served_changes(trained, then, ranks):
         if position := trained.positions.get(student):
             program = trained.programs[position.program]
             plan = [course for course in plans.get(student, []) if course in program.electives]
-            if change := assess(program, position, plan).bundle.change:
+            required = sum(program.courses[course].credits for course in position.required)
+            if change := Outlook(program, position, required).change(plan):
                 yield percentile - position.percentile, *astuple(change)
 
 

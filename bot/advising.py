@@ -20,7 +20,12 @@ class Sighting:
     view: Staff
 
 
-def rank_change(record: StudentRecord) -> tuple[float, str] | None:
+def whole_rank(percentile: float) -> int:
+    """Nobody is ahead of all their class."""
+    return min(round(percentile), 99)
+
+
+def rank_change(record: StudentRecord) -> tuple[int, str] | None:
     """PR points since the term before, and that term. Unknown across a change of major."""
     if len(record.standing) < 2:
         return None
@@ -28,7 +33,7 @@ def rank_change(record: StudentRecord) -> tuple[float, str] | None:
     comparable = (before.program, before.ranked_in) == (now.program, now.ranked_in)
     if before.percentile is None or now.percentile is None or not comparable:
         return None
-    return now.percentile - before.percentile, before.term
+    return whole_rank(now.percentile) - whole_rank(before.percentile), before.term
 
 
 def rank_trend(record: StudentRecord) -> dict[str, float]:
@@ -38,7 +43,7 @@ def rank_trend(record: StudentRecord) -> dict[str, float]:
         if term.program != record.standing[-1].program:
             trend.clear()
         elif term.percentile is not None:
-            trend[term.term] = term.percentile
+            trend[term.term] = whole_rank(term.percentile)
     return trend
 
 

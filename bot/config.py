@@ -11,7 +11,7 @@ from sqlalchemy.exc import ArgumentError
 
 from bot.channels.telegram.settings import Telegram
 from bot.channels.web.settings import Web
-from bot.jobs.settings import Calendar, Curriculum, Electives, Forecasting, Linking
+from bot.jobs.settings import Calendar, Curriculum, Electives, Forecasting, Linking, Planning
 from bot.jobs.source_settings import Sources
 from bot.meaning.settings import Meaning
 from bot.operations.settings import Operations
@@ -71,6 +71,7 @@ class Settings(Section):
     sources: Sources = Sources()
     forecast: Forecasting = Forecasting()
     electives: Electives = Electives()
+    planning: Planning = Planning()
     associations: Linking = Linking()
     alerts: Alerting = Alerting()
     invites: Invites = Invites()

@@ -4,7 +4,7 @@ from bot import documents
 from bot.shelf import Kind
 from engine.associations.results import Associations
 from engine.forecast.outlook import CourseOutlook, StudentForm
-from engine.rank.planning import ProgramElectives, StudentPosition
+from engine.rank.documents import ProgramElectives, StudentPosition
 from engine.rank.results import ElectiveEffect
 
 # One of each, under the empty key.

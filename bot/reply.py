@@ -37,6 +37,7 @@ class Reply:
     buttons: tuple[Button, ...] = ()
     files: tuple[Attachment, ...] = ()
     command: str | None = None
+    verdict: str | None = None  # on a plan: works, if_passed, unchecked or blocked
     in_place: bool = False  # replaces the message whose button was pressed
     menu: tuple[tuple[str, str], ...] | None = None  # command and description, when they change
     language: str = "en"

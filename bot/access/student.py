@@ -6,10 +6,11 @@ from bot import kinds
 from bot.access.scope import Scope
 from bot.access.staff import staff_name
 from bot.documents import StudentForecasts, StudentRecord
+from bot.planning import Planning, risks_of
 from engine.associations.results import Associations, Rule
 from engine.forecast.outlook import outlook
 from engine.forecast.results import Forecast
-from engine.rank.planning import ProgramElectives, StudentPosition
+from engine.rank.results import PlanRequest
 from storage import alerts, privacy
 from storage.alerts import Alert
 
@@ -47,10 +48,22 @@ class StudentFile:
         scale = self._scope.catalogue.scale
         return {id_: outlook(course, form, scale) for id_, course in courses.items()}
 
-    async def planning(self) -> tuple[ProgramElectives, StudentPosition] | None:
-        position = await self._scope.edition.get(kinds.POSITION, self._id)
-        program = await self._scope.edition.get(kinds.ELECTIVES, self.record.program)
-        return (program, position) if program and position else None
+    async def planning(self, wishes: PlanRequest) -> Planning | None:
+        scope, edition = self._scope, self._scope.edition
+        position = await edition.get(kinds.POSITION, self._id)
+        program = await edition.get(kinds.ELECTIVES, self.record.program)
+        if program is None or position is None:
+            return None
+        offered = [id_ for id_ in program.electives if program.courses[id_].offered]
+        others = program.other_departments if wishes.other_departments else ()
+        risks = risks_of(
+            await self.forecasts(),
+            await edition.get(kinds.FORM, self._id),
+            await edition.many(kinds.OUTLOOK, [*offered, *others, *wishes.pinned]),
+            scope.catalogue.scale.of(self.record.program),
+            scope.settings.alerts.threshold,
+        )
+        return Planning(program, position, risks)
 
     async def rules_about(self, course_id: str) -> list[Rule]:
         found = await self._associations()

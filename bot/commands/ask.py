@@ -50,6 +50,7 @@ class _Printer:
         paths = [str(self._save(file.name, file.content)) for file in reply.files]
         if self._as_json:
             fields = {"command": reply.command, "status": reply.status, "text": reply.text}
+            fields |= {"verdict": reply.verdict} if reply.verdict else {}
             buttons = [vars(button) for button in reply.buttons]
             line = json.dumps({**fields, "buttons": buttons, "files": paths}, ensure_ascii=False)
             print(line, flush=True)

@@ -50,15 +50,20 @@ def export(
     context: typer.Context,
     table: Table,
     count: Annotated[
-        int, typer.Option(min=1, max=MOST_ELECTIVES, help="For electives: courses in a bundle.")
-    ] = 2,
+        int | None,
+        typer.Option(
+            min=1,
+            max=MOST_ELECTIVES,
+            help="For electives: courses in a bundle (default: 2, within a full load).",
+        ),
+    ] = None,
 ) -> None:
     """Print a table as UTF-8 CSV."""
     rows = asyncio.run(read_table(settings_of(context), table, count))
     write_csv(sys.stdout, COLUMNS[table].split(), rows)
 
 
-async def read_table(settings: Settings, table: Table, count: int = 2) -> Rows:
+async def read_table(settings: Settings, table: Table, count: int | None = None) -> Rows:
     from bot.jobs.upgrading import open_published
 
     async with open_published(settings) as store:
@@ -79,7 +84,7 @@ async def _from_records(store: Store, settings: Settings, table: Table) -> Rows:
     return rows(await load_records(store, settings), settings, COLUMNS[table].split())
 
 
-async def _from_models(store: Store, settings: Settings, table: Table, count: int) -> Rows:
+async def _from_models(store: Store, settings: Settings, table: Table, count: int | None) -> Rows:
     from bot import kinds
     from bot.jobs.model_tables import ModelTables
     from storage import published

@@ -1,19 +1,21 @@
 """/student: one advisee's standing, forecasts and suggested electives."""
 
+from bot import advising
 from bot.access.advisor import Advisor
 from bot.access.student import StudentFile
+from bot.conversation.electives import advice_for
 from bot.conversation.forecasts import forecast_line, thin_note, this_term
 from bot.conversation.names import student_called, which_student
 from bot.conversation.phrases import button, lines, person
-from bot.conversation.plans import coming_term, problem_in_words
+from bot.conversation.plans import coming_term
 from bot.conversation.reasons import detailed_reasons
 from bot.conversation.standing import standing_lines
 from bot.conversation.turn import Turn, denied
+from bot.conversation.whole_term import required_lines, total_line, waiting_lines
 from bot.conversation.wording import _
 from bot.documents import StudentRecord
 from bot.reply import Reply
-from engine.rank.planning import advise
-from engine.rank.results import PlanRequest
+from engine.rank.results import Bundle, PlanRequest
 
 
 async def advisee(turn: Turn, advisor: Advisor) -> Reply:
@@ -74,7 +76,8 @@ def _standing(turn: Turn, student: StudentFile) -> list[str]:
     if latest.percentile is None:
         headline = _("{student} after {term}, with no rank.", **values)
     else:
-        headline = _("{student} is at PR {pr} after {term}.", pr=round(latest.percentile), **values)
+        rank = advising.whole_rank(latest.percentile)
+        headline = _("{student} is at PR {pr} after {term}.", pr=rank, **values)
     return [headline, where, *standing_lines(turn, record)]
 
 
@@ -94,13 +97,23 @@ async def _forecasts(turn: Turn, student: StudentFile) -> list[str | None]:
 
 
 async def _electives(turn: Turn, student: StudentFile) -> str | None:
-    if not (planning := await student.planning()):
+    wishes = PlanRequest(most_credits=turn.settings.planning.max_credits)
+    if not (planning := await student.planning(wishes)):
         return None
-    advice = advise(*planning, PlanRequest())
-    if not advice.bundles:
-        return problem_in_words(turn, advice.problem) if advice.problem else None
-    courses = turn.terms.titles(advice.bundles[0].courses)
-    values = {"term": coming_term(turn), "courses": courses}
-    if advice.basis == "fit":
-        return _("Electives that fit in {term}: {courses}", **values)
-    return _("Electives likely to help in {term}: {courses}", **values)
+    advice = await advice_for(planning, wishes)
+    term, best = advice.term, advice.bundles[0] if advice.bundles else Bundle((), 0, None)
+    courses = turn.terms.titles(best.courses)
+    if not courses:
+        electives = _("No electives suggested.")
+    elif advice.basis == "fit":
+        electives = _("Electives that fit: {courses}", courses=courses)
+    else:
+        electives = _("Electives likely to help: {courses}", courses=courses)
+    return lines(
+        _("Plan for {term}:", term=coming_term(turn)),
+        _("⚠ Failing much of their load, so retakes come first.") if term.troubles else None,
+        *required_lines(turn, planning, term),
+        electives,
+        total_line(turn, term, term.credits + best.credits),
+        *waiting_lines(turn, term.waiting),
+    )

@@ -9,7 +9,7 @@ from bot.access.staff import Enrolled
 from bot.advising import Sighting
 from bot.conversation.names import student_called, students_of
 from bot.conversation.paging import page_of
-from bot.conversation.phrases import button, clauses, lines, percent, person, risk
+from bot.conversation.phrases import button, clauses, lines, percent, person, rounded_risk
 from bot.conversation.reasons import general_reasons
 from bot.conversation.request import Request
 from bot.conversation.turn import Turn, denied, not_trained
@@ -50,7 +50,7 @@ async def at_risk(turn: Turn) -> Reply:
 
 def risk_entry(turn: Turn, student: str, risks: dict[str, float], forecast: Forecast | None) -> str:
     """One student's risk in each course, with the reasons for the highest."""
-    details = clauses(f"{turn.terms.title(id_)} {risk(share)}" for id_, share in risks.items())
+    details = clauses(f"{turn.terms.title(id_)} {turn.risk(share)}" for id_, share in risks.items())
     line = _("{name}: {details}", name=student, details=details)
     reasons = general_reasons(forecast)
     return lines(f"• {line}", reasons and f"   {reasons}")
@@ -145,8 +145,8 @@ async def _class_list(turn: Turn, seen: list[Sighting]) -> Reply:
         figures: list[object] = [None] * 5
         if found := each.forecast:
             grades = [shown(found.grade), *sorted(map(shown, (found.low, found.high)))]
-            figures = [round(value, 2) for value in (*grades, found.fail_risk)]
-            figures.append(general_reasons(found))
+            figures = [round(value, 2) for value in grades]
+            figures += [rounded_risk(found.fail_risk, turn.threshold), general_reasons(found)]
         rows.append([each.student_id, each.name, each.term, each.course_id, *figures])
     file = Attachment("class-list.csv", "text/csv", as_csv(header, rows))
     return Reply(_("Your class list, most urgent first. Please keep it private."), files=(file,))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from bot.access.staff import Case, Note, Staff, State
 from bot.conversation import confirmations, note_prompt
 from bot.conversation.paging import page_of
-from bot.conversation.phrases import button, lines, person, risk
+from bot.conversation.phrases import button, lines, person
 from bot.conversation.reasons import general_reasons
 from bot.conversation.request import Request
 from bot.conversation.turn import Turn
@@ -73,7 +73,7 @@ def result_entry(turn: Turn, case: Case) -> str | None:
         student=_student(case),
         course=turn.terms.title(alert.course_id),
         outcome=outcome if case.grade is None else f"{outcome} ({turn.terms.mark(case.grade)})",
-        risk=risk(alert.fail_risk),
+        risk=turn.risk(alert.fail_risk),
     )
 
 
@@ -157,7 +157,7 @@ async def _card(turn: Turn, view: Staff, case: Case, news: str | None = None) ->
             "{student}, {course}: risk {risk}",
             student=_student(case),
             course=turn.terms.course(alert.course_id),
-            risk=risk(alert.fail_risk),
+            risk=turn.risk(alert.fail_risk),
         ),
         reasons and _("Why: {reasons}", reasons=reasons),
         _("Status: {state}", state=_(STATES[alert.state])),

@@ -13,11 +13,12 @@ from bot.conversation.associations import assoc
 from bot.conversation.at_risk import at_risk
 from bot.conversation.clusters import clusters
 from bot.conversation.course import accuracy, course, data
-from bot.conversation.electives import electives, whatif
+from bot.conversation.electives import electives
 from bot.conversation.forecasts import forecast
 from bot.conversation.privacy import privacy
 from bot.conversation.standing import me
 from bot.conversation.turn import Turn, denied
+from bot.conversation.whatif import whatif
 from bot.conversation.wording import N_
 from bot.reply import Reply
 

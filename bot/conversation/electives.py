@@ -1,13 +1,14 @@
-"""/electives and /whatif: what to take in the coming term."""
+"""/electives: what to take in the coming term."""
 
 import asyncio
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from bot import advising
 from bot.access.student import StudentFile
 from bot.conversation.paging import page_of
-from bot.conversation.phrases import button, lines, number, sentences, signed
+from bot.conversation.phrases import button, lines, number, paragraphs, sentences, signed
 from bot.conversation.plans import (
     change_in_words,
     coming_term,
@@ -17,10 +18,26 @@ from bot.conversation.plans import (
 )
 from bot.conversation.request import Request
 from bot.conversation.turn import Interruption, Turn, not_trained
+from bot.conversation.whole_term import (
+    condition_lines,
+    first_things,
+    required_lines,
+    total_line,
+    waiting_lines,
+)
 from bot.conversation.wording import N_, _, ngettext
+from bot.planning import Planning
 from bot.reply import Button, Reply
-from engine.rank.planning import ProgramElectives, StudentPosition, advise, assess
-from engine.rank.results import MOST_ELECTIVES, Advice, Bundle, PlanRequest, Problem, ScoredElective
+from engine.rank.planning import advise
+from engine.rank.results import (
+    MOST_ELECTIVES,
+    USUAL_COUNT,
+    Advice,
+    Bundle,
+    PlanRequest,
+    Problem,
+    ScoredElective,
+)
 
 PAGE_SIZE = 5
 QUICK_COUNT = 4  # a search for more electives can take long enough to hold others up
@@ -32,79 +49,47 @@ BASIS = {
 
 
 async def electives(turn: Turn, student: StudentFile) -> Reply:
-    wishes = _wishes(turn.request)
-    advice = await _advice(*await _planning(student), wishes)
+    wishes = _wishes(turn)
+    planning = await planning_for(student, wishes)
+    advice = await advice_for(planning, wishes)
     plan = turn.request.with_(view=None, page=None)
     if turn.request.view == "why":
         return Reply(_method(turn, advice), buttons=(button(_("Back to the plan"), plan),))
     if turn.request.view == "all" and advice.electives:
         return await _all_electives(turn, student, advice, plan)
-    if not advice.bundles:
-        return _no_plan(turn, advice, wishes, plan)
-    best, *others = advice.bundles
+    term, best = advice.term, advice.bundles[0] if advice.bundles else Bundle((), 0, None)
     by_id = {elective.course_id: elective for elective in advice.electives}
-    titles = turn.terms.titles(best.courses)
-    text = lines(
-        _("For {term}, I suggest {courses}.", term=coming_term(turn), courses=titles),
-        _shortfall(turn, advice.problem, wishes) if advice.problem else None,
-        _basis(advice),
-        *await _described(turn, student, [by_id[id_] for id_ in best.courses if id_ in by_id]),
-        "",
-        change_in_words(best.change, gain_of(best, advice.electives)) if best.change else None,
-        *(["", _("Also good:")] if others else []),
-        *(_alternative(turn, each, advice) for each in others),
-    )
-    swaps = [
-        button(
-            _("Not {course}", course=turn.terms.title(id_)),
-            plan.with_(skip=[*wishes.excluded, id_], pin=[p for p in wishes.pinned if p != id_]),
-        )
-        for id_ in best.courses[:3]
-        if id_ in by_id and by_id[id_].why != "registered"
-    ]
-    more = [
-        button(_("All electives"), plan.with_(view="all")),
-        button(_("Why these?"), plan.with_(view="why")),
-    ]
-    return Reply(text, buttons=(*swaps, *more, *_adjustments(wishes, plan)))
-
-
-async def whatif(turn: Turn, student: StudentFile) -> Reply:
-    course_ids = turn.request.ids("course")
-    if len(course_ids) > MOST_ELECTIVES:
-        return Reply(_("I can weigh up to {most} courses at once.", most=MOST_ELECTIVES), "unclear")
-    program, position = await _planning(student)
-    own = assess(program, position, tuple(course_ids))
-    ours = await _advice(program, position, PlanRequest(count=len(course_ids)))
-    values = {"courses": turn.terms.titles(course_ids), "term": coming_term(turn)}
-    differs = ours.bundles and set(ours.bundles[0].courses) != set(course_ids)
-    text = lines(
-        _("As things stand, {courses} won't work in {term}.", **values)
-        if own.problems
-        else _("You can take {courses} in {term}.", **values),
-        *dict.fromkeys(f"⚠ {problem_in_words(turn, problem)}" for problem in own.problems),
-        change_in_words(own.bundle.change, gain_of(own.bundle, own.electives))
-        if own.bundle.change
-        else _("I can't predict a change in rank: that takes a rank now and core courses ahead."),
-        *await _described(turn, student, own.electives),
-        "",
-        *(
-            [_("My own pick, to compare:"), _alternative(turn, ours.bundles[0], ours)]
-            if differs
-            else []
+    chosen = [by_id[id_] for id_ in best.courses]
+    text = paragraphs(
+        await first_things(turn, student, planning, term) if term.troubles else None,
+        lines(*_headline(turn, advice, wishes)),
+        lines(*required_lines(turn, planning, term)),
+        lines(*await described(turn, student, chosen)),
+        lines(
+            total_line(turn, term, term.credits + best.credits) if chosen or term.credits else None,
+            *(condition_lines(turn, planning, advice.conditions) if advice.conditions else []),
         ),
+        lines(*waiting_lines(turn, term.waiting)),
+        change_in_words(best.change, gain_of(best, chosen))
+        if best.change and not term.troubles
+        else None,
+        lines(_("Also good:"), *(_alternative(turn, each, advice) for each in advice.bundles[1:]))
+        if advice.bundles[1:]
+        else None,
     )
-    return Reply(text, buttons=(button(_("Pick electives"), "/electives"),))
+    answered = chosen or term.troubles or _needs_none(advice, wishes)
+    return Reply(text, "ok" if answered else "no_data", _buttons(turn, advice, wishes, plan))
 
 
-async def _advice(program: ProgramElectives, own: StudentPosition, wishes: PlanRequest) -> Advice:
-    if wishes.count <= QUICK_COUNT:
-        return advise(program, own, wishes)
-    return await asyncio.to_thread(advise, program, own, wishes)
+async def advice_for(planning: Planning, wishes: PlanRequest) -> Advice:
+    asked = planning.program, planning.position, wishes, planning.risks
+    if (wishes.count or USUAL_COUNT) <= QUICK_COUNT:
+        return advise(*asked)
+    return await asyncio.to_thread(advise, *asked)
 
 
-async def _planning(student: StudentFile) -> tuple[ProgramElectives, StudentPosition]:
-    if found := await student.planning():
+async def planning_for(student: StudentFile, wishes: PlanRequest) -> Planning:
+    if found := await student.planning(wishes):
         return found
     if student.record.active:
         raise Interruption(not_trained())
@@ -112,13 +97,84 @@ async def _planning(student: StudentFile) -> tuple[ProgramElectives, StudentPosi
     raise Interruption(Reply(text, "no_data"))
 
 
-def _wishes(request: Request) -> PlanRequest:
-    amount = r"(\d{1,3}(?:[.,]\d{1,2})?)"
+def _headline(turn: Turn, advice: Advice, wishes: PlanRequest) -> list[str | None]:
+    term, problem = coming_term(turn), advice.problem
+    if advice.bundles:
+        titles = turn.terms.titles(advice.bundles[0].courses)
+        return [
+            _("For {term}, I suggest {courses}.", term=term, courses=titles),
+            _shortfall(turn, advice, wishes, problem) if problem else None,
+            _basis(advice),
+        ]
+    if advice.term.troubles and not wishes.pinned:
+        return [_("For {term}, I suggest no electives on top.", term=term)]
+    if _needs_none(advice, wishes):
+        return [_("For {term}, I suggest no electives.", term=term), _why_none(advice)]
+    return [
+        _("I can't find electives that work in {term}.", term=term),
+        problem_in_words(turn, problem) if problem else None,
+        _required(advice) if problem and problem.obstacle == "credits" else None,
+    ]
+
+
+def _is_full(advice: Advice, wishes: PlanRequest) -> bool:
+    """It is the usual load that leaves no room, and not a limit that the student set."""
+    no_room = advice.problem is not None and advice.problem.obstacle == "credits"
+    return no_room and wishes.credits is None and not wishes.pinned
+
+
+def _needs_none(advice: Advice, wishes: PlanRequest) -> bool:
+    return _is_full(advice, wishes) or (advice.term.has_enough and advice.problem is None)
+
+
+def _why_none(advice: Advice) -> str:
+    if advice.problem:
+        return _("Your required courses already make a full term.")
+    return _(
+        "Once you pass what is under way, you have every required course and as many credits as "
+        "students usually finish with. Ask your advisor to confirm that you can graduate."
+    )
+
+
+def _shortfall(turn: Turn, advice: Advice, wishes: PlanRequest, problem: Problem) -> str:
+    if _is_full(advice, wishes):
+        return _("More would make the term too heavy.")
+    fewer = _("That is fewer than {count}.", count=wishes.count or USUAL_COUNT)
+    return "⚠ " + sentences(fewer, problem_in_words(turn, problem))
+
+
+def _buttons(turn: Turn, advice: Advice, wishes: PlanRequest, plan: Request) -> tuple[Button, ...]:
+    best = advice.bundles[0].courses if advice.bundles else ()
+    registered = {each.course_id for each in advice.electives if each.why == "registered"}
+    buttons = [
+        button(
+            _("Not {course}", course=turn.terms.title(id_)),
+            plan.with_(skip=[*wishes.excluded, id_], pin=[p for p in wishes.pinned if p != id_]),
+        )
+        for id_ in best[:3]
+        if id_ not in registered
+    ]
+    if best:
+        buttons.append(button(_("All electives"), plan.with_(view="all")))
+        buttons.append(button(_("Why these?"), plan.with_(view="why")))
+    if advice.term.troubles:
+        buttons.append(button(_("My forecast"), "/forecast"))
+    elif _needs_none(advice, wishes) and not (wishes.count or wishes.most_credits):
+        buttons.append(button(_("Add one anyway"), replace(plan, words=str(len(best) + 1))))
+    if not wishes.other_departments and (best or not _is_full(advice, wishes)):
+        buttons.append(button(_("Other departments too"), plan.with_(other=1)))
+    if wishes != PlanRequest(most_credits=wishes.most_credits):
+        buttons.append(button(_("Start afresh"), "/electives"))
+    return tuple(buttons)
+
+
+def _wishes(turn: Turn) -> PlanRequest:
+    request, amount = turn.request, r"(\d{1,3}(?:[.,]\d{1,2})?)"
     asked = re.fullmatch(rf"(?:(\d{{1,2}})(?:[\s,，]+{amount})?)?", request.words)
     required = re.fullmatch(f"{amount}?", request.option("required"))
     pinned = tuple(request.ids("pin"))
-    count = max(int(asked[1] or PlanRequest.count), len(pinned)) if asked else 0
-    if not (asked and required and 1 <= count <= MOST_ELECTIVES):
+    count = int(asked[1]) if asked and asked[1] else None
+    if not (asked and required) or count == 0 or max(count or 0, len(pinned)) > MOST_ELECTIVES:
         text = _(
             "Give a number of electives from 1 to {most}, then the term's credits if you like: "
             "/electives 2 20",
@@ -130,10 +186,11 @@ def _wishes(request: Request) -> PlanRequest:
     )
     excluded = tuple(request.ids("skip"))
     other = bool(request.option("other"))
-    return PlanRequest(count, credits, required_credits, pinned, excluded, other)
+    most = turn.settings.planning.max_credits
+    return PlanRequest(count, credits, required_credits, pinned, excluded, other, most)
 
 
-async def _described(
+async def described(
     turn: Turn, student: StudentFile, chosen: Sequence[ScoredElective]
 ) -> list[str]:
     forecasts = await advising.forecasts_for(student, [each.course_id for each in chosen])
@@ -160,32 +217,8 @@ async def _all_electives(turn: Turn, student: StudentFile, advice: Advice, plan:
         for each in page.items
         if each.why not in ("pinned", "registered")
     ]
-    text = lines(headline, *await _described(turn, student, page.items), "", page.position)
+    text = lines(headline, *await described(turn, student, page.items), "", page.position)
     return Reply(text, buttons=(*pins, *page.buttons, button(_("Back to the plan"), plan)))
-
-
-def _no_plan(turn: Turn, advice: Advice, wishes: PlanRequest, plan: Request) -> Reply:
-    problem = advice.problem
-    text = lines(
-        _("I can't find a plan that works in {term}.", term=coming_term(turn)),
-        problem_in_words(turn, problem) if problem else None,
-        _required(advice) if problem and problem.obstacle == "credits" else None,
-    )
-    return Reply(text, "no_data", tuple(_adjustments(wishes, plan)))
-
-
-def _shortfall(turn: Turn, problem: Problem, wishes: PlanRequest) -> str:
-    fewer = _("That is fewer than {count}.", count=wishes.count)
-    return "⚠ " + sentences(fewer, problem_in_words(turn, problem))
-
-
-def _adjustments(wishes: PlanRequest, plan: Request) -> list[Button]:
-    buttons = []
-    if not wishes.other_departments:
-        buttons.append(button(_("Other departments too"), plan.with_(other=1)))
-    if wishes != PlanRequest():
-        buttons.append(button(_("Start afresh"), "/electives"))
-    return buttons
 
 
 def _alternative(turn: Turn, bundle: Bundle, advice: Advice) -> str:
@@ -196,6 +229,16 @@ def _alternative(turn: Turn, bundle: Bundle, advice: Advice) -> str:
 
 
 def _basis(advice: Advice) -> str:
+    best = advice.bundles[0].courses if advice.bundles else ()
+    helpful = [each for each in advice.electives if each.verdict == "helps"]
+    if advice.basis == "fit" and advice.core_left and helpful:
+        return ngettext(
+            "None of these is shown to raise rank, but {n} other elective open to you is.",
+            "None of these is shown to raise rank, but {n} other electives open to you are.",
+            len(helpful),
+        )
+    if best and all(e.why in ("pinned", "registered") for e in advice.electives[: len(best)]):
+        return _("These are your own choices.")
     if not advice.core_left and advice.basis == "effects":
         return _("You have no core course left to move your rank. These helped earlier students.")
     if not advice.core_left:
@@ -206,7 +249,7 @@ def _basis(advice: Advice) -> str:
 def _required(advice: Advice) -> str:
     return _(
         "I allowed {credits} credits for required courses. To change that: /electives required=12",
-        credits=number(advice.required_credits),
+        credits=number(advice.term.credits),
     )
 
 
@@ -220,5 +263,6 @@ def _method(turn: Turn, advice: Advice) -> str:
         ),
         _("“Fit” is how well it builds on what you have done. Easy grading earns it nothing."),
         _("I only suggest what runs in {term} and fits your timetable.", term=coming_term(turn)),
+        _("I leave out any course that you would probably fail."),
         _required(advice),
     )

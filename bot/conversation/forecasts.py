@@ -2,7 +2,7 @@
 
 from bot import advising
 from bot.access.student import StudentFile
-from bot.conversation.phrases import button, lines, listed, risk, sentences
+from bot.conversation.phrases import button, lines, listed, sentences
 from bot.conversation.reasons import detailed_reasons, rule_in_words
 from bot.conversation.request import Request
 from bot.conversation.turn import Turn, not_trained
@@ -45,7 +45,7 @@ def forecast_line(turn: Turn, found: Forecast) -> str:
         course=turn.terms.course(found.course_id),
         grade=turn.terms.grade(found.grade),
         range=turn.terms.between(found.low, found.high),
-        risk=risk(found.fail_risk),
+        risk=turn.risk(found.fail_risk),
     )
     return f"{sign} {line}" + (" *" if found.thin else "")
 
@@ -121,7 +121,7 @@ async def _one_course(turn: Turn, student: StudentFile, course_id: str) -> Reply
             _(
                 "8 times in 10 the grade lands in {range}. The risk of failing is {risk}.",
                 range=terms.between(found.low, found.high),
-                risk=risk(found.fail_risk),
+                risk=turn.risk(found.fail_risk),
             ),
             _("There is little to go on, so take it as a rough guide.") if found.thin else None,
         ),

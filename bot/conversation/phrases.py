@@ -18,6 +18,10 @@ def lines(*parts: str | None) -> str:
     return "\n".join(part for part in parts if part is not None).strip()
 
 
+def paragraphs(*parts: str | None) -> str:
+    return "\n\n".join(filter(None, parts))
+
+
 def sentences(*parts: str | None) -> str:
     return (" " if current_language() == "en" else "").join(filter(None, parts))
 
@@ -42,9 +46,18 @@ def percent(share: float) -> str:
     return f"{share:.0%}"
 
 
-def risk(share: float) -> str:
+def rounded_risk(share: float, threshold: float) -> float:
+    """To a whole percent, on its own side of the threshold for being at risk."""
+    rounded = round(share, 2)
+    if (rounded >= threshold) != (share >= threshold):
+        rounded += 0.01 if share >= threshold else -0.01
+    return round(rounded, 2)
+
+
+def risk(share: float, threshold: float) -> str:
     """Never 0% or 100%: a forecast is not that sure."""
-    return "<1%" if share < 0.005 else ">99%" if share >= 0.995 else percent(share)
+    rounded = rounded_risk(share, threshold)
+    return "<1%" if rounded <= 0 else ">99%" if rounded >= 1 else percent(rounded)
 
 
 def signed(value: float, decimals: int = 0) -> str:

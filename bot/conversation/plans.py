@@ -2,18 +2,21 @@
 
 from collections.abc import Iterable
 
-from bot.conversation.phrases import number, risk, sentences, signed
+from bot.conversation.phrases import number, sentences, signed
+from bot.conversation.prerequisite_text import obstacles
 from bot.conversation.turn import Turn
 from bot.conversation.wording import N_, _
 from engine.forecast.results import Forecast
 from engine.rank.results import Bundle, Problem, RankChange, ScoredElective
 
-LOW_FIT = 0.4
 WHY = {
     "helps": N_("Students did better in their core courses after taking it."),
     "ready": N_("Your results so far prepare you for it."),
     "follows": N_("It follows on from what you have taken."),
     "usual": N_("Students at your stage often take it."),
+    "common": N_("Students in your programme often take it."),
+    "open": N_("It is open to you, though few choose it at your stage."),
+    "required": N_("Your programme requires it."),
     "pinned": N_("Your own choice."),
     "registered": N_("You are already registered for it."),
 }
@@ -29,6 +32,7 @@ ABOUT_THE_PLAN = {
     "clash": N_("The remaining electives clash with each other or with core courses."),
     "credits": N_("They don't fit in that many credits."),
     "excluded": N_("Too few are left once the ones you ruled out are gone."),
+    "too_risky": N_("The remaining electives would put you at a high risk of failing."),
     "too_few": N_("Fewer electives than that are open."),
     "too_many": N_("That is more electives than I can plan at once."),
     "unknown_course": N_("I have no record of that course."),
@@ -36,7 +40,6 @@ ABOUT_THE_PLAN = {
 ABOUT_A_COURSE = {
     "not_offered": N_("{course} is not expected to run in {term}."),
     "already_taken": N_("{course} is already passed or under way."),
-    "prerequisites": N_("{course} first needs {others}."),
     "clash": N_("{course} clashes with {others}."),
     "credits": N_("{course} doesn't fit in the credits."),
     "excluded": N_("{course} is one that you ruled out."),
@@ -45,6 +48,8 @@ ABOUT_A_COURSE = {
 
 
 def problem_in_words(turn: Turn, problem: Problem) -> str:
+    if problem.course_id and problem.needs:
+        return obstacles(turn.terms, problem.course_id, problem.needs)
     term, others = coming_term(turn), turn.terms.titles(problem.others)
     text = ABOUT_A_COURSE.get(problem.obstacle, "")
     if problem.course_id and text and (others or "{others}" not in text):
@@ -84,7 +89,7 @@ def elective_lines(turn: Turn, elective: ScoredElective, forecast: Forecast | No
     facts = (
         [] if elective.pr_gain is None else [_("{points} PR", points=signed(elective.pr_gain, 1))]
     )
-    if elective.verdict != "helps" or not facts:
+    if elective.why != "required" and (elective.verdict != "helps" or not facts):
         facts.append(_("fit {score}/10", score=round(10 * elective.fit)))
     if turn.reader.catalogue.has_credits:
         facts.append(_("{credits} cr.", credits=number(elective.credits)))
@@ -93,7 +98,7 @@ def elective_lines(turn: Turn, elective: ScoredElective, forecast: Forecast | No
     expectation = _expectation(turn, forecast) if forecast else None
     return [
         f"• {turn.terms.course(elective.course_id)}",
-        "   " + " · ".join(facts),
+        *(["   " + " · ".join(facts)] if facts else []),
         "   " + sentences(_why(turn, elective), expectation),
     ]
 
@@ -105,8 +110,6 @@ def _why(turn: Turn, elective: ScoredElective) -> str:
         return _(WHY["helps"])
     if elective.because_of and elective.why in WHY_WITH_COURSE:
         return _(WHY_WITH_COURSE[elective.why], course=turn.terms.title(elective.because_of))
-    if elective.why == "usual" and elective.fit < LOW_FIT:
-        return _("It is open to you, though few choose it at your stage.")
     return _(WHY[elective.why])
 
 
@@ -116,5 +119,5 @@ def _expectation(turn: Turn, forecast: Forecast) -> str:
     worrying = forecast.fail_risk >= turn.threshold
     return sentences(
         _("Expect about {grade} ({range}).", grade=grade, range=between),
-        _("⚠ Fail risk {risk}.", risk=risk(forecast.fail_risk)) if worrying else None,
+        _("⚠ Fail risk {risk}.", risk=turn.risk(forecast.fail_risk)) if worrying else None,
     )

@@ -1,13 +1,16 @@
 """Why a forecast is what it is, in plain words."""
 
+from collections import defaultdict
+
 from bot.conversation.phrases import Terms, clauses, listed, number, percent
 from bot.conversation.turn import Turn
 from bot.conversation.wording import N_, _
 from bot.documents import StudentRecord
 from engine.associations.results import Rule
-from engine.forecast.results import OF_THE_COURSE, Forecast, Reason
+from engine.forecast.results import OF_THE_COURSE, Forecast, Reason, ReasonKind
 from engine.scale import BANDS, FAIL_BAND
 
+SAFE = 0.1  # under this risk of failing, no weakness is named to staff
 # What each kind says when it lowered the forecast, and when it raised it. No mark is named.
 GENERAL = {
     "related_course": (
@@ -16,7 +19,8 @@ GENERAL = {
     ),
     "overall_record": (N_("lower results than most so far"), N_("good results so far")),
     "recent_form": (N_("results dipped lately"), N_("results improved lately")),
-    "retake": (N_("found this course hard before"), N_("has seen this course before")),
+    "retake": (N_("is taking this course again"), N_("has seen this course before")),
+    "load": (N_("a heavier load than classmates"), N_("a lighter load than classmates")),
     "course_difficulty": (N_("a demanding course"), N_("most students get on well in it")),
     "course_drift": (
         N_("the course has got harder lately"),
@@ -28,13 +32,17 @@ GENERAL = {
 
 
 def general_reasons(forecast: Forecast | None) -> str | None:
-    """What pulls it down, for a list of students."""
-    if forecast is None or not forecast.reasons:
+    """Why the risk is high, or why it is low, for a list of students."""
+    if forecast is None:
         return None
-    lowering = [reason for reason in forecast.reasons if reason.shift <= 0] or forecast.reasons
+    shifts: dict[ReasonKind, float] = defaultdict(float)
+    for reason in forecast.reasons:
+        shifts[reason.kind] += reason.shift
+    safe = forecast.fail_risk < SAFE
+    telling = [kind for kind, shift in shifts.items() if (shift > 0) == safe]
     # What holds for the whole class does not say why this student is on the list.
-    personal = [reason for reason in lowering if reason.kind not in OF_THE_COURSE]
-    return clauses(dict.fromkeys(map(_general, personal or lowering)))
+    personal = [kind for kind in telling if kind not in OF_THE_COURSE]
+    return clauses(_(GENERAL[kind][safe]) for kind in personal or telling) or None
 
 
 async def detailed_reasons(turn: Turn, record: StudentRecord, forecast: Forecast) -> list[str]:
@@ -73,11 +81,6 @@ def _result(turn: Turn, course_id: str, band: str) -> str:
 
 
 def _general(reason: Reason) -> str:
-    if reason.kind == "load":
-        heavier = (reason.value or 0) > (reason.reference or 0)
-        return (
-            _("a heavier load than classmates") if heavier else _("a lighter load than classmates")
-        )
     return _(GENERAL[reason.kind][reason.shift > 0])
 
 

@@ -46,7 +46,7 @@ def standing_lines(turn: Turn, record: StudentRecord) -> list[str]:
     latest, average = record.standing[-1], turn.terms.average
     found = []
     if change := advising.rank_change(record):
-        found.append(_movement(round(change[0]), change[1]))
+        found.append(_movement(*change))
     if latest.average is not None:
         found.append(_("Average: {value}", value=average(latest.average)))
     if latest.core_average is not None and latest.core_average != latest.average:
@@ -71,7 +71,7 @@ def _headline(turn: Turn, latest: TermStanding) -> str:
             _("Here is where you stand after {term}.", term=latest.term),
             _("There is no rank: that takes core grades and at least 10 classmates."),
         )
-    values = {"pr": f"{min(latest.percentile, 99):.0f}", "term": latest.term}
+    values = {"pr": advising.whole_rank(latest.percentile), "term": latest.term}
     if latest.percentile < LOW_RANK:
         return _("After {term} your rank is PR {pr} of 100, so there is room to climb.", **values)
     if latest.ranked_in == "class":

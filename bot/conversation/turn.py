@@ -8,7 +8,7 @@ from functools import cached_property
 from bot.access.chat import Chat
 from bot.access.reader import Reader
 from bot.config import Settings
-from bot.conversation.phrases import Terms
+from bot.conversation.phrases import Terms, risk
 from bot.conversation.request import Request
 from bot.conversation.wording import _
 from bot.reply import Attachment, Reply
@@ -35,6 +35,9 @@ class Turn:
     @property
     def threshold(self) -> float:
         return self.settings.alerts.threshold
+
+    def risk(self, share: float) -> str:
+        return risk(share, self.threshold)
 
     async def chart(self, name: str, draw: Callable[[str], bytes]) -> Attachment:
         """`draw` takes the font's path, and runs off the event loop."""

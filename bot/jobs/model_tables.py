@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from bot import kinds
+from bot.access.student import still_enrolled
 from bot.config import Settings
 from bot.documents import Catalogue
+from bot.planning import risks_of
 from bot.shelf import Edition, Kind
 from engine.associations.results import Associations
 from engine.rank.planning import advise
@@ -51,18 +53,34 @@ class ModelTables:
             for teacher_id in alert.teachers
         ]
 
-    async def electives(self, count: int, records_are_newer: bool) -> list[Row]:
+    async def electives(self, count: int | None, records_are_newer: bool) -> list[Row]:
         programs, positions = await self._every(kinds.ELECTIVES), await self._every(kinds.POSITION)
+        outlooks, withheld = await self._every(kinds.OUTLOOK), await opted_out(self.store)
         ids, rows = list(positions), list[Row]()
         for start in range(0, len(ids), 2000):
-            students = await self.edition.many(kinds.STUDENT, ids[start : start + 2000])
+            batch = ids[start : start + 2000]
+            students = await self.edition.many(kinds.STUDENT, batch)
+            forecasts = await self.edition.many(kinds.FORECASTS, batch)
+            forms = await self.edition.many(kinds.FORM, batch)
             for student_id, student in sorted(students.items()):
                 if not student.active or student.program not in programs:
                     continue
                 passed = [a.course_id for a in student.attempts if a.outcome == "passed"]
-                request = PlanRequest(count, excluded=tuple(passed) if records_are_newer else ())
-                advice = advise(programs[student.program], positions[student_id], request)
-                for best in advice.bundles[:1]:
+                request = PlanRequest(
+                    count,
+                    excluded=tuple(passed) if records_are_newer else (),
+                    most_credits=self.settings.planning.max_credits,
+                )
+                enrolled = still_enrolled(student, forecasts.get(student_id))
+                risks = risks_of(
+                    None if student_id in withheld else enrolled,
+                    forms.get(student_id),
+                    outlooks,
+                    self.catalogue.scale.of(student.program),
+                    self.settings.alerts.threshold,
+                )
+                advice = advise(programs[student.program], positions[student_id], request, risks)
+                for best in () if advice.term.has_enough else advice.bundles[:1]:
                     change = _rounded(best.change.points if best.change else None)
                     term = self.catalogue.coming_term
                     rows += [(student_id, term, course, *change) for course in best.courses]

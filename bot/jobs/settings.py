@@ -42,6 +42,10 @@ class Electives(Section):
     method: Literal["effects", "linear", "nonlinear", "network"] = "effects"
 
 
+class Planning(Section):
+    max_credits: float | None = Field(None, gt=0)
+
+
 class Linking(Section):
     min_adjusted: float = Field(0.2, ge=0, le=1)
     rule_students: int = Field(10, ge=1)

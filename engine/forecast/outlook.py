@@ -65,7 +65,7 @@ def outlook(course: CourseOutlook, student: StudentForm, scale: Scale) -> Foreca
         high=scale.clip(grade + margins.above * spread),
         fail_risk=(1 + math.tanh(log_odds / 2)) / 2,
         thin=is_thin(len(student.marks), course.marks),
-        reasons=strongest(reasons, scale),
+        reasons=strongest(reasons, student.ability, scale),
         revise=advice_to_revise(reasons, scale),
     )
 

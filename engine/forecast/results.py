@@ -66,11 +66,22 @@ def is_thin(student_marks: Any, course_marks: Any) -> Any:
     return (student_marks < FEW_STUDENT_MARKS) | (course_marks < FEW_COURSE_MARKS)
 
 
-def strongest(causes: Iterable[Reason], scale: Scale) -> tuple[Reason, ...]:
-    """The causes worth telling. Having no history is always told, and first."""
-    ranked = sorted(causes, key=lambda each: (each.kind != "no_history", -abs(each.shift)))
+def strongest(causes: Iterable[Reason], standing: float, scale: Scale) -> tuple[Reason, ...]:
+    """The causes worth telling, and true as told. `standing` is above 0 for a student whose marks
+    are above their classes'. Having no history is always told, and first."""
+    true = (each for each in causes if _is_true(each, standing))
+    ranked = sorted(true, key=lambda each: (each.kind != "no_history", -abs(each.shift)))
     felt = [each for each in ranked[1:] if abs(each.shift) >= NOTICEABLE * scale.span]
     return (*ranked[:1], *felt[:2])
+
+
+def _is_true(reason: Reason, standing: float) -> bool:
+    if reason.kind == "overall_record":
+        return reason.shift * standing > 0
+    if reason.kind == "load":
+        # Students in trouble take fewer courses, so a light load predicts a fail but causes none.
+        return reason.shift * ((reason.value or 0) - (reason.reference or 0)) < 0
+    return True
 
 
 def advice_to_revise(causes: Iterable[Reason], scale: Scale) -> str | None:

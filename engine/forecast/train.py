@@ -56,12 +56,12 @@ def train_forecasts(
     students = university.students.index[university.students.active]
     outlooks, forms = _reply_time_documents(served, timeline, past, students)
     shown = courses_with_a_crowd(timeline.marks)
-    enrolments = _enrolments(served, timeline, verdict.margins)
+    enrolments = _enrolments(served, timeline, verdict.margins, forms)
     return Trained(verdict.method, enrolments, discreet_outlooks(outlooks, shown), forms, accuracy)
 
 
 def _enrolments(
-    replay: Replay, timeline: Timeline, margins: Margins
+    replay: Replay, timeline: Timeline, margins: Margins, forms: dict[str, StudentForm]
 ) -> dict[str, tuple[Forecast, ...]]:
     scale, found = timeline.scale, defaultdict(list)
     enrolled = timeline.sittings[timeline.sittings.in_progress]
@@ -69,7 +69,7 @@ def _enrolments(
         causes = replay.causes([order])
         made = with_margins(replay.estimates([order]), margins, scale)
         for row in rows[["student_id", "course_id", "term"]].join(made).itertuples():
-            told = causes[row.Index]
+            told, form = causes[row.Index], forms.get(row.student_id)
             forecast = Forecast(
                 course_id=row.course_id,
                 term=row.term,
@@ -78,7 +78,7 @@ def _enrolments(
                 high=row.high,
                 fail_risk=row.fail_risk,
                 thin=row.thin,
-                reasons=strongest(told, scale),
+                reasons=strongest(told, form.ability if form else 0, scale),
                 revise=advice_to_revise(told, scale),
             )
             found[row.student_id].append(forecast)

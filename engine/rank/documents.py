@@ -100,13 +100,22 @@ class StudentPosition:
     percentile: float | None = None
     passed: tuple[str, ...] = ()
     current: tuple[str, ...] = ()
-    recent: tuple[str, ...] = ()  # of those, the ones from their latest year
-    recency: dict[str, float] = field(default_factory=dict)  # their weights: 1 in the latest term
+    recency: dict[str, float] = field(default_factory=dict)  # of both: 1 in the latest term
     strengths: tuple[float, ...] = ()  # per passed course: standard deviations above its class
     required: tuple[str, ...] = ()  # in the coming term, the surest first
+    signed_up: tuple[str, ...] = ()  # of those, the ones that the student is registered for
+    scheduled: tuple[str, ...] = ()  # and the ones that the curriculum puts in that term
+    retakes: tuple[str, ...] = ()  # required and failed, whether or not they run then
+    owed: tuple[str, ...] = ()  # required in some other term
     registered: tuple[str, ...] = ()  # electives, for the coming term
     booked: tuple[str, ...] = ()  # for terms after it
     elective_credits: float = 0.0  # so far
+    marks: dict[str, float] = field(default_factory=dict)  # where a prerequisite asks for one
+    credits: float = 0.0  # earned
+    last_failed: tuple[str, ...] = ()  # in the student's latest closed term
+    last_credits: float = 0.0  # of all their results in that term
+    usual_load: float = 0.0  # the programme's median term; 0 if unknown
+    has_enough: bool = False  # with what is under way, all that graduates usually have
     core_left: bool = False
     leverage: float = 0.0  # share of the core average that the year after the coming term makes up
     unsettled: float = 0.0  # share of the core average that a year's new marks make up

@@ -52,6 +52,7 @@ def numbered(university: University) -> pd.DataFrame:
         required=attempts.category.isin(["core", "general"]),
         elective=attempts.category == "elective",
         in_progress=attempts.outcome == "in_progress",
+        failed=attempts.outcome == "failed",
         resit=attempts.attempt > 1,
     )
     pair = rows.student * len(university.courses) + rows.course

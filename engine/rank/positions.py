@@ -8,10 +8,10 @@ from statistics import fmean
 import numpy as np
 import pandas as pd
 
-from engine.prerequisites import Progress, check
 from engine.rank.catalogue import coming_order, ran_lately
 from engine.rank.documents import Course, StudentPosition
 from engine.rank.history import ProgramHistory
+from engine.rank.loads import usual_load, usual_total
 from engine.university import University
 
 # A general course that fewer take is one of several to choose from.
@@ -28,6 +28,10 @@ class _Transcript:
     current: list[str] = field(default_factory=list)
     coming: list[str] = field(default_factory=list)
     booked: list[str] = field(default_factory=list)
+    marks: dict[str, float] = field(default_factory=dict)  # the best pass in each course
+    credits: float = 0.0
+    last_failed: tuple[str, ...] = ()  # in their latest closed term
+    last_credits: float = 0.0
 
 
 class Positions:
@@ -38,6 +42,8 @@ class Positions:
         self.in_season = ran_lately(university, rows)
         self.running = ran_lately(university, rows, any_season=True)
         self.transcripts = _transcripts(university, rows)
+        needs = (need for each in courses.values() if each.needs for need in each.needs.walk())
+        self.with_least_mark = {need.course for need in needs if need.grade}
 
     def of(self, history: ProgramHistory) -> Iterator[tuple[str, StudentPosition]]:
         students = self.university.students
@@ -79,6 +85,9 @@ class _Curriculum:
         listed = {course for course in self.due if self.courses[course].offered}
         self.on_offer = [c for c in self.due if c in (listed or positions.in_season)]
         core = history.rows[history.rows.core & history.rows["first"]]
+        self.with_least_mark = positions.with_least_mark
+        self.usual_load = usual_load(history)
+        self.usual_total = usual_total(history, positions.university.students.active.to_numpy())
         enrolled = history.rows.groupby("study_term").student.nunique()
         self.usual_credits = (
             (core.groupby("study_term").credits.sum() / enrolled).dropna().to_dict()
@@ -89,29 +98,41 @@ class _Curriculum:
         covered = done | {twin for course in done for twin in self.courses[course].twins}
         booked_in = [c for c in own.coming if c in self.compulsory or c in own.current]
         settled = covered | {*own.coming, *own.booked}
-        due = [c for c in self.on_offer if c not in settled and self._is_due(c, own, done)]
+        due = [c for c in self.on_offer if c not in settled and self._is_due(c, own)]
         required = (*booked_in, *sorted(due, key=lambda course: self.due[course] != own.stage))
         left = [c for c in self.ahead if c not in covered and self._is_owed(c, own)]
 
         later = self._later_credits(own, [course for course in left if course not in required])
         new = later + self._core_credits({*own.current, *required})
         total = (new + self._core_credits({*own.tried} - {*own.current, *required})) or 1.0
-        latest = max(own.tried.values(), default=0)
+        owed = [c for c in self.due if c not in settled and self._is_owed(c, own)]
+        retakes = [c for c in owed if c in own.tried and self._is_due(c, own)]
+        core_left = bool(left or later or self.core.intersection(required))
+        credits = own.credits + sum(self.courses[c].credits for c in done - {*own.passed})
         return StudentPosition(
             program=self.program,
             stage=own.stage,
             percentile=percentile,
             passed=tuple(own.passed),
             current=tuple(own.current),
-            recent=tuple(
-                c for c, term in own.tried.items() if c in done and self._near(term, latest)
-            ),
             strengths=tuple(own.passed.values()),
+            marks={c: mark for c, mark in own.marks.items() if c in self.with_least_mark},
+            credits=own.credits,
             required=required,
+            signed_up=tuple(booked_in),
+            scheduled=tuple(c for c in required if self.due.get(c) == own.stage),
+            retakes=(*(c for c in booked_in if c in own.tried and c not in done), *retakes),
+            owed=tuple(c for c in owed if self.fixed and c not in required),
+            last_failed=own.last_failed,
+            last_credits=own.last_credits,
+            usual_load=self.usual_load,
+            has_enough=self.fixed
+            and not (core_left or required or own.coming)
+            and credits >= self.usual_total,
             registered=tuple(course for course in own.coming if course not in booked_in),
             booked=tuple(own.booked),
             elective_credits=sum(self.courses[c].credits for c in own.tried if c in self.electives),
-            core_left=bool(left or later or self.core.intersection(required)),
+            core_left=core_left,
             leverage=round(later / total, 4),
             unsettled=round(new / total, 4),
         )
@@ -123,15 +144,11 @@ class _Curriculum:
         """What fell due before the student's records begin is taken as done."""
         return course in own.tried or self.due[course] >= own.joined
 
-    def _is_due(self, course: str, own: _Transcript, done: set[str]) -> bool:
-        """On schedule, failed, or overdue and open to the student."""
+    def _is_due(self, course: str, own: _Transcript) -> bool:
+        """On schedule, overdue or failed."""
         if course in own.tried:
             return self.fixed or self._near(own.tried[course], own.stage - 1)
-        if not self.fixed or not own.joined <= self.due[course] <= own.stage:
-            return False
-        if self.due[course] == own.stage:
-            return True
-        return not check(self.courses[course].needs, Progress(dict.fromkeys(done))).missing
+        return self.fixed and own.joined <= self.due[course] <= own.stage
 
     def _later_credits(self, own: _Transcript, left: list[str]) -> float:
         """Core credits after the coming term, in the year that it begins."""
@@ -194,6 +211,11 @@ def _transcripts(university: University, rows: pd.DataFrame) -> dict[int, _Trans
             waiting[student, course].append((order, end))
         if order < coming:
             transcript.tried[course] = term
+    _add_results(found, own.assign(course=ids))
+    earned = university.standing.groupby("student_id").credits_earned.last()
+    for student, credits in zip(students.index.get_indexer(earned.index), earned, strict=True):
+        if student in found:
+            found[student].credits = float(credits)
     for (student, course), spans in waiting.items():
         transcript = found[student]
         if any(order < coming for order, _ in spans):
@@ -203,6 +225,19 @@ def _transcripts(university: University, rows: pd.DataFrame) -> dict[int, _Trans
         elif any(order > coming for order, _ in spans):
             transcript.booked.append(course)
     return found
+
+
+def _add_results(found: dict[int, _Transcript], rows: pd.DataFrame) -> None:
+    marked = rows[rows.earns_credit & rows.grade.notna()].sort_values("grade")
+    for student, course, grade in marked[["student", "course", "grade"]].to_numpy().tolist():
+        found[student].marks[course] = grade
+    ended = rows[rows.closed & (rows.earns_credit | rows.failed)]
+    last = ended[ended.order == ended.groupby("student").order.transform("max")]
+    last = last.drop_duplicates(["student", "course"], keep="last")
+    for student, credits in last.groupby("student").credits.sum().items():
+        found[student].last_credits = float(credits)
+    for student, course in last.loc[~last.earns_credit, ["student", "course"]].to_numpy().tolist():
+        found[student].last_failed += (course,)
 
 
 def _strengths(rows: pd.DataFrame) -> pd.Series:

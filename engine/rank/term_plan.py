@@ -1,29 +1,45 @@
 """What a student's coming term already holds, and what stands in the way of another course."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
-from engine.prerequisites import Progress, check
+from engine.prerequisites import Check, Progress, check
 from engine.rank.documents import ProgramElectives, StudentPosition
 from engine.rank.results import Problem
 from engine.rank.term_times import UncheckedTime
 from engine.rank.timetable import Sections, Timetable
+
+OPEN = Check()
+
+
+def progress_of(program: ProgramElectives, student: StudentPosition) -> Progress:
+    unearned = (course for course in student.current if course not in student.passed)
+    return Progress(
+        {course: student.marks.get(course) for course in student.passed},
+        under_way={*student.current},
+        credits=student.credits,
+        credits_under_way=sum(program.courses[course].credits for course in unearned),
+    )
 
 
 class TermPlan:
     def __init__(self, program: ProgramElectives, student: StudentPosition) -> None:
         self.courses = program.courses
         self.done = {*student.passed, *student.current}
-        self.spoken_for = self.done | {*student.required, *student.booked}
+        self.spoken_for = self.done | {*student.booked}
         self.held: list[str] = []
         self.times = program.times
         self.timetable = Timetable()
         self._titles: dict[str, int] = {}
-        self.hold(student.required)
+        self._progress = progress_of(program, student)
+        self._checks: dict[str, Check] = {}
 
     def hold(self, courses: Iterable[str]) -> None:
         """Courses that the term holds whether or not they fit."""
         courses = list(courses)
         self.held += courses
+        self.spoken_for.update(courses)
+        self._checks.clear()
         self.timetable = self.timetable.forcing(self.sections(course) for course in courses)
 
     def credits(self, courses: Iterable[str]) -> float:
@@ -38,7 +54,7 @@ class TermPlan:
         title = self._titles.setdefault(min(course_id, *course.twins), len(self._titles))
         return tuple(week | 1 << (self.times.grid.size + title) for week in weeks)
 
-    def problems(self, course_id: str) -> list[Problem]:
+    def problems(self, course_id: str, beside: Iterable[str]) -> list[Problem]:
         """For a course of the student's own choosing, which may be an allowed repeat."""
         if (course := self.courses.get(course_id)) is None:
             return [Problem("unknown_course", course_id)]
@@ -47,8 +63,8 @@ class TermPlan:
             found.append(Problem("already_taken", course_id))
         if not course.offered:
             found.append(Problem("not_offered", course_id))
-        if missing := self.missing(course_id):
-            found.append(Problem("prerequisites", course_id, missing))
+        if (needs := self.check(course_id, beside)).verdict == "blocked":
+            found.append(Problem("prerequisites", course_id, needs=needs))
         if not self.fits(course_id):
             found.append(Problem("clash", course_id, self.in_the_way(course_id)))
         return found
@@ -57,10 +73,17 @@ class TermPlan:
         twins = self.courses[course_id].twins
         return course_id in self.spoken_for or not self.spoken_for.isdisjoint(twins)
 
-    def missing(self, course_id: str) -> tuple[str, ...]:
-        progress = Progress(dict.fromkeys(self.done), planned=set(self.held))
-        found = check(self.courses[course_id].needs, progress)
-        return found.missing + found.alongside
+    def check(self, course_id: str, beside: Iterable[str] = ()) -> Check:
+        """Its prerequisites, in a term with the held courses and those `beside`."""
+        if (needs := self.courses[course_id].needs) is None:
+            return OPEN
+        if beside or course_id not in self._checks:
+            planned = {*self.held, *beside} - {course_id}
+            found = check(needs, replace(self._progress, planned=planned))
+            if beside:
+                return found
+            self._checks[course_id] = found
+        return self._checks[course_id]
 
     def fits(self, course_id: str) -> bool:
         """False only for a certain clash."""

@@ -11,6 +11,7 @@ from engine.rank.choices import Choices, recency
 from engine.rank.documents import Course, Elective, ProgramElectives, StudentPosition
 from engine.rank.effects import estimate_effects
 from engine.rank.history import ProgramHistory, histories, numbered
+from engine.rank.loads import full_load
 from engine.rank.overlap import Overlap
 from engine.rank.panel import elective_features, student_years
 from engine.rank.positions import Positions
@@ -26,7 +27,7 @@ FORMS: dict[str, Form] = {
     "nonlinear": "nonlinear",
     "network": "network",
 }
-LARGE = 0.9  # the quantile that makes a full load, or a large elective
+LARGE = 0.9  # the quantile that makes a large elective
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,6 @@ class _Training:
         preferences = Preferences(Choices(history, known), self.coming, timetabled=self.timetabled)
         electives = dict(zip(self.ids[known], self._electives(preferences), strict=True))
         rows = history.rows[~history.rows.resit]
-        loads = rows.groupby(["student", "order"]).credits.sum()
         sizes = [self.courses[course].credits for course in self.ids[self.own]]
         choices = self.ids[rows.course[rows.course.isin(self.own)].to_numpy()].value_counts()
         usual = sum(electives[course].effect * count for course, count in choices.items())
@@ -95,7 +95,7 @@ class _Training:
             outside={course: electives[course] for course in self.ids[self.outside]},
             other_departments=self.others,
             leads=preferences.leads(self.ids),
-            full_load=_large(loads.tolist()),
+            full_load=full_load(history),
             elective_credits=_large(sizes),
             core_spread=float(np.nan_to_num(spread)),
             usual_effect=float(usual / max(choices.sum(), 1)),

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from bot.conversation.charts import style
 from bot.conversation.charts.sheet import LEFT, RIGHT, Sheet, linear, new_sheet
+from bot.conversation.phrases import risk as risk_in_words
 from bot.conversation.wording import _
 
 MOST_NAMES = 15
@@ -36,18 +37,13 @@ def _names(sheet: Sheet, rows: Sequence[tuple[str, float]], threshold: float) ->
     for label, risk in rows:
         middle = sheet.y + 11
         sheet.text(LEFT, middle, label, room=NAME_ROOM)
-        sheet.text(place(0) - 6, middle, _percent(risk), align="right")
+        sheet.text(place(0) - 6, middle, risk_in_words(risk, threshold), align="right")
         sheet.box(place(0), middle - 7, place(1), middle + 7, style.BAND)
         colour = style.ORANGE if risk >= threshold else style.PALE_BLUE
         sheet.box(place(0), middle - 7, place(risk), middle + 7, colour)
         sheet.y += 22
     sheet.line([place(threshold)] * 2, [top, sheet.y], style.INK, linestyle=":")
     sheet.y += 6
-
-
-def _percent(risk: float) -> str:
-    """No forecast is certain."""
-    return "<1%" if risk < 0.01 else ">99%" if risk > 0.99 else f"{risk:.0%}"
 
 
 def _spread(sheet: Sheet, risks: Sequence[float], threshold: float) -> None:

@@ -76,9 +76,9 @@ async def test_a_passed_elective_is_never_offered(campus):
 
 
 async def test_when_nothing_fits_the_answer_names_the_obstacle(campus):
-    reply = await campus.ask(STUDENT, "/electives 2 1")
+    reply = await campus.ask(f"student:{STRONG}", "/electives 2 1")
     assert (reply.status, "credits" in reply.text) == ("no_data", True)
-    assert (await campus.ask(STUDENT, "/electives 2 6 required=0")).status == "ok"
+    assert (await campus.ask(f"student:{STRONG}", "/electives 2 6 required=0")).status == "ok"
 
 
 async def test_a_bare_name_answers_the_question_before_it(campus):

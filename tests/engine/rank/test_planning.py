@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from engine.rank.documents import Course, Elective, Lead
-from engine.rank.planning import ProgramElectives, StudentPosition, advise, assess
+from engine.rank.documents import Course, Elective, Lead, ProgramElectives, StudentPosition
+from engine.rank.planning import advise, assess
 from engine.rank.rank_model import RankModel
 from engine.rank.results import PlanRequest, Problem
 from engine.rank.schedule import read_schedule
@@ -19,6 +19,7 @@ def course(*schedules, credits=3, **more):
 COURSES = {
     "CORE": course("Mon 8-10", credits=10),
     "BASE": course(),
+    "Z1": course(),
     "HELPS": course("Tue 8-10"),
     "USUAL": course("Wed 8-10"),
     "RARE": course("Wed 9-11"),
@@ -36,7 +37,7 @@ ELECTIVES = {
     **dict.fromkeys(["CLASHES", "ADVANCED", "DORMANT"], Elective(timing=(1.0,))),
 }
 MODEL = RankModel("credits", 6.0, (-0.1,), below=10, above=20, most_credits=(99, 99))
-PROGRAM = ProgramElectives("P", COURSES, ELECTIVES, {}, ("ABROAD",), {}, 15, 3, 5, 0, MODEL, False)
+PROGRAM = ProgramElectives("P", COURSES, ELECTIVES, {}, ("ABROAD",), {}, 16, 3, 5, 0, MODEL, False)
 STUDENT = StudentPosition(
     "P", 2, 50.0, ("BASE",), required=("CORE",), core_left=True, leverage=0.25, unsettled=0.45
 )
@@ -54,7 +55,7 @@ def test_a_helpful_elective_comes_before_any_other_and_a_harmful_one_never():
     advice = ask()
     assert [b.courses for b in advice.bundles] == [("HELPS", "USUAL"), ("HELPS", "RARE")]
     assert [each.course_id for each in advice.electives] == ["HELPS", "USUAL", "RARE", "HURTS"]
-    assert (advice.basis, advice.problem, advice.required_credits) == ("effects", None, 10)
+    assert (advice.basis, advice.problem, advice.term.credits) == ("effects", None, 10)
 
 
 def test_a_bundle_stays_short_rather_than_hold_a_harmful_elective():
@@ -139,8 +140,9 @@ def test_when_fewer_fit_they_are_given_with_the_obstacle(asked, size, obstacle):
     assert (len(advice.bundles[0].courses), advice.problem) == (size, Problem(obstacle))
 
 
-def test_the_default_budget_stretches_for_a_student_with_much_required():
-    advice = ask(required_credits=40)
+def test_the_budget_stretches_only_for_a_count_that_was_asked_for():
+    assert ask(required_credits=40).problem == Problem("credits")
+    advice = ask(count=2, required_credits=40)
     assert (advice.bundles[0].credits, advice.credits) == (6, 46)
 
 
@@ -200,21 +202,22 @@ def test_other_departments_come_only_on_request_and_with_their_rating():
 )
 def test_fit_is_personal(lead, strength, best):
     program = replace(only("USUAL", "RARE"), leads={"BASE": (lead,)})
-    first = ask(replace(STUDENT, recent=("BASE",), strengths=(strength,)), program).electives[0]
+    first = ask(replace(STUDENT, strengths=(strength,)), program).electives[0]
     assert (first.course_id, first.why, first.because_of) == best
 
 
 def test_an_own_plan_lists_every_problem():
     plan = ["HURTS", "CLASHES", "ADVANCED", "DORMANT", "BASE", "ABROAD", "CORE", "NOWHERE"]
-    assessment = assess(PROGRAM, STUDENT, plan)
-    assert assessment.problems == (
+    assessment = assess(PROGRAM, STUDENT, PlanRequest(pinned=tuple(plan)))
+    assert assessment.problems[1].needs.missing == ("X1", "Y1")
+    assert tuple(replace(each, needs=None) for each in assessment.problems) == (
         Problem("clash", "CLASHES", ("CORE",)),
-        Problem("prerequisites", "ADVANCED", ("X1", "Y1")),
+        Problem("prerequisites", "ADVANCED"),
         Problem("not_offered", "DORMANT"),
         Problem("already_taken", "BASE"),
         Problem("unknown_course", "NOWHERE"),
     )
-    assert assessment.bundle.change.points == pytest.approx(1 - 3.983, abs=1e-3)
+    assert assessment.bundle.change is None
 
 
 def test_planning_needs_no_heavy_library():

@@ -25,7 +25,7 @@ def advice_for(trained, student, **request):
 
 
 def suggested(trained, student):
-    return {each.course_id for each in advice_for(trained, student).electives}
+    return {each.course_id for each in advice_for(trained, student, credits=99).electives}
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +76,7 @@ def test_first_years_are_fitted_by_the_first_electives_that_others_chose(univers
 def test_no_year_of_study_is_expected_to_gain_rank_as_a_whole(university):
     trained, changes = train_electives(university), defaultdict(list)
     for position in trained.positions.values():
-        if change := assess(trained.programs["P"], position, []).bundle.change:
+        if change := assess(trained.programs["P"], position, PlanRequest()).bundle.change:
             changes[position.stage].append(change.points)
     means = [np.mean(each) for each in changes.values()]
     assert np.ptp(means) < 0.3
@@ -160,14 +160,14 @@ def test_a_timetable_decides_what_is_offered_and_the_core_still_counts():
     offerings = pd.DataFrame(rows, columns=["term", "course_id", "section", "schedule", "rating"])
     advice = advice_for(college(offerings=offerings), "s0")
     assert [(each.course_id, each.rating) for each in advice.electives] == [("E2", 3.5)]
-    assert advice.required_credits == 5
+    assert advice.term.credits == 5
 
 
 def test_failed_core_courses_are_required_again_and_registrations_are_kept():
     trained = college(("s0", "2025-1", "C1", 30), ("s1", "2026-1", "E4", None))
     assert trained.positions["s0"].required == ("C3", "C1")
     assert trained.positions["s1"].required == ("C3",)
-    assert advice_for(trained, "s1").bundles[0].courses == ("E4", "E3")
+    assert advice_for(trained, "s1", count=2).bundles[0].courses == ("E4", "E3")
     assert trained.positions["s1"].leverage == 0.25  # C4, of the four
 
 
@@ -181,8 +181,9 @@ def test_a_course_passed_under_an_old_code_is_not_suggested(link):
 def test_an_own_plan_may_hold_any_course_of_the_university():
     far = {"course_id": "FAR", "program": "Law", "category": "core", "prerequisites": "c4"}
     trained = college(courses=[far])
-    problems = assess(trained.programs[""], trained.positions["s0"], ["FAR"]).problems
-    assert Problem("prerequisites", "FAR", ("C4",)) in problems
+    request = PlanRequest(pinned=("FAR",))
+    problems = assess(trained.programs[""], trained.positions["s0"], request).problems
+    assert [each.needs.missing for each in problems if each.needs] == [("C4",)]
 
 
 def test_where_every_course_is_core_there_are_no_electives():
@@ -197,7 +198,7 @@ def test_a_first_year_with_no_records_gets_advice(world):
     )
     advice = advice_for(trained, "new")
     assert (len(advice.bundles[0].courses), advice.bundles[0].change) == (2, None)
-    assert advice.required_credits == 12
+    assert advice.term.credits == 12
 
 
 @pytest.mark.parametrize(
