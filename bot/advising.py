@@ -9,7 +9,7 @@ from bot.access.student import StudentFile
 from bot.documents import StudentRecord
 from engine.associations.results import Rule
 from engine.forecast.results import Forecast
-from engine.scale import FAIL_BAND, Scale
+from engine.scale import FAIL_BAND
 
 
 @dataclass(frozen=True)
@@ -55,12 +55,12 @@ async def forecasts_for(student: StudentFile, course_ids: list[str]) -> dict[str
     return {id_: found[id_] for id_ in course_ids if id_ in found}
 
 
-async def rule_that_applies(student: StudentFile, course_id: str, scale: Scale) -> Rule | None:
+async def rule_that_applies(student: StudentFile, course_id: str) -> Rule | None:
     """The most telling rule about the course whose conditions the student meets."""
     bands: dict[str, str] = {}
     for attempt in student.record.attempts:
         if attempt.grade is not None:
-            bands.setdefault(attempt.course_id, scale.band(attempt.grade))
+            bands.setdefault(attempt.course_id, student.scale.band(attempt.grade))
     met = [
         rule
         for rule in await student.rules_about(course_id)

@@ -11,6 +11,7 @@ from engine.associations.results import Associations, Rule
 from engine.forecast.outlook import outlook
 from engine.forecast.results import Forecast
 from engine.rank.results import PlanRequest
+from engine.scale import Scale
 from storage import alerts, privacy
 from storage.alerts import Alert
 
@@ -33,6 +34,11 @@ class StudentFile:
         self._scope, self._id = scope, record.student_id
         self.record = record
 
+    @property
+    def scale(self) -> Scale:
+        """With the pass mark of the student's programme."""
+        return self._scope.catalogue.scale.of(self.record.program)
+
     async def forecasts(self) -> list[Forecast] | None:
         """None where the student has switched forecasts off."""
         if await self.has_opted_out():
@@ -45,8 +51,7 @@ class StudentFile:
         if form is None or await self.has_opted_out():
             return {}
         courses = await self._scope.edition.many(kinds.OUTLOOK, course_ids)
-        scale = self._scope.catalogue.scale
-        return {id_: outlook(course, form, scale) for id_, course in courses.items()}
+        return {id_: outlook(course, form, self.scale) for id_, course in courses.items()}
 
     async def planning(self, wishes: PlanRequest) -> Planning | None:
         scope, edition = self._scope, self._scope.edition
@@ -60,7 +65,7 @@ class StudentFile:
             await self.forecasts(),
             await edition.get(kinds.FORM, self._id),
             await edition.many(kinds.OUTLOOK, [*offered, *others, *wishes.pinned]),
-            scope.catalogue.scale.of(self.record.program),
+            self.scale,
             scope.settings.alerts.threshold,
         )
         return Planning(program, position, risks)

@@ -108,7 +108,7 @@ def _one(turn: Turn, found: Associations, links: list[Link]) -> str:
     # Whoever fails one course fails others more often, so a rule about any other says little.
     named = {course_id, *tied, *listed, *requiring}
     about = [rule for rule in found.rules if course_id in rule.courses and rule.courses <= named]
-    return lines(headline, *body, *_rules(turn, about, tied))
+    return lines(headline, *body, *_rules(turn, found.program, about, tied))
 
 
 def _pair(turn: Turn, found: Associations, links: list[Link]) -> str:
@@ -140,7 +140,7 @@ def _pair(turn: Turn, found: Associations, links: list[Link]) -> str:
         *figures,
         "",
         _order(turn, max(orders, key=lambda each: (each.mattered, each.in_order), default=None)),
-        *_rules(turn, about, pair if link.verdict == "linked" else set()),
+        *_rules(turn, found.program, about, pair if link.verdict == "linked" else set()),
     )
 
 
@@ -176,7 +176,7 @@ def _order(turn: Turn, effect: OrderEffect | None) -> str:
     )
 
 
-def _rules(turn: Turn, rules: list[Rule], linked: set[str]) -> list[str]:
+def _rules(turn: Turn, program: str, rules: list[Rule], linked: set[str]) -> list[str]:
     """Those about failing first, and among them those along a link."""
 
     def interest(rule: Rule) -> tuple[bool, bool, int, float]:
@@ -184,7 +184,8 @@ def _rules(turn: Turn, rules: list[Rule], linked: set[str]) -> list[str]:
         return rule.band == FAIL_BAND, along, -len(rule.antecedent), rule.lift
 
     chosen = sorted(rules, key=interest, reverse=True)[:RULES_SHOWN]
-    said = [line for rule in chosen for line in ("", rule_in_words(turn, rule))]
+    scale = turn.reader.catalogue.scale.of(program)
+    said = [line for rule in chosen for line in ("", rule_in_words(turn, rule, scale))]
     caution = _("Such counts do not allow for ability, so they can stand out without a link.")
     return [*said, caution] if any(len(rule.courses - linked) > 1 for rule in chosen) else said
 

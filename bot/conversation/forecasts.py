@@ -10,6 +10,7 @@ from bot.conversation.wording import _
 from bot.documents import StudentRecord
 from bot.reply import Reply
 from engine.forecast.results import Forecast
+from engine.scale import Scale
 
 COURSE_BUTTONS = 6
 WATCHED = 0.5  # of the alert threshold: from this risk on, nobody is told that all is well
@@ -26,7 +27,7 @@ async def forecast(turn: Turn, student: StudentFile) -> Reply:
     if not found:
         return not_trained() if student.record.in_progress else _not_enrolled()
     if turn.request.view == "chart":
-        return await _chart(turn, found)
+        return await _chart(turn, found, student.scale)
     if turn.request.view == "why":
         return await _one_course(turn, student, found[0].course_id)
     return await _overview(turn, student, found)
@@ -53,6 +54,14 @@ def forecast_line(turn: Turn, found: Forecast) -> str:
 def thin_note(found: list[Forecast]) -> str | None:
     thin = any(each.thin for each in found)
     return _("* Little to go on, so only a rough guide.") if thin else None
+
+
+def pass_note(turn: Turn, student: StudentFile) -> str | None:
+    mark = student.scale.pass_mark
+    if mark == turn.reader.catalogue.scale.pass_mark:
+        return None
+    values = {"program": student.record.program, "mark": turn.terms.mark(mark)}
+    return _("In {program}, the pass mark is {mark}.", **values)
 
 
 def due_note(turn: Turn, record: StudentRecord) -> str | None:
@@ -82,6 +91,7 @@ async def _overview(turn: Turn, student: StudentFile, found: list[Forecast]) -> 
         "",
         *(forecast_line(turn, each) for each in found),
         thin_note(found),
+        pass_note(turn, student),
         "",
         _("What shapes the forecast for {course}:", course=turn.terms.title(first.course_id))
         if reasons
@@ -112,7 +122,7 @@ async def _one_course(turn: Turn, student: StudentFile, course_id: str) -> Reply
     if found is None:
         return not_trained()
     values = {"course": terms.course(course_id), "grade": terms.grade(found.grade)}
-    rule = await advising.rule_that_applies(student, course_id, turn.reader.catalogue.scale)
+    rule = await advising.rule_that_applies(student, course_id)
     text = lines(
         _("{course}, {term}: I expect about {grade}.", term=found.term, **values)
         if found.term
@@ -124,10 +134,11 @@ async def _one_course(turn: Turn, student: StudentFile, course_id: str) -> Reply
                 risk=turn.risk(found.fail_risk),
             ),
             _("There is little to go on, so take it as a rough guide.") if found.thin else None,
+            pass_note(turn, student),
         ),
         "",
         *await detailed_reasons(turn, student.record, found),
-        rule_in_words(turn, rule) if rule else None,
+        rule_in_words(turn, rule, student.scale) if rule else None,
         "",
         await _next_step(turn, student, found),
     )
@@ -161,8 +172,8 @@ def _not_enrolled() -> Reply:
     return Reply(text, "no_data", (button(_("Pick electives"), "/electives"),))
 
 
-async def _chart(turn: Turn, found: list[Forecast]) -> Reply:
-    shown, scale = turn.reader.catalogue.shown, turn.reader.catalogue.scale
+async def _chart(turn: Turn, found: list[Forecast], scale: Scale) -> Reply:
+    shown = turn.reader.catalogue.shown
     rows = [
         (turn.terms.title(f.course_id), shown(f.low), shown(f.grade), shown(f.high)) for f in found
     ]

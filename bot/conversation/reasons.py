@@ -8,7 +8,7 @@ from bot.conversation.wording import N_, _
 from bot.documents import StudentRecord
 from engine.associations.results import Rule
 from engine.forecast.results import OF_THE_COURSE, Forecast, Reason, ReasonKind
-from engine.scale import BANDS, FAIL_BAND
+from engine.scale import BANDS, FAIL_BAND, Scale
 
 SAFE = 0.1  # under this risk of failing, no weakness is named to staff
 # What each kind says when it lowered the forecast, and when it raised it. No mark is named.
@@ -57,21 +57,21 @@ async def detailed_reasons(turn: Turn, record: StudentRecord, forecast: Forecast
     ]
 
 
-def rule_in_words(turn: Turn, rule: Rule) -> str:
+def rule_in_words(turn: Turn, rule: Rule, scale: Scale) -> str:
     return _(
         "Of {students} students who {before}, {hits} then {after}: "
         "{share}, against {usual} of all.",
         students=rule.students,
-        before=listed(_result(turn, course, band) for course, band in rule.antecedent),
+        before=listed(_result(turn, course, band, scale) for course, band in rule.antecedent),
         hits=rule.hits,
-        after=_result(turn, rule.course_id, rule.band),
+        after=_result(turn, rule.course_id, rule.band, scale),
         share=percent(rule.confidence),
         usual=percent(rule.confidence / rule.lift),
     )
 
 
-def _result(turn: Turn, course_id: str, band: str) -> str:
-    title, scale = turn.terms.title(course_id), turn.reader.catalogue.scale
+def _result(turn: Turn, course_id: str, band: str, scale: Scale) -> str:
+    title = turn.terms.title(course_id)
     if band == FAIL_BAND:
         return _("failed {course}", course=title)
     edges = (scale.high, *scale.band_floors)

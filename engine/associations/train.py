@@ -52,7 +52,7 @@ def _train(
 
     results = Marks(sittings)
     failed = (sittings["outcome"] == "failed").to_numpy()[results.source]
-    bands = band_numbers(university.scale, results.grade, failed)
+    bands = band_numbers(university.scale.of(program), results.grade, failed)
     linked = {(link.earlier, link.later) for link in links if link.verdict == "linked"}
     return Associations(
         program=program,

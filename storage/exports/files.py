@@ -28,7 +28,7 @@ def exports_in(folder: Path) -> list[Path]:
     found = (
         path
         for path in folder.iterdir()
-        if path.is_file() and is_export(path.name, partial(path.open, "rb"))
+        if path.is_file() and is_export(path.name, partial(io.FileIO, path))
     )
     return sorted(found, key=lambda path: (path.stat().st_mtime_ns, path.name))
 

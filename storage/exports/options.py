@@ -50,8 +50,8 @@ class Grading(Options):
             raise ValueError("min must be below max; if low marks are good, set low_is_good = true")
         if not low <= pass_mark <= high:
             raise ValueError(f"pass ({pass_mark:g}) must lie from min to max ({low:g} to {high:g})")
-        for program, mark in self.program_pass.items():
-            if not low <= mark <= high:
+        for program, own in self.program_pass.items():
+            if not low <= own <= high:
                 raise ValueError(f"the pass mark of {program} must lie from {low:g} to {high:g}")
         for word, mark in self.words.items():
             if isinstance(mark, float) and not low <= mark <= high:

@@ -12,6 +12,7 @@ import sys
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from storage.errors import Refusal
 from storage.exports import cells
@@ -63,7 +64,8 @@ def read_workbook(name: str, data: bytes, importing: Importing) -> list[Grid]:
 
 
 def _grid(name: str, sheet: dict[str, Any], height: int) -> Grid:
-    columns, rows = [], np.array(sheet["rows"], dtype=np.intp)
+    columns: list[pd.Series] = []
+    rows = np.array(sheet["rows"], dtype=np.intp)
     for texts, used in sheet["columns"]:
         codes = np.zeros(height, dtype=np.int32)
         codes[rows] = used

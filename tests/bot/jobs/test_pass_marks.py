@@ -1,14 +1,19 @@
 """A programme's own pass mark holds for its students, and for nobody else."""
 
+import re
+
 import numpy as np
 import pytest
 from pydantic import ValidationError
 
 from bot import kinds
+from storage.database import open_store
 from storage.exports.options import Grading
+from tests.campus import Campus
 
 HEADER = "student_id,program,term,course_id,credits,grade,status"
 GRADUATE = '[grading.program_pass]\n"MSc *" = 70\n'
+TEACHERS = "term,course_id,teacher_id\n2025-1,A2025,T1"
 
 
 async def outcomes(registrar):
@@ -72,7 +77,7 @@ def two_programmes():
 @pytest.mark.parametrize("method", ["blend", "effects"])
 async def test_risks_are_of_falling_below_ones_own_pass_mark(registrar, method):
     registrar.configure(f'{GRADUATE}[forecast]\nmethod = "{method}"')
-    await registrar.sync(two_programmes(), train=True)
+    await registrar.sync(two_programmes(), TEACHERS, train=True)
     between = [row for row in await registrar.export("forecasts") if 64 < row["forecast"] < 67]
     bachelors, masters = (
         [row["fail_risk"] for row in between if int(row["student_id"][1:]) % 2 == odd]
@@ -80,3 +85,24 @@ async def test_risks_are_of_falling_below_ones_own_pass_mark(registrar, method):
     )
     assert max(bachelors) < 0.35
     assert min(masters) > 0.6
+    alerted = [int(row["student_id"][1:]) % 2 for row in await registrar.export("alerts")]
+    assert sum(alerted) > 0.7 * len(alerted)
+
+
+async def test_a_student_hears_the_risk_and_the_pass_mark_of_their_own_programme(registrar):
+    registrar.configure(f'{GRADUATE}[forecast]\nmethod = "effects"')
+    twins = "".join(
+        f"\n{student},{program} Maths,{term}-1,{course}{term},3,{mark},"
+        for student, program in (("b", "BSc"), ("m", "MSc"))
+        for term, mark in ((2022, 65), (2023, 65), (2024, 65), (2025, ""))
+        for course in "AB"
+    )
+    await registrar.sync(two_programmes() + twins, train=True)
+    async with open_store(registrar.store_url) as store:
+        campus = Campus(registrar.folder, store)
+        for question in ("/forecast", "/forecast A2025", "/forecast C2024"):
+            bachelor, master = [(await campus.ask(f"student:{s}", question)).text for s in "bm"]
+            risks = [int(re.search(r"(\d+)%", text)[1]) for text in (bachelor, master)]
+            assert risks[0] < 35 < 60 < risks[1]
+            assert "In MSc Maths, the pass mark is 70." in master
+            assert "pass mark" not in bachelor
