@@ -28,17 +28,26 @@ from storage.exports.texts import read_text
 from storage.exports.workbooks import read_workbook, unopenable
 
 MAX_FILES_IN_ARCHIVE = 5000
+# As much as any one file may span, but for all of an archive's files together.
+ANY_ARCHIVE_MAY_SPAN, CELLS_PER_BYTE = 10_000_000, 7
 WORKBOOK_PARTS = {"[Content_Types].xml", "xl/workbook.xml", "content.xml"}
 _BROKEN = (BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, RuntimeError)
 
 
 def grids_in(path: Path, importing: Importing) -> Iterator[Grid]:
+    spare = ANY_ARCHIVE_MAY_SPAN
     try:
         for place, data in _unpacked(path.name, path.read_bytes(), importing):
             folder, slash, file = place.rpartition("/")
             grids = _grids(place, data, importing)
             if not any(cells.filled(grid.cells[c]).any() for grid in grids for c in grid.cells):
                 raise Refusal(f"{place} is empty. Export it again, or take it away.")
+            spare += len(data) * CELLS_PER_BYTE - sum(grid.cells.size for grid in grids)
+            if spare < 0:
+                raise Refusal(
+                    f"{place} takes its archive past the limit of cells for its size. "
+                    "Delete stray cells outside the tables."
+                )
             yield from (replace(grid, file=file, within=folder + slash) for grid in grids)
     except _BROKEN as error:
         raise unopenable(path.name, str(error)) from None

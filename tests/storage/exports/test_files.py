@@ -252,6 +252,10 @@ COSTLY = {
     ),
     "wide and empty": (lambda: HEADER + "," * 4000 + "\n" * 100_000, "stray cells"),
     "spanning HTML": (lambda: "<table><tr><td colspan=4000>a" + "<tr>" * 9000, "stray cells"),
+    "many empty tables": (
+        lambda: zipped({f"{n}.csv": HEADER + "," * 196 + "\n" * 24_000 for n in "abc"}),
+        "takes its archive past",
+    ),
     "packed blanks": (lambda: gzip.compress(b"\n" * 52_000_000), "200 times its size"),
 }
 
