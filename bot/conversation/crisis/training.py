@@ -26,7 +26,7 @@ COURSES = {
 }
 PENALTY = 1.5
 # Added to each machine's own bias, since a miss costs more than a false alarm.
-LEAN_ALONE, LEAN_WITH_MEANING = 0.05, 0.1
+LEAN_ALONE, LEAN_WITH_MEANING = 0.1, 0.25
 
 
 @dataclass(frozen=True)
@@ -37,12 +37,12 @@ class Example:
 
 
 def examples() -> Iterator[Example]:
-    """Those written for this check, and every third phrase that the bot is taught to answer."""
+    """Those written for this check, and every phrase that the bot is taught to answer."""
     for label in LABELS:
         for kind, line in sections(EXAMPLES / f"{label}.txt"):
             yield Example(label, kind, line)
     for file in sorted(DATA.glob("phrases-*.txt")):
-        for number, (intent, phrase) in enumerate(list(sections(file.name))[::3]):
+        for number, (intent, phrase) in enumerate(sections(file.name)):
             courses = COURSES["en" if phrase.isascii() else "zh"]
             course = courses[number % len(courses)]
             yield Example("ordinary", intent, phrase.format(course=course, id="S1", name="Lin"))
