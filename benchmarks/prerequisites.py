@@ -17,7 +17,7 @@ import pandas as pd
 from engine.prerequisites import Requirement
 from engine.prerequisites.catalogue import COLUMNS, Marking, read_requirements
 from engine.scale import Scale
-from storage.exports.options import Grading
+from storage.importing.options import Grading
 from tests.engine.prerequisites.catalogue import sketch
 
 # From the worst. A text counts as the first of these that any part of it is.

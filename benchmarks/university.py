@@ -22,7 +22,7 @@ import aiohttp
 from benchmarks import load
 from bot.config import Settings
 from bot.demo.design import LARGE
-from storage.accounts import issue_codes
+from storage.accounts.linking import issue_codes
 from storage.database import open_store
 from tests.bot_api import BotApi, User, until
 from tests.serving import COURSEWISE, Served, configure, serving

@@ -25,8 +25,8 @@ from bot.operations.health import Reception, add_health
 from bot.operations.logs import set_up_logs
 from bot.operations.metrics import SYNC_FAILURES, add_metrics
 from storage.database import Busy, Store, open_store
+from storage.encryption.key_check import cipher_for
 from storage.errors import Refusal
-from storage.sealed import cipher_for
 
 log = logging.getLogger(__name__)
 

@@ -17,7 +17,7 @@ from bot.meaning.settings import Meaning
 from bot.operations.settings import Operations
 from bot.section import Section
 from storage.errors import Refusal
-from storage.exports.options import Grading, Importing
+from storage.importing.options import Grading, Importing
 
 DRIVERS = {"sqlite": "sqlite+aiosqlite", "postgresql": "postgresql+asyncpg"}
 # As an address spells them, and as asyncpg does.

@@ -11,7 +11,7 @@ from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import TypeAdapter
 
-from storage import published
+from storage import publishing
 from storage.database import Store
 
 T = TypeVar("T")
@@ -46,7 +46,7 @@ class Shelf:
         self._bytes = 0
 
     async def latest(self) -> "Edition":
-        layers = await published.current(self.store)
+        layers = await publishing.current(self.store)
         return Edition(self, {layer: found.version for layer, found in layers.items()})
 
     async def read(self, version: str, kind: Kind[T], keys: Sequence[str]) -> dict[str, T]:
@@ -56,7 +56,7 @@ class Shelf:
                 self._cache.move_to_end(place)
                 found[key] = self._cache[place][0]
         if missing := [key for key in keys if key not in found]:
-            bodies = await published.fetch(self.store, version, kind.name, missing)
+            bodies = await publishing.fetch(self.store, version, kind.name, missing)
             for key, body in bodies.items():
                 found[key] = kind.adapter.validate_json(body)
                 self._keep((version, kind.name, key), found[key], len(body))
@@ -91,4 +91,4 @@ class Edition:
     async def keys(self, kind: Kind[Any]) -> list[str]:
         if kind.layer not in self.versions:
             return []
-        return await published.keys(self.shelf.store, self.versions[kind.layer], kind.name)
+        return await publishing.keys(self.shelf.store, self.versions[kind.layer], kind.name)

@@ -14,9 +14,9 @@ from bot.access import Gate
 from bot.config import load_settings
 from bot.conversation.service import Conversation
 from bot.jobs.sync import sync
-from storage import accounts
-from storage.cipher import Cipher
+from storage.accounts import linking
 from storage.database import open_store
+from storage.encryption.cipher import Cipher
 
 WEAK, STRONG, FIRST_YEAR = "S2500", "S2501", "S2600"
 NAMES = {WEAK: "Sample Wren", STRONG: "Sample Swift", "S2502": "=Sample <b>Lark</b>"}
@@ -115,7 +115,7 @@ class Campus:
 
     async def code(self, who, valid_days=1):
         role, id_ = who.split(":")
-        return (await accounts.issue_codes(self.store, role, [id_], valid_days))[id_]
+        return (await linking.issue_codes(self.store, role, [id_], valid_days))[id_]
 
     async def sync(self, rows, header=GRADES, **options):
         await sync(self.settings, [write(self.folder / "news.csv", header, rows)], **options)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bot.config import load_settings
-from storage import accounts
+from storage.accounts import linking
 from tests.bot_api import until
 
 COURSEWISE = (sys.executable, "-m", "bot.cli")
@@ -41,7 +41,7 @@ def write_grades(folder, name="grades.csv", *, students=12):
 
 async def link(store, user, role, person_id):
     """Through Telegram, as a person would. Gives the code that was used."""
-    code = (await accounts.issue_codes(store, role, [person_id], 1))[person_id]
+    code = (await linking.issue_codes(store, role, [person_id], 1))[person_id]
     await user.say(f"/start {code}")
     await user.say("/consent")
     return code

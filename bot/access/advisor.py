@@ -9,9 +9,10 @@ from bot.access.student import StudentFile, still_enrolled
 from bot.documents import AdvisorRecord, StudentRecord
 from engine.associations.results import Associations
 from engine.small_groups import MIN_GROUP
-from storage import alerts, privacy
-from storage.alerts import State, StoredNote
-from storage.outbox import Entry
+from storage.accounts import privacy
+from storage.alerts import follow_up
+from storage.alerts.follow_up import State, StoredNote
+from storage.messaging.outbox import Entry
 
 
 class Advisor(Staff):
@@ -57,7 +58,7 @@ class Advisor(Staff):
 
     async def cases(self) -> list[Case]:
         records = await self._records()
-        found = await alerts.about(self._scope.store, records)
+        found = await follow_up.about(self._scope.store, records)
         grades = {
             (id_, each.course_id, each.term): each.grade
             for id_ in {alert.student_id for alert in found if alert.ending}
@@ -69,7 +70,7 @@ class Advisor(Staff):
         alert, tell = case.alert, []
         if state in ("resolved", "dismissed"):
             tell = [Entry("teacher", id_, "closed", alert.id) for id_ in alert.teachers]
-        await alerts.move(self._scope.store, alert, state, tell)
+        await follow_up.move(self._scope.store, alert, state, tell)
         return True
 
     def _may_read(self, note: StoredNote) -> bool:

@@ -8,10 +8,10 @@ from pydantic import TypeAdapter
 
 from bot.access.people import People
 from bot.reply import Incoming
-from storage import accounts
-from storage.accounts import ChatKey, Redemption, looks_like_code
-from storage.cipher import Cipher
+from storage.accounts import linking
+from storage.accounts.linking import ChatKey, Redemption, looks_like_code
 from storage.database import Store
+from storage.encryption.cipher import Cipher
 
 __all__ = ["ChannelChat", "Chat", "ChatState", "TrustedChat", "Unstored", "looks_like_code"]
 
@@ -81,10 +81,10 @@ class Chat(ABC):
         self._unstored.put(self._key, state)
 
     async def forget(self) -> None:
-        await accounts.unlink(self._store, self.disputed)
+        await linking.unlink(self._store, self.disputed)
         own = [await self._people.accounts_of(account) for account in self.roles.items()]
         for account in sorted(set().union(*own)):
-            await accounts.revoke(self._store, *account)
+            await linking.revoke(self._store, *account)
         self._unstored.put(self._key, ChatState())
         self.roles, self.disputed, self.consented, self.state = {}, {}, False, ChatState()
 
@@ -115,7 +115,7 @@ class ChannelChat(Chat):
         self.changed_hands = False
 
     async def load(self) -> None:
-        stored = await accounts.find_chat(self._store, self._key)
+        stored = await linking.find_chat(self._store, self._key)
         if stored is None:
             return
         if not await self._people.are_one(stored.roles.items()):
@@ -124,16 +124,16 @@ class ChannelChat(Chat):
         self.roles, self.disputed, self.consented = stored.roles, {}, stored.consented
         self.state = read_state(self._cipher, stored.state) if stored.state else self.state
         if not stored.reachable:  # whoever writes has not blocked us
-            await accounts.update_chat(self._store, self._key, reachable=True)
+            await linking.update_chat(self._store, self._key, reachable=True)
 
     async def redeem(self, code: str) -> Redemption:
         cipher, address = self._cipher, self._sender.fresh_address or self._sender.address
         to = ChatKey(chat_id(cipher, self.channel, address), self.channel, cipher.encrypt(address))
         guesser = cipher.fingerprint(f"guesser {self._sender.origin or self._key}")
         most = GUESSES_PER_ORIGIN if self._sender.origin else GUESSES_PER_CHAT
-        holder = await accounts.holder_of(self._store, code)
+        holder = await linking.holder_of(self._store, code)
         own = {holder, *self.roles.items()} if holder else set()
-        outcome = await accounts.redeem(
+        outcome = await linking.redeem(
             self._store,
             self._key,
             code,
@@ -154,7 +154,7 @@ class ChannelChat(Chat):
         return outcome
 
     async def consent(self) -> None:
-        await accounts.update_chat(self._store, self._key, consented=True)
+        await linking.update_chat(self._store, self._key, consented=True)
         self.consented = True
 
     async def remember(self, state: ChatState) -> None:
@@ -164,7 +164,7 @@ class ChannelChat(Chat):
     async def _save(self, state: ChatState) -> None:
         self.state = state
         sealed = self._cipher.encrypt(STATE.dump_json(state).decode())
-        await accounts.update_chat(self._store, self._key, state=sealed)
+        await linking.update_chat(self._store, self._key, state=sealed)
 
 
 def chat_id(cipher: Cipher, channel: str, address: str) -> str:

@@ -12,9 +12,10 @@ from bot.access.scope import Scope, local_time
 from bot.config import Settings
 from bot.reply import Incoming
 from bot.shelf import Shelf
-from storage import accounts, outbox
-from storage.cipher import Cipher
+from storage.accounts import linking
 from storage.database import Store
+from storage.encryption.cipher import Cipher
+from storage.messaging import outbox
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Gate:
         return chat
 
     async def linked_roles(self, channel: str, address: str) -> dict[str, str]:
-        stored = await accounts.find_chat(self._store, chat_id(self._cipher, channel, address))
+        stored = await linking.find_chat(self._store, chat_id(self._cipher, channel, address))
         return stored.roles if stored and await self._people.are_one(stored.roles.items()) else {}
 
     async def signed_in(self, channel: str, address: str) -> SignedIn | None:
@@ -53,7 +54,7 @@ class Gate:
         return await self._people.signed_in(roles) if roles else None
 
     async def unlink(self, channel: str, address: str) -> None:
-        await accounts.unlink(self._store, await self.linked_roles(channel, address))
+        await linking.unlink(self._store, await self.linked_roles(channel, address))
 
     def trust(self, role: str, person_id: str, chat: str) -> TrustedChat:
         key = self._cipher.fingerprint(f"{role} {person_id} {chat}")
@@ -61,7 +62,7 @@ class Gate:
 
     async def set_reachable(self, channel: str, address: str, reachable: bool) -> None:
         key = chat_id(self._cipher, channel, address)
-        await accounts.update_chat(self._store, key, reachable=reachable)
+        await linking.update_chat(self._store, key, reachable=reachable)
 
     async def reader(self, roles: dict[str, str]) -> Reader | None:
         """None until something has been synced."""

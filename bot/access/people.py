@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from bot import kinds
 from bot.config import Settings
 from bot.shelf import Shelf, Superseded
-from storage import accounts
-from storage.accounts import ROLES, Account
+from storage.accounts import linking
+from storage.accounts.linking import ROLES, Account
 from storage.database import Store
 
 
@@ -56,7 +56,7 @@ class People:
 
     async def _names(self, role: str, id_: str) -> set[str]:
         if role != "student":
-            return await accounts.staff_names(self._store, role, id_)
+            return await linking.staff_names(self._store, role, id_)
         while True:
             try:
                 record = await (await self._shelf.latest()).get(kinds.STUDENT, id_)

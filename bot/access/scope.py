@@ -5,8 +5,8 @@ from zoneinfo import ZoneInfo
 from bot.config import Settings
 from bot.documents import Catalogue
 from bot.shelf import Edition
-from storage.cipher import Cipher
 from storage.database import Store
+from storage.encryption.cipher import Cipher
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 import io
 from collections.abc import Iterable, Sequence
 
-from storage.exports.writing import write_csv
+from storage.importing.writing import write_csv
 
 
 def as_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:

@@ -9,9 +9,11 @@ from dataclasses import dataclass
 from bot import kinds
 from bot.access.scope import Scope, local_day
 from engine.forecast.results import Forecast
-from storage import alerts, outbox, privacy
-from storage.alerts import Alert, State, StoredNote
-from storage.outbox import Frequency, Preferences
+from storage.accounts import privacy
+from storage.alerts import follow_up
+from storage.alerts.follow_up import Alert, State, StoredNote
+from storage.messaging import outbox
+from storage.messaging.outbox import Frequency, Preferences
 
 __all__ = ["Case", "Enrolled", "Frequency", "Note", "Preferences", "Staff", "State"]
 
@@ -78,7 +80,7 @@ class Staff(ABC):
 
     async def notes(self, case: Case) -> list[Note]:
         scope, found = self._scope, []
-        for note in filter(self._may_read, await alerts.notes(scope.store, case.alert.id)):
+        for note in filter(self._may_read, await follow_up.notes(scope.store, case.alert.id)):
             day, text = local_day(scope.settings, note.at), scope.cipher.decrypt(note.text)
             author = await staff_name(scope, note.role, note.staff_id)
             found.append(Note(day, author, text, _key(note), self._wrote(note)))
@@ -89,12 +91,12 @@ class Staff(ABC):
         recent = [n for n in await self._own_notes(case) if n.at > time.time() - REDELIVERY_SECONDS]
         if not recent or cipher.decrypt(recent[-1].text) != text:  # a message can be handled twice
             note = StoredNote(self.role, self._id, cipher.encrypt(text), time.time())
-            await alerts.add_note(store, case.alert.id, note)
+            await follow_up.add_note(store, case.alert.id, note)
 
     async def delete_note(self, case: Case, key: str) -> None:
         for note in await self._own_notes(case):
             if _key(note) == key:
-                await alerts.delete_note(self._scope.store, case.alert.id, note)
+                await follow_up.delete_note(self._scope.store, case.alert.id, note)
 
     async def looked_at(self, student_ids: Collection[str]) -> None:
         if not self._scope.logs_looks:
@@ -114,7 +116,7 @@ class Staff(ABC):
         )
 
     async def _own_notes(self, case: Case) -> list[StoredNote]:
-        return list(filter(self._wrote, await alerts.notes(self._scope.store, case.alert.id)))
+        return list(filter(self._wrote, await follow_up.notes(self._scope.store, case.alert.id)))
 
     def _wrote(self, note: StoredNote) -> bool:
         return (note.role, note.staff_id) == (self.role, self._id)

@@ -12,8 +12,9 @@ from engine.forecast.outlook import outlook
 from engine.forecast.results import Forecast
 from engine.rank.results import PlanRequest
 from engine.scale import Scale
-from storage import alerts, privacy
-from storage.alerts import Alert
+from storage.accounts import privacy
+from storage.alerts import follow_up
+from storage.alerts.follow_up import Alert
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ class OwnFile(StudentFile):
         await privacy.set_opt_out(self._scope.store, self._id, out)
 
     async def flags(self) -> list[Alert]:
-        return [a for a in await alerts.about(self._scope.store, [self._id]) if a.is_open]
+        return [a for a in await follow_up.about(self._scope.store, [self._id]) if a.is_open]
 
     async def visits(self) -> list[Visit]:
         return [

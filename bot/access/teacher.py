@@ -7,9 +7,10 @@ from bot.access.scope import Scope
 from bot.access.staff import Case, Enrolled, Staff, cases_of
 from bot.documents import TeacherRecord
 from engine.forecast.results import Forecast, Reason
-from storage import alerts, privacy
-from storage.alerts import State, StoredNote
-from storage.outbox import Entry
+from storage.accounts import privacy
+from storage.alerts import follow_up
+from storage.alerts.follow_up import State, StoredNote
+from storage.messaging.outbox import Entry
 
 
 class Teacher(Staff):
@@ -46,7 +47,7 @@ class Teacher(Staff):
     async def cases(self) -> list[Case]:
         grades = {(seat.student_id, seat.course_id, seat.term): seat.grade for seat in self.seats}
         names = await self.names()
-        own = [a for a in await alerts.about(self._scope.store, names) if self._id in a.teachers]
+        own = [a for a in await follow_up.about(self._scope.store, names) if self._id in a.teachers]
         found = [a for a in own if a.enrolment in grades]
         return cases_of(found, names, await self.enrolled(), grades)
 
@@ -61,7 +62,7 @@ class Teacher(Staff):
             tell = [
                 Entry("advisor", id_, "recalled", case.alert.id) for id_ in case.alert.referred_to
             ]
-        await alerts.move(self._scope.store, case.alert, state, tell)
+        await follow_up.move(self._scope.store, case.alert, state, tell)
         return True
 
     def _may_read(self, note: StoredNote) -> bool:

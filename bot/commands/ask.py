@@ -12,8 +12,8 @@ from bot.commands.context import settings_of
 from bot.commands.people import role_named
 from bot.config import Settings
 from bot.reply import Reply
+from storage.encryption.key_check import cipher_for
 from storage.errors import Refusal
-from storage.sealed import cipher_for
 
 commands = typer.Typer()
 

@@ -14,7 +14,7 @@ from bot.shelf import Shelf, Superseded
 from engine.rank.results import MOST_ELECTIVES
 from storage.database import Store
 from storage.errors import Refusal
-from storage.exports.writing import write_csv
+from storage.importing.writing import write_csv
 
 commands = typer.Typer()
 Rows = Iterable[Sequence[object]]
@@ -87,13 +87,13 @@ async def _from_records(store: Store, settings: Settings, table: Table) -> Rows:
 async def _from_models(store: Store, settings: Settings, table: Table, count: int | None) -> Rows:
     from bot import kinds
     from bot.jobs.model_tables import ModelTables
-    from storage import published
+    from storage import publishing
 
     edition = await Shelf(store).latest()
     catalogue = await edition.get(kinds.CATALOGUE)
     if catalogue is None:
         raise Refusal("Nothing is published yet. Run `coursewise sync FILE` first.")
-    stale = len({each.fingerprint for each in (await published.current(store)).values()}) > 1
+    stale = len({each.fingerprint for each in (await publishing.current(store)).values()}) > 1
     if "models" not in edition.versions:
         messages.print("No models are trained yet. Run `coursewise sync` to train them.")
     elif stale:

@@ -8,10 +8,11 @@ import typer
 
 from bot.commands.context import messages, settings_of
 from bot.config import Settings
-from storage import privacy, traits
+from storage.accounts import privacy
 from storage.database import open_store
+from storage.encryption.key_check import drop_sealed, key_fits
 from storage.errors import Refusal
-from storage.sealed import drop_sealed, key_fits
+from storage.records import traits
 
 commands = typer.Typer()
 File = Annotated[Path, typer.Argument(metavar="FILE")]

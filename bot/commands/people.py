@@ -8,8 +8,8 @@ import typer
 
 from bot.commands.context import messages, settings_of
 from bot.config import Settings
-from storage import accounts, privacy
-from storage.accounts import ROLES
+from storage.accounts import linking, privacy
+from storage.accounts.linking import ROLES
 from storage.database import Store, open_store
 from storage.errors import Refusal
 
@@ -55,8 +55,8 @@ def erase(
 
 
 async def _invite(settings: Settings, role: str, ids: list[str]) -> None:
-    from storage.exports.writing import write_csv
-    from storage.inbox import bot_username
+    from storage.importing.writing import write_csv
+    from storage.messaging.inbox import bot_username
 
     async with open_store(settings.store_url) as store:
         known = await _everyone(store, role)
@@ -64,7 +64,7 @@ async def _invite(settings: Settings, role: str, ids: list[str]) -> None:
             raise Refusal(f"No {role} has the id {', '.join(unknown)}. Check it, or sync first.")
         if not known:
             raise Refusal(f"The records name no {role}. Sync a file with a {role}_id column.")
-        codes = await accounts.issue_codes(store, role, ids or known, settings.invites.valid_days)
+        codes = await linking.issue_codes(store, role, ids or known, settings.invites.valid_days)
         username = settings.telegram.username.removeprefix("@") or await bot_username(store)
     web = settings.web.public_url or f"http://{settings.web.host}:{settings.web.port}"
     link = f"https://t.me/{username}?start=" if username else f"{web}/#"
@@ -76,7 +76,7 @@ async def _invite(settings: Settings, role: str, ids: list[str]) -> None:
 
 async def _revoke(settings: Settings, role: str, person_id: str) -> None:
     async with open_store(settings.store_url) as store:
-        ended = await accounts.revoke(store, role, person_id)
+        ended = await linking.revoke(store, role, person_id)
         if not ended and person_id not in await _everyone(store, role):
             raise Refusal(f"No {role} has the id {person_id}, so nothing was revoked. Check it.")
     messages.print(f"The {role} {person_id} is unlinked, and their codes are void.")
@@ -84,7 +84,7 @@ async def _revoke(settings: Settings, role: str, person_id: str) -> None:
 
 async def _erase(settings: Settings, student_id: str) -> None:
     from bot.jobs.sync import republish
-    from storage import erasure
+    from storage.records import erasure
 
     async with open_store(settings.store_url) as store, store.lock("sync"):
         held = await erasure.erase(store, student_id)

@@ -24,8 +24,8 @@ def retract(
 ) -> None:
     """Take back marks that were synced as final grades and are none, such as a midterm's."""
     from bot.jobs.sync import republish
-    from storage import retraction
     from storage.database import open_store
+    from storage.sync import retraction
 
     settings = settings_of(context)
     given = {name: value for name, value in (("term", term), ("course", course)) if value}

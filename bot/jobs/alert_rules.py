@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from bot.config import Alerting
-from storage.alerts import OPEN_STATES, Alert, Overruled
-from storage.outbox import Event
+from storage.alerts.follow_up import OPEN_STATES, Alert, Overruled
+from storage.messaging.outbox import Event
 
 ALWAYS_ALLOWED = 5  # alerts in a class, however small
 SEVERAL = 2  # courses at risk, from which an advisor is told

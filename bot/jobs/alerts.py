@@ -10,9 +10,10 @@ from bot.config import Alerting, Settings
 from bot.documents import Catalogue
 from bot.jobs.alert_rules import Enrolment, Situation, at_risk_in_several, most_urgent, revised
 from bot.shelf import Edition, Shelf
-from storage import alert_rounds, privacy
-from storage.alert_rounds import Ledger, Revision
-from storage.alerts import Alert
+from storage.accounts import privacy
+from storage.alerts import rounds
+from storage.alerts.follow_up import Alert
+from storage.alerts.rounds import Ledger, Revision
 from storage.database import Store
 
 Teachers = defaultdict[Enrolment, set[str]]
@@ -33,13 +34,13 @@ async def refresh_alerts(store: Store, settings: Settings) -> int:
     edition = await Shelf(store).latest()
     catalogue = await edition.get(kinds.CATALOGUE)
     basis = json.dumps([edition.versions, settings.alerts.model_dump()], sort_keys=True)
-    if catalogue is None or basis == await alert_rounds.latest_basis(store):
+    if catalogue is None or basis == await rounds.latest_basis(store):
         return 0
     policy = settings.alerts
     picture = Picture(await _risks(edition, catalogue, await privacy.opted_out(store)))
-    await _add_students(picture, edition, await alert_rounds.students_flagged(store), policy)
+    await _add_students(picture, edition, await rounds.students_flagged(store), policy)
     await _add_teachers(picture, edition, policy)
-    revisions = await alert_rounds.settle(
+    revisions = await rounds.settle(
         store, basis, lambda ledger: list(_revisions(ledger, picture, catalogue, policy))
     )
     return sum(event in ("raised", "risen") for each in revisions for *_, event in each.tell)

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from bot.config import Settings
 from bot.jobs.inference import BASES, inferred_core
-from storage import records
-from storage.exports.batch import Batch
-from storage.exports.survey import Ask, Survey, Tables
-from storage.sync import apply
-from storage.sync_trial import scratch_store
+from storage.importing.batch import Batch
+from storage.importing.survey import Ask, Survey, Tables
+from storage.records import loading
+from storage.sync.applying import apply
+from storage.sync.trial import scratch_store
 
 WIDTH = 100
 LISTED_QUESTIONS = 20
@@ -76,11 +76,11 @@ def _tables_of(settings: Settings) -> Tables:
     return tables
 
 
-async def _as_records(batch: Batch, survey: Survey) -> records.Records:
+async def _as_records(batch: Batch, survey: Survey) -> loading.Records:
     """Through a scratch store, so that the findings are those of a real sync."""
     async with scratch_store() as store:
         await apply(store, batch, survey.grading, survey.importing)
-        return await records.load(store, survey.grading, survey.importing)
+        return await loading.load(store, survey.grading, survey.importing)
 
 
 def _accounts(batch: Batch, survey: Survey) -> Iterator[str]:
@@ -91,7 +91,7 @@ def _accounts(batch: Batch, survey: Survey) -> Iterator[str]:
     yield from batch.notes
 
 
-def _scale(found: records.Records, survey: Survey) -> Iterator[str]:
+def _scale(found: loading.Records, survey: Survey) -> Iterator[str]:
     scale, letters = found.scale, survey.grading.letters
     marked = found.attempts["outcome"][found.attempts["grade"].notna()]
     passing = f"{scale.pass_mark:g}"
@@ -105,7 +105,7 @@ def _scale(found: records.Records, survey: Survey) -> Iterator[str]:
     yield f"Scale: {name}{scale.min:g} to {scale.max:g}{best}. Pass mark: {passing}.{fails}"
 
 
-def _prospects(found: records.Records, batch: Batch, survey: Survey) -> Iterator[str]:
+def _prospects(found: loading.Records, batch: Batch, survey: Survey) -> Iterator[str]:
     """Nobody can be served from files that `sync` would refuse."""
     faulty = 0 if survey.is_course_open else sum(len(part.faulty) for part in batch.parts)
     if faulty:
@@ -118,7 +118,7 @@ def _prospects(found: records.Records, batch: Batch, survey: Survey) -> Iterator
         yield from _roles(found)
 
 
-def _term_order(found: records.Records) -> Iterator[str]:
+def _term_order(found: loading.Records) -> Iterator[str]:
     """Only the operator can tell whether autumn comes before spring."""
     used = set(found.attempts["term"])
     labels = [term.label for term in found.terms if term.label in used]
@@ -127,7 +127,7 @@ def _term_order(found: records.Records) -> Iterator[str]:
         yield f"Terms, oldest first: {', '.join(shown)}."
 
 
-def _roles(found: records.Records) -> Iterator[str]:
+def _roles(found: loading.Records) -> Iterator[str]:
     attempts, staff = found.attempts, found.staff
     has_results = attempts["grade"].notna().any()
     has_enrolments = (attempts["outcome"] == "pending").any()

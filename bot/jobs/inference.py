@@ -7,7 +7,7 @@ from bot.jobs.prerequisite_findings import prerequisite_findings
 from bot.jobs.timetable_findings import timetable_findings
 from bot.jobs.university import university_of
 from engine.university import University
-from storage.records import Records
+from storage.records.loading import Records
 
 SHOWN = 8
 BASES = {

@@ -15,7 +15,7 @@ from bot.jobs.inference import findings, topics
 from bot.jobs.progress import Progress
 from bot.shelf import Edition
 from engine.university import University
-from storage.records import Records
+from storage.records.loading import Records
 
 Item = tuple[str, str, bytes]
 

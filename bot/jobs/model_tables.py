@@ -13,9 +13,9 @@ from bot.shelf import Edition, Kind
 from engine.associations.results import Associations
 from engine.rank.planning import advise
 from engine.rank.results import PlanRequest
-from storage.alerts import open_alerts
+from storage.accounts.privacy import opted_out
+from storage.alerts.follow_up import open_alerts
 from storage.database import Store
-from storage.privacy import opted_out
 
 T = TypeVar("T")
 Row = tuple[object, ...]

@@ -10,7 +10,7 @@ from bot.documents import AdvisorRecord, Seat, TeacherRecord
 from bot.jobs.frames import last_closed_term, rows_of
 from engine.academic.codes import renamed
 from engine.university import University
-from storage.records import Records
+from storage.records.loading import Records
 from storage.tables.records import WITHHELD, ids_in
 
 SEAT = ["term", "course_id", "student_id"]

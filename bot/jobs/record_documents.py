@@ -21,7 +21,7 @@ from bot.jobs.reach import advisors_of
 from engine.rank.offerings import as_written, sections_of
 from engine.small_groups import MIN_GROUP
 from engine.university import University
-from storage.records import Records
+from storage.records.loading import Records
 
 RUNS_KEPT = 6
 

@@ -10,7 +10,7 @@ from bot.jobs.frames import rows_of
 from bot.jobs.university import rules_of, terms_of, university_of
 from engine.academic.calendar import read_calendar
 from engine.academic.standing import standing_to_date
-from storage.records import Records
+from storage.records.loading import Records
 
 DIGITS = 4
 AVERAGES = ["term_average", "average", "core_average"]

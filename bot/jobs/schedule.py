@@ -9,9 +9,9 @@ from contextlib import suppress
 from bot.config import Settings
 from bot.jobs import upgrading
 from bot.jobs.unattended import NO_SOURCES
-from storage import sync_failure
 from storage.database import Busy, Store, open_store
 from storage.errors import Refusal
+from storage.sync import last_failure
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # -P keeps a `bot` or `engine` folder in the working directory from shadowing ours.
@@ -27,7 +27,7 @@ async def keep_in_step(settings: Settings, store: Store, on_failure: Callable[[s
                 async with store.lock("schedule"):
                     if settings.sources.paths or await upgrading.is_behind(store):
                         failure = await sync_in_child(settings)
-                        await sync_failure.note(store, failure)
+                        await last_failure.note(store, failure)
                         if failure:
                             on_failure(failure)
         except Exception as error:  # a store that is down for a while must not end the schedule

@@ -18,7 +18,7 @@ from yarl import URL
 from bot.config import Secrets, Settings
 from bot.jobs.source_settings import is_protected
 from storage.errors import Refusal
-from storage.exports.files import check_size, gunzip
+from storage.importing.formats.files import check_size, gunzip
 
 MAX_REDIRECTS = 5
 REDIRECTS = (301, 302, 303, 307, 308)

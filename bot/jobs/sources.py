@@ -11,12 +11,12 @@ from pathlib import Path
 from bot.config import Settings
 from bot.jobs.source_download import download, name_of
 from bot.jobs.source_settings import is_address
-from storage import source_marks
 from storage.database import Store
 from storage.errors import Refusal
-from storage.exports.files import ends_properly, exports_in, list_files
+from storage.importing.formats.files import ends_properly, exports_in, list_files
 from storage.scratch import scratch_folder
-from storage.source_marks import Mark
+from storage.sync import source_marks
+from storage.sync.source_marks import Mark
 
 SETTLE_ROUNDS = 3
 NEW = Mark(0, "")

@@ -15,14 +15,15 @@ from bot.jobs.fingerprints import code, fingerprint
 from bot.jobs.progress import Progress, part, silent
 from bot.jobs.university import university_of
 from bot.shelf import Edition, Shelf
-from storage import published, records, traits
+from storage import publishing
 from storage.database import Store, open_store
 from storage.errors import Refusal
-from storage.exports.options import Importing
-from storage.records_rows import Snapshot
-from storage.sync import import_files
-from storage.sync_trial import store_to_try
-from storage.undo import finish, undo_latest, unfinished
+from storage.importing.options import Importing
+from storage.records import loading, traits
+from storage.records.bulk_rows import Snapshot
+from storage.sync.applying import import_files
+from storage.sync.trial import store_to_try
+from storage.sync.undo import finish, undo_latest, unfinished
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ async def sync(
                     )
         if dry_run:
             return Outcome(False, tuple(lines))
-        if not await records.revision(store):
+        if not await loading.revision(store):
             if only_changed or lines:
                 return Outcome(False, tuple(lines))
             raise Refusal("There is nothing to sync yet. Name an export: coursewise sync FILE")
@@ -121,7 +122,7 @@ def _owning_up(done: str) -> Iterator[None]:
 
 async def republish(store: Store, settings: Settings, progress: Progress = silent) -> Outcome:
     """Derives all anew from the stored records, keeping nothing older. Hold the sync lock."""
-    train = "models" in await published.current(store)
+    train = "models" in await publishing.current(store)
     await _publish(store, settings, train, None, progress)
     return await _conclude(store, settings, True)
 
@@ -130,7 +131,7 @@ async def catch_up(store: Store, settings: Settings) -> None:
     """After an upgrade, or a command that was killed before it had published."""
     async with store.lock("sync"):
         if await upgrading.is_behind(store):
-            train = "models" in await published.current(store)
+            train = "models" in await publishing.current(store)
             await _bring_in_step(store, settings, train, silent, None)
 
 
@@ -139,7 +140,7 @@ async def _bring_in_step(
 ) -> Outcome:
     stale = await stale_layers(store, settings)
     # Models of another shape cannot be kept.
-    train |= await upgrading.is_unreadable(store) and "models" in await published.current(store)
+    train |= await upgrading.is_unreadable(store) and "models" in await publishing.current(store)
     due = "records" in stale or (train and "models" in stale)
     if due:
         # Results that an interrupted undo took back must not live on in the statistics.
@@ -157,20 +158,20 @@ async def _publish(
     known: Snapshot | None = None,
 ) -> None:
     progress("Working out averages and ranks", 0.0)
-    stored = await records.load(store, settings.grading, settings.exports, known)
+    stored = await loading.load(store, settings.grading, settings.exports, known)
     university = university_of(stored, settings)
     stamp = fingerprint(stored.revision, settings)
     progress("Writing each person's record", 0.05 if train else 0.5)
     with _collector_paused():
         documents = layers.records_layer(stored, university, settings)
-        versions = {"records": await published.stage(store, documents)}
+        versions = {"records": await publishing.stage(store, documents)}
     del stored  # training needs the memory
     if train:
         earlier = await layers.earlier_results(before, settings) if before else None
         models = layers.models_layer(university, earlier, settings, part(progress, 0.1, 0.95))
-        versions["models"] = await published.stage(store, models)
+        versions["models"] = await publishing.stage(store, models)
     progress("Publishing", 0.95)
-    await published.publish(store, versions, stamp)
+    await publishing.publish(store, versions, stamp)
 
 
 @contextmanager
@@ -207,7 +208,7 @@ async def _conclude(store: Store, settings: Settings, did_publish: bool) -> Outc
 
 async def stale_layers(store: Store, settings: Settings) -> set[str]:
     """A crash between import and publication leaves both stale, so the next sync mends it."""
-    wanted = fingerprint(await records.revision(store), settings)
-    current = await published.current(store)
+    wanted = fingerprint(await loading.revision(store), settings)
+    current = await publishing.current(store)
     fresh = {layer for layer, found in current.items() if found.fingerprint == wanted}
     return {"records", "models"} - fresh

@@ -8,11 +8,11 @@ from engine.academic.transcripts import Rules, Transcripts
 from engine.prerequisites.catalogue import Marking
 from engine.scale import Scale
 from engine.university import University
-from storage import records as stored
 from storage.database import Store
 from storage.errors import Refusal
-from storage.exports.terms import find_term
-from storage.records import Records
+from storage.importing.values.terms import find_term
+from storage.records import loading as stored
+from storage.records.loading import Records
 
 ATTEMPT_COLUMNS = [
     "student_id", "term", "course_id", "attempt", "end_term", "grade", "outcome", "credits",

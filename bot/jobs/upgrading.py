@@ -8,9 +8,9 @@ from contextlib import asynccontextmanager
 from bot.config import Settings
 from bot.jobs import fingerprints
 from bot.jobs.fingerprints import Fingerprint
-from storage import published
+from storage import publishing
 from storage.database import Busy, Store, open_store
-from storage.records_state import read_state
+from storage.records.state import read_state
 
 REBUILDING = "Another release wrote what is published, so it is being rebuilt from the records."
 RETRY_SECONDS = 0.5
@@ -53,5 +53,5 @@ async def is_behind(store: Store) -> bool:
 
 
 async def _stamps(store: Store) -> dict[str, Fingerprint]:
-    current = await published.current(store)
+    current = await publishing.current(store)
     return {layer: Fingerprint.read(each.fingerprint) for layer, each in current.items()}

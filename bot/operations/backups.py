@@ -7,13 +7,15 @@ from sqlalchemy import make_url
 
 from bot.config import Settings
 from bot.jobs import upgrading
-from storage import erasure, privacy, restoring, restoring_reach, traits
-from storage.backup import copy_checked, is_damaged, write_backup
+from storage.accounts import privacy
+from storage.backup import ended_reach, restoring
+from storage.backup.copies import copy_checked, is_damaged, write_backup
 from storage.database import Busy, Store, file_url, open_store
+from storage.encryption.key_check import key_fits
 from storage.errors import Refusal
-from storage.records_state import read_state
+from storage.records import erasure, traits
+from storage.records.state import read_state
 from storage.scratch import scratch_folder
-from storage.sealed import key_fits
 
 
 async def back_up(settings: Settings, target: Path) -> list[str]:
@@ -93,7 +95,7 @@ async def _keep_ended(live: Store, saved: Store, settings: Settings) -> list[str
         erased = set(await traits.unnamed(saved, settings.exports))
         if erased := erased - set(await traits.unnamed(live, settings.exports)):
             await traits.erase(saved, sorted(erased))
-    ended = await restoring_reach.end_again(live, saved)
+    ended = await ended_reach.end_again(live, saved)
     if held or ended or await upgrading.is_unreadable(saved):
         from bot.jobs.sync import catch_up, republish
 

@@ -16,12 +16,13 @@ from bot.jobs.upgrading import is_unreadable
 from bot.meaning import model
 from bot.meaning.files import Unavailable
 from bot.shelf import Shelf
-from storage import inbox, sync_failure
-from storage.backup import is_damaged
+from storage.backup.copies import is_damaged
 from storage.database import Store, open_store
+from storage.encryption.key_check import key_fits, wrong_key
 from storage.errors import Refusal
 from storage.faults import READ_ONLY, explain
-from storage.sealed import key_fits, wrong_key
+from storage.messaging import inbox
+from storage.sync import last_failure
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ async def examine(config: Path) -> AsyncIterator[Finding]:
             for finding in _exposed(store, settings):
                 yield finding
             yield await _models(store, settings)
-            if settings.sources.paths and (cause := await sync_failure.latest(store)):
+            if settings.sources.paths and (cause := await last_failure.latest(store)):
                 yield Finding("FAIL", "sources", f"The last scheduled sync failed: {cause}")
     except Refusal as refusal:
         yield Finding("FAIL", "store", str(refusal))

@@ -7,7 +7,7 @@ from typing import Literal
 
 from aiohttp import web
 
-from storage import published
+from storage import publishing
 from storage.database import Store
 from storage.faults import FAULTS
 
@@ -45,6 +45,6 @@ async def _state_of(store: Store) -> str:
         async with asyncio.timeout(STORE_SECONDS):
             if await store.is_read_only():
                 return "read-only"
-            return "ok" if await published.current(store) else "not synced"
+            return "ok" if await publishing.current(store) else "not synced"
     except FAULTS:
         return "unavailable"

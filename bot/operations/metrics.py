@@ -5,8 +5,9 @@ import hmac
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, Counter, Gauge, Histogram, generate_latest
 
-from storage import inbox, published
+from storage import publishing
 from storage.database import Store
+from storage.messaging import inbox
 
 UPDATES = Counter("coursewise_telegram_updates", "Updates received.", ["kind"])
 ANSWERS = Counter("coursewise_telegram_answers", "Answers delivered.", ["command", "status"])
@@ -29,7 +30,7 @@ def add_metrics(app: web.Application, store: Store, token: str) -> None:
         if not hmac.compare_digest(offered, f"Bearer {token}".encode()):
             return web.Response(status=401, headers={"WWW-Authenticate": "Bearer"})
         INBOX.set(await inbox.waiting(store))
-        for layer, publication in (await published.current(store)).items():
+        for layer, publication in (await publishing.current(store)).items():
             PUBLISHED.labels(layer).set(publication.published_at)
         return web.Response(body=generate_latest(), headers={"Content-Type": CONTENT_TYPE_LATEST})
 

@@ -11,7 +11,7 @@ from bot.jobs.university import load_records, university_of
 from engine.backtest import Backtest, backtest
 from storage.database import open_store
 from storage.errors import Refusal
-from storage.records import Records
+from storage.records.loading import Records
 
 TIDY = ("student_id", "name", "program", "cohort", "class", "status", "left_as", "advisor_id")
 MOST_GROUPS = 20  # a column with more values, such as an address, is audited only when named

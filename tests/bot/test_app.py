@@ -12,9 +12,9 @@ from sqlalchemy import select, update
 
 from bot.app import running
 from bot.jobs.sync import sync
-from storage import inbox
 from storage.database import open_store
 from storage.errors import Refusal
+from storage.messaging import inbox
 from storage.tables import metadata
 from storage.tables.alerts import outbox
 from tests.bot_api import BotApi, until

@@ -14,9 +14,10 @@ from bot.access import Gate
 from bot.conversation.service import Conversation
 from bot.jobs.sync import sync
 from bot.reply import Incoming
-from storage import accounts, alerts
-from storage.cipher import Cipher
+from storage.accounts import linking
+from storage.alerts import follow_up
 from storage.database import open_store
+from storage.encryption.cipher import Cipher
 from tests.serving import configure, write_grades
 
 DUMP = Path(__file__).with_suffix(".sql")
@@ -34,8 +35,8 @@ async def build(folder):
     settings = configure(folder, university={"synthetic": True})
     await sync(settings, [write_grades(folder)])
     async with open_store(settings.store_url) as store:
-        codes = await accounts.issue_codes(store, "teacher", ["T1"], 1)
-        alert = (await alerts.open_alerts(store))[0]
+        codes = await linking.issue_codes(store, "teacher", ["T1"], 1)
+        alert = (await follow_up.open_alerts(store))[0]
         for text in (f"/start {codes['T1']}", "/consent", f"/alerts {alert.id} note {NOTE}"):
             await ask(store, settings, text)
     with closing(sqlite3.connect(store.file)) as connection:

@@ -3,10 +3,10 @@
 import itertools
 import textwrap
 
-from storage import records
-from storage.exports.options import Grading, Importing
-from storage.exports.read import read_exports
-from storage.sync import import_files
+from storage.importing.options import Grading, Importing
+from storage.importing.read import read_exports
+from storage.records import loading
+from storage.sync.applying import import_files
 
 HEADER = "student_id,term,course_id,grade"
 _numbers = itertools.count()
@@ -49,7 +49,7 @@ class Registrar:
         return await import_files(self.store, paths, self.grading, self.importing, **options)
 
     async def load(self):
-        return await records.load(self.store, self.grading, self.importing)
+        return await loading.load(self.store, self.grading, self.importing)
 
     async def stored(self, columns, frame="attempts"):
         return rows(getattr(await self.load(), frame), columns)

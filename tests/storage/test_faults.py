@@ -7,10 +7,10 @@ import pytest
 from sqlalchemy import make_url, text
 from sqlalchemy.exc import DBAPIError
 
-from storage import inbox
 from storage.database import Store, open_store
 from storage.errors import Refusal
 from storage.faults import explain, is_outage
+from storage.messaging import inbox
 
 ROOT = Path(__file__).parents[2]
 END_OTHER_SESSIONS = text(

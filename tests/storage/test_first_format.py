@@ -3,7 +3,8 @@ from contextlib import closing
 
 from bot.jobs.sync import sync
 from bot.jobs.upgrading import open_published
-from storage import alerts, records
+from storage.alerts import follow_up
+from storage.records import loading
 from tests.serving import configure, write_grades
 from tests.storage.first_format import DUMP, NOTE, ask
 
@@ -13,10 +14,10 @@ async def test_a_store_of_the_first_format_opens_answers_and_syncs(tmp_path):
     with closing(sqlite3.connect(tmp_path / "coursewise.db")) as connection:
         connection.executescript(DUMP.read_text(encoding="utf-8"))
     async with open_published(settings) as store:
-        alert = (await alerts.open_alerts(store))[0]
+        alert = (await follow_up.open_alerts(store))[0]
         assert (alert.teachers, alert.student_id) == (["T1"], "S0")
         assert "Name0" in (await ask(store, settings, "/atrisk")).text
         assert NOTE in (await ask(store, settings, f"/alerts {alert.id}")).text
         await sync(settings, [write_grades(tmp_path, students=13)], train=False)
-        stored = await records.load(store, settings.grading, settings.exports)
+        stored = await loading.load(store, settings.grading, settings.exports)
     assert len(stored.attempts) == 13 * 5

@@ -6,9 +6,9 @@ from telegram import InlineKeyboardButton, InlineKeyboardMarkup
 
 from bot.channels.telegram.layout import rows_of
 from bot.reply import Button
-from storage import inbox
-from storage.cipher import Cipher
 from storage.database import Store
+from storage.encryption.cipher import Cipher
+from storage.messaging import inbox
 
 DATA_BYTES = 64
 TOKEN_MARK = "~"

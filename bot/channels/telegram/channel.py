@@ -24,10 +24,10 @@ from bot.config import Settings
 from bot.conversation.service import Conversation
 from bot.operations.crew import Crew, dismiss
 from bot.operations.health import Reception
-from storage import inbox
-from storage.cipher import Cipher
 from storage.database import Store
+from storage.encryption.cipher import Cipher
 from storage.faults import FAULTS
+from storage.messaging import inbox
 
 log = logging.getLogger(__name__)
 

@@ -15,10 +15,10 @@ from bot.channels.telegram.sender import Rejected, Sender, Unreachable
 from bot.conversation.service import Conversation
 from bot.operations.metrics import ANSWER_SECONDS, ANSWERS, UPDATES
 from bot.reply import Incoming, Reply
-from storage import inbox
-from storage.cipher import Cipher
 from storage.database import Store
-from storage.inbox import Entry
+from storage.encryption.cipher import Cipher
+from storage.messaging import inbox
+from storage.messaging.inbox import Entry
 
 log = logging.getLogger(__name__)
 

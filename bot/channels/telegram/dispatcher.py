@@ -9,10 +9,10 @@ from contextlib import suppress
 
 from bot.channels.telegram.pacing import Pacer
 from bot.channels.telegram.patience import back_off
-from storage import inbox
 from storage.database import Store
 from storage.faults import FAULTS
-from storage.inbox import Entry
+from storage.messaging import inbox
+from storage.messaging.inbox import Entry
 
 log = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ from telegram import Chat, ChatMember, Update, User
 
 from bot.channels.rate import Verdict
 from bot.channels.telegram.buttons import chat_key
-from storage.cipher import Cipher
-from storage.inbox import Entry
+from storage.encryption.cipher import Cipher
+from storage.messaging.inbox import Entry
 
 WANTED_UPDATES = ("message", "edited_message", "callback_query", "my_chat_member")
 

@@ -16,7 +16,7 @@ from bot.config import Settings
 from bot.conversation.service import Conversation
 from bot.conversation.wording import LANGUAGES, language_of
 from bot.reply import Incoming, Notice, Reply
-from storage.cipher import Cipher
+from storage.encryption.cipher import Cipher
 from storage.errors import Refusal
 
 log = logging.getLogger(__name__)

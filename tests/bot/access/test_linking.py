@@ -5,8 +5,8 @@ import pytest
 
 from bot.access.chat import GUESSES_PER_CHAT, chat_id
 from bot.reply import Incoming
-from storage import accounts
-from storage.cipher import Cipher
+from storage.accounts import linking
+from storage.encryption.cipher import Cipher
 from tests.campus import STRONG, WEAK
 
 CHAT, OTHER_CHAT = "918273645001", "918273645002"
@@ -64,7 +64,7 @@ async def test_linking_again_ends_the_earlier_link_and_older_codes(campus):
 async def test_revoking_ends_the_link_and_voids_codes(campus):
     await link(campus, f"student:{WEAK}")
     spare = await campus.code(f"student:{WEAK}")
-    assert await accounts.revoke(campus.store, "student", WEAK)
+    assert await linking.revoke(campus.store, "student", WEAK)
     assert (await say(campus, "/me")).status == "denied"
     assert (await say(campus, f"/start {spare}")).status == "denied"
 
@@ -93,7 +93,7 @@ async def test_a_second_code_joins_only_its_own_persons_chat(campus, first, seco
     await link(campus, first)
     code = await campus.code(second)
     assert (await say(campus, f"/start {code}")).status == ("ok" if one else "denied")
-    held = (await accounts.find_chat(campus.store, key_of(campus))).roles
+    held = (await linking.find_chat(campus.store, key_of(campus))).roles
     assert held == dict(who.split(":") for who in ([first, second] if one else [first]))
     assert (await say(campus, f"/start {code}", OTHER_CHAT)).status == ("denied" if one else "ok")
 

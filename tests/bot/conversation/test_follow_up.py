@@ -5,7 +5,7 @@ import time
 import pytest
 
 from bot.conversation.note_prompt import ASKING
-from storage import alerts
+from storage.alerts import follow_up
 from tests.campus import WEAK
 
 
@@ -26,7 +26,7 @@ class Person:
         )
 
     async def open(self, student=WEAK):
-        found = await alerts.about(self.campus.store, [student])
+        found = await follow_up.about(self.campus.store, [student])
         return await self.say(f"/alerts {next(a.id for a in found if a.course_id == 'STAT201')}")
 
 

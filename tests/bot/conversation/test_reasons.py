@@ -7,7 +7,7 @@ from bot.conversation.reasons import general_reasons
 from bot.documents import StudentRecord, TermStanding
 from engine.forecast.results import Forecast, Reason, strongest
 from engine.scale import Scale
-from storage.exports.options import Grading
+from storage.importing.options import Grading
 
 
 def forecast(risk, *reasons):

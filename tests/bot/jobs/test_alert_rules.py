@@ -4,8 +4,8 @@ import pytest
 
 from bot.config import Alerting
 from bot.jobs.alert_rules import Enrolment, Situation, at_risk_in_several, most_urgent, revised
-from storage.alerts import Alert
-from storage.outbox import Preferences
+from storage.alerts.follow_up import Alert
+from storage.messaging.outbox import Preferences
 
 POLICY = Alerting(threshold=0.4, class_share=0.2, rise=0.15)
 ALERT = Alert(1, "S", "C", "2026-1", 0.5, 0.5, teachers=["T"])

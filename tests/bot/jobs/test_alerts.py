@@ -5,8 +5,8 @@ import pytest
 from bot.access.scope import local_time
 from bot.jobs.sync import sync, undo
 from bot.reply import Incoming
-from storage import alerts
-from storage.outbox import LEASE_SECONDS
+from storage.alerts import follow_up
+from storage.messaging.outbox import LEASE_SECONDS
 from tests.campus import GRADES, STRONG, WEAK
 
 
@@ -23,11 +23,11 @@ async def delivered(campus):
 
 
 async def flagged(campus):
-    return {(each.student_id, each.course_id) for each in await alerts.open_alerts(campus.store)}
+    return {(each.student_id, each.course_id) for each in await follow_up.open_alerts(campus.store)}
 
 
 async def weak_alert(campus, course_id="STAT201"):
-    return next(a for a in await alerts.about(campus.store, [WEAK]) if a.course_id == course_id)
+    return next(a for a in await follow_up.about(campus.store, [WEAK]) if a.course_id == course_id)
 
 
 async def test_a_digest_waits_for_the_link_and_is_not_repeated(campus):
@@ -160,7 +160,7 @@ async def test_a_note_survives_an_outage_and_a_late_message_is_no_note(campus, m
     opener = f"/alerts {(await weak_alert(campus)).id}"
     await campus.ask("teacher:T1", f"{opener} note")
     with monkeypatch.context() as outage, pytest.raises(ConnectionError):
-        outage.setattr(alerts, "add_note", fail)
+        outage.setattr(follow_up, "add_note", fail)
         await campus.ask("teacher:T1", "Met after class")
     assert "Note saved" in (await campus.ask("teacher:T1", "Met after class")).text
     assert (await campus.ask("teacher:T1", "who is at risk?")).command == "atrisk"
@@ -245,7 +245,7 @@ async def test_an_advisor_hears_of_a_referral_taken_back_only_if_told_of_it(camp
 
 
 async def test_undo_restores_a_dismissal(campus):
-    mildest = [a for a in await alerts.open_alerts(campus.store) if a.teachers == ["T1"]][-1]
+    mildest = [a for a in await follow_up.open_alerts(campus.store) if a.teachers == ["T1"]][-1]
     await campus.ask("teacher:T1", f"/alerts {mildest.id} dismissed")
     past = campus.rows("2025-1") + campus.rows("2025-2")
     await campus.sync([[*row[:3], 20, row[4]] for row in past if row[0] == mildest.student_id])

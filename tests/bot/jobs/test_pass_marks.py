@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from bot import kinds
 from storage.database import open_store
-from storage.exports.options import Grading
+from storage.importing.options import Grading
 from tests.campus import Campus
 
 HEADER = "student_id,program,term,course_id,credits,grade,status"

@@ -6,7 +6,7 @@ from bot.jobs import settled
 from bot.jobs.course_results import course_results
 from bot.jobs.sync import republish, undo
 from storage.database import open_store
-from storage.erasure import erase
+from storage.records.erasure import erase
 from tests.bot.jobs.registrar import GRADES, class_of
 from tests.engine.academic.tables import sitting, together
 from tests.engine.builders import university_from

@@ -7,10 +7,10 @@ from typer.testing import CliRunner
 from bot import kinds
 from bot.cli import cli
 from bot.jobs.sync import undo
-from storage import published
+from storage import publishing
+from storage.accounts.privacy import set_opt_out
 from storage.database import Busy, open_store
 from storage.errors import Refusal
-from storage.privacy import set_opt_out
 from tests.bot.jobs.registrar import GRADES, Registrar, class_of
 
 RETAKEN = f"{GRADES}\na,2025-1,A,3,50\na,2025-2,A,3,80"
@@ -67,7 +67,7 @@ async def test_the_next_sync_mends_a_crash_before_publication(registrar, monkeyp
     correction = f"{GRADES}\na,2025-2,A,3,90"
     await registrar.sync(RETAKEN)
     with monkeypatch.context() as patch, pytest.raises(RuntimeError):
-        patch.setattr(published, "publish", crash)
+        patch.setattr(publishing, "publish", crash)
         await registrar.sync(correction)
     assert await average(registrar) == 80
     await registrar.sync(correction)

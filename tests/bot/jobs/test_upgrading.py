@@ -10,7 +10,7 @@ from bot.jobs.unattended import sync_quietly
 from bot.operations.doctor import examine
 from bot.shelf import Kind
 from storage.database import open_store
-from storage.sync import import_files
+from storage.sync.applying import import_files
 from storage.tables.published import documents, publications
 from tests.bot.jobs.registrar import GRADES
 

@@ -15,11 +15,14 @@ from bot.operations.backups import back_up, restore
 from bot.operations.doctor import examine
 from bot.reply import Incoming
 from bot.shelf import Shelf
-from storage import accounts, erasure, privacy, restoring, scratch, traits
-from storage.cipher import Cipher
+from storage import scratch
+from storage.accounts import linking, privacy
+from storage.backup import restoring
 from storage.database import open_store
+from storage.encryption.cipher import Cipher
 from storage.errors import Refusal
-from storage.exports.options import Importing
+from storage.importing.options import Importing
+from storage.records import erasure, traits
 from storage.tables import metadata
 from tests.bot_api import BotApi
 from tests.serving import configure, link, write_grades
@@ -43,7 +46,7 @@ class Site:
             return await Conversation(gate).respond(Incoming("telegram", str(chat), words))
 
     async def invite(self, student_id):
-        return (await self.do(accounts.issue_codes, "student", [student_id], 1))[student_id]
+        return (await self.do(linking.issue_codes, "student", [student_id], 1))[student_id]
 
     async def link(self, chat, code):
         await self.say(chat, f"/start {code}")
@@ -96,7 +99,7 @@ async def test_records_go_back_while_the_bot_keeps_answering(site, monkeypatch):
 
 
 async def test_revoked_forgotten_and_relinked_chats_do_not_come_back(site):
-    await site.do(accounts.revoke, "student", "S1")
+    await site.do(linking.revoke, "student", "S1")
     await site.say(2, "/forget")
     await site.link(33, await site.invite("S3"))
     for _ in range(2):
@@ -110,7 +113,7 @@ async def test_used_and_voided_codes_stay_dead_and_unused_ones_work(site):
     await back_up(site.settings, site.backup)
     await site.link(5, used)
     await site.say(5, "/forget")
-    await site.do(accounts.revoke, "student", "S6")
+    await site.do(linking.revoke, "student", "S6")
     await restore(site.settings, site.backup)
     codes = enumerate((used, voided, unused), 50)
     assert [await site.link(chat, code) for chat, code in codes] == [False, False, True]
@@ -207,7 +210,7 @@ async def test_a_lost_store_comes_back_with_its_links(site):
 
 
 async def test_a_newer_backup_restored_over_an_older_one_brings_its_revocations(site):
-    await site.do(accounts.revoke, "student", "S1")
+    await site.do(linking.revoke, "student", "S1")
     await back_up(site.settings, newer := site.backup.with_name("newer.db"))
     site.file.unlink()
     for backup in (site.backup, newer, site.backup):
@@ -216,7 +219,7 @@ async def test_a_newer_backup_restored_over_an_older_one_brings_its_revocations(
 
 
 async def test_a_damaged_store_is_set_aside_and_its_revocations_are_saved(site):
-    await site.do(accounts.revoke, "student", "S1")
+    await site.do(linking.revoke, "student", "S1")
     ((page,),) = site.query("SELECT rootpage FROM sqlite_master WHERE name = 'attempts'")
     with site.file.open("r+b") as file:
         file.seek((page - 1) * 4096)
@@ -282,7 +285,7 @@ async def test_a_store_begun_anew_or_undone_replaces_no_backup(site, cause):
 
 
 async def test_a_restore_killed_while_replacing_a_damaged_store_loses_no_revocation(site):
-    await site.do(accounts.revoke, "student", "S1")
+    await site.do(linking.revoke, "student", "S1")
     restoring.set_aside(site.file)
     await restore(site.settings, site.backup)
     assert await site.served(1, 2) == [2]
@@ -326,7 +329,7 @@ async def test_a_postgresql_restore_honours_revocations_and_erasures(site, postg
     await back_up(site.settings, site.backup)
     site.settings = configure(site.file.parent, storage={"url": postgres_url})
     await restore(site.settings, site.backup)
-    await site.do(accounts.revoke, "student", "S1")
+    await site.do(linking.revoke, "student", "S1")
     await site.do(erasure.erase, "S2")
     await site.do(privacy.forget_student, "S2")
     await site.link(5, await site.invite("S5"))

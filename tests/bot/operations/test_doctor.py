@@ -9,9 +9,9 @@ from bot.conversation.service import Conversation
 from bot.jobs.sync import sync
 from bot.operations.doctor import examine
 from bot.reply import Incoming
-from storage import accounts
-from storage.cipher import Cipher
+from storage.accounts import linking
 from storage.database import open_store
+from storage.encryption.cipher import Cipher
 from tests.bot_api import BotApi
 from tests.serving import configure, write_grades
 
@@ -62,7 +62,7 @@ async def test_a_store_that_others_can_read_fails(tmp_path, sqlite_url):
 def test_lost_key_unlinks_everybody_but_only_when_the_key_is_lost(tmp_path, sqlite_url):
     async def link():
         async with open_store(sqlite_url) as store:
-            codes = await accounts.issue_codes(store, "student", ["S1"], 1)
+            codes = await linking.issue_codes(store, "student", ["S1"], 1)
             conversation = Conversation(Gate(store, Cipher.from_file(key), configure(tmp_path)))
             await conversation.respond(Incoming("telegram", "1", f"/start {codes['S1']}"))
 

@@ -14,8 +14,8 @@ from bot.channels.telegram.channel import TelegramChannel
 from bot.config import Settings
 from bot.operations.crew import Crew
 from bot.reply import Reply
-from storage.cipher import Cipher
 from storage.database import open_store
+from storage.encryption.cipher import Cipher
 from tests.bot_api import BotApi
 
 

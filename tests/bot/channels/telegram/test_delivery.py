@@ -8,7 +8,7 @@ from sqlalchemy.exc import OperationalError
 
 from bot.channels.telegram import channel
 from bot.reply import Notice, Reply
-from storage import inbox
+from storage.messaging import inbox
 from storage.tables import inbox as tables
 from tests.bot_api import until
 from tests.bot_api_rules import ApiError, bad_request, too_many_requests

@@ -7,8 +7,8 @@ import aiohttp
 import pytest
 
 from bot.channels.telegram import polling, webhook
-from storage import inbox
 from storage.errors import Refusal
+from storage.messaging import inbox
 from tests.bot.channels.telegram.conftest import Script
 from tests.bot_api import until
 from tests.bot_api_rules import ApiError

@@ -2,7 +2,7 @@ import pytest
 from playwright.async_api import expect
 
 from bot.channels.web.words import page_words
-from storage import accounts
+from storage.accounts import linking
 from tests.browser import PHONE, answered, ask, chromium
 from tests.campus import WEAK
 
@@ -141,7 +141,7 @@ async def test_a_revoked_login_clears_the_screen_by_itself(page, campus, site, u
     await page.clock.install()
     await log_in(page, site, url, "student")
     await ask(page, "/me")
-    await accounts.revoke(campus.store, "student", WEAK)
+    await linking.revoke(campus.store, "student", WEAK)
     await page.clock.fast_forward(15_000)
     await expect(page.get_by_label("Your one-time code")).to_be_visible()
     await expect(page.locator(".reply")).to_have_count(0)

@@ -7,7 +7,7 @@ import pytest
 from bot.channels.web.payloads import LARGEST_BODY
 from bot.channels.web.routes import STATIC
 from bot.channels.web.words import page_words
-from storage import outbox
+from storage.messaging import outbox
 from tests.bot.channels.web.conftest import PEOPLE
 from tests.campus import WEAK
 

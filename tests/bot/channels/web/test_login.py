@@ -5,10 +5,10 @@ import pytest
 from bot.access.chat import GUESSES_PER_ORIGIN
 from bot.channels.web import cookie
 from bot.channels.web.settings import Web
-from storage import accounts
+from storage.accounts import linking
 from tests.campus import WEAK
 
-WRONG = "/start " + "a" * accounts.CODE_LENGTH
+WRONG = "/start " + "a" * linking.CODE_LENGTH
 
 
 def cookie_of(visitor):
@@ -109,7 +109,7 @@ async def test_a_copy_of_the_cookie_is_useless_once_the_login_has_ended(campus, 
     await {
         "log out": lambda: visitor.call("logout"),
         "forget": lambda: visitor.say("/forget"),
-        "revoke": lambda: accounts.revoke(campus.store, "student", WEAK),
+        "revoke": lambda: linking.revoke(campus.store, "student", WEAK),
         "link again": lambda: site.visit(url, "student"),
     }[ending]()
     assert not await is_logged_in(site, url, copy)

@@ -1,0 +1,79 @@
+"""One sync's changes to all alerts, in one transaction with what they queue."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import bindparam, delete, insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from storage.alerts.follow_up import Alert
+from storage.database import Store
+from storage.messaging import outbox
+from storage.tables import alerts as tables
+from storage.tables.alerts import alert_basis, alerts
+
+Tidings = tuple[str, str, outbox.Event]  # role, person and event
+
+
+@dataclass(frozen=True)
+class Ledger:
+    alerts: list[Alert]
+    unannounced: set[tuple[str, int]]  # teacher and alert, until its first digest has gone out
+
+
+@dataclass(frozen=True)
+class Revision:
+    alert: Alert  # with id 0 if it is new
+    tell: tuple[Tidings, ...]
+
+
+async def latest_basis(store: Store) -> str | None:
+    async with store.read() as connection:
+        basis: str | None = await connection.scalar(select(alert_basis))
+    return basis
+
+
+async def students_flagged(store: Store) -> set[str]:
+    """Now or ever."""
+    async with store.read() as connection:
+        return set(await connection.scalars(select(alerts.c.student_id)))
+
+
+async def settle(
+    store: Store, basis: str, revise: Callable[[Ledger], Sequence[Revision]]
+) -> Sequence[Revision]:
+    async with store.write() as connection:
+        revisions = revise(await _ledger(connection))
+        ids = await _save(connection, [revision.alert for revision in revisions])
+        entries = (
+            outbox.Entry(*tidings, alert_id)
+            for revision, alert_id in zip(revisions, ids, strict=True)
+            for tidings in revision.tell
+        )
+        await outbox.queue(store, connection, entries)
+        await connection.execute(delete(alert_basis))
+        await connection.execute(insert(alert_basis).values(basis=basis))
+    return revisions
+
+
+async def _ledger(connection: AsyncConnection) -> Ledger:
+    rows = await connection.execute(select(alerts).with_for_update())
+    queued = tables.outbox.c
+    unannounced = select(queued.person_id, queued.alert_id).where(queued.event == "raised")
+    waiting = {(teacher, alert_id) for teacher, alert_id in await connection.execute(unannounced)}
+    return Ledger([Alert(*row) for row in rows], waiting)
+
+
+async def _save(connection: AsyncConnection, changed: Sequence[Alert]) -> list[int]:
+    def values(alert: Alert) -> dict[str, object]:
+        return {k: v for k, v in vars(alert).items() if k != "id"}
+
+    if known := [values(alert) | {"known": alert.id} for alert in changed if alert.id]:
+        await connection.execute(update(alerts).where(alerts.c.id == bindparam("known")), known)
+
+    async def add(alert: Alert) -> int:
+        added: Any = await connection.execute(insert(alerts), values(alert))
+        return int(added.inserted_primary_key.id)
+
+    return [alert.id or await add(alert) for alert in changed]

@@ -1,0 +1,150 @@
+"""Puts a backup's contents into a live store, in one transaction.
+
+Records, models and alerts go back in time. Who may see them does not.
+"""
+
+import asyncio
+import glob
+import sqlite3
+import time
+from contextlib import closing
+from pathlib import Path
+
+from sqlalchemy import Table
+
+from storage.backup.between_databases import replace_tables
+from storage.backup.copies import read_only
+from storage.database import Store, file_url, open_store
+from storage.direct import BUSY_SECONDS
+from storage.tables import accounts, alerts, inbox, metadata, published, records
+
+# Messages under way belong to the present.
+UNTOUCHED = (
+    inbox.inbox,
+    inbox.seen_updates,
+    inbox.replicas,
+    inbox.long_buttons,
+    inbox.telegram_bot,
+    accounts.wrong_guesses,
+    records.sync_failure,
+)
+# The backup adds what the store lacks, which after a loss is everything.
+MERGED = (
+    accounts.chats,
+    accounts.links,
+    accounts.invites,
+    accounts.revocations,
+    accounts.opt_outs,
+    accounts.looks,
+    alerts.notice_preferences,
+    records.ended_reach,
+)
+SALVAGED = (accounts.revocations, accounts.opt_outs, records.erased_students, records.ended_reach)
+
+# Each side drops the links and codes that only the other side knows to have ended.
+_END_ACCESS = """
+DELETE FROM {side}.{table} AS held WHERE EXISTS (
+    SELECT 1 FROM {other}.revocations AS ended
+    LEFT JOIN {side}.revocations AS known USING (role, person_id)
+    WHERE ended.role = held.role AND ended.person_id = held.person_id
+        AND ended.at > coalesce(known.at, 0) AND ended.at >= held.{since}
+)"""
+_DROP_DELIVERED = """
+DELETE FROM saved.outbox AS queued WHERE alert_id IN (
+    SELECT id FROM main.alerts JOIN saved.alerts USING (id, student_id, course_id, term)
+) AND NOT EXISTS (
+    SELECT 1 FROM main.outbox AS waiting
+    WHERE (waiting.role, waiting.person_id, waiting.event, waiting.alert_id)
+        = (queued.role, queued.person_id, queued.event, queued.alert_id)
+)"""
+_AFTERWARDS = (
+    """INSERT OR REPLACE INTO main.revocations (role, person_id, at)
+    SELECT role, person_id, ended.at FROM saved.revocations AS ended
+    JOIN main.revocations AS known USING (role, person_id) WHERE ended.at > known.at""",
+    "DELETE FROM main.chats WHERE id NOT IN (SELECT chat_id FROM main.links)",
+)
+
+
+async def swap_in(store: Store, prepared: Path) -> None:
+    """`prepared` is a copy in a scratch folder, in this release's format. Hold the sync lock."""
+    if store.file:
+        await asyncio.to_thread(_swap, store.file, prepared)
+        return
+    # PostgreSQL's present is merged in a SQLite stand-in, so that both follow the same rules.
+    tables, stand_in = metadata.sorted_tables, prepared.with_name("stand-in.db")
+    bulk = {published.documents, *(t for r in records.RECORD_TABLES for t in (r.live, r.earlier))}
+    async with open_store(file_url(stand_in), create=True) as merged, store.write() as live:
+        names = ", ".join(f'"{table.name}"' for table in tables)
+        await live.exec_driver_sql(f"LOCK TABLE {names} IN EXCLUSIVE MODE")
+        async with merged.write() as connection:
+            await replace_tables(live, connection, [t for t in tables if t not in bulk])
+        await asyncio.to_thread(_swap, stand_in, prepared)
+        async with merged.read() as connection:
+            await replace_tables(connection, live, tables)
+
+
+def _swap(store_file: Path, prepared: Path) -> None:
+    connection = sqlite3.connect(store_file, timeout=BUSY_SECONDS, isolation_level=None)
+    with closing(connection):
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA secure_delete = ON")
+        connection.execute("ATTACH ? AS saved", (str(prepared),))
+        connection.execute("BEGIN IMMEDIATE")
+        for statement in _statements():
+            connection.execute(statement)
+        connection.execute("COMMIT")
+
+
+def _statements() -> list[str]:
+    tables = [table for table in metadata.sorted_tables if table not in UNTOUCHED]
+    return [
+        *(
+            _END_ACCESS.format(side=side, other=other, table=table, since=since)
+            for side, other in (("main", "saved"), ("saved", "main"))
+            for table, since in (("links", "linked_at"), ("invites", "issued_at"))
+        ),
+        _DROP_DELIVERED,
+        *(f"DELETE FROM main.{table.name}" for table in reversed(tables) if table not in MERGED),
+        *(
+            f"INSERT {'OR IGNORE' if table in MERGED else ''} INTO main.{table.name} "
+            f"({_columns(table)}) SELECT {_columns(table)} FROM saved.{table.name}"
+            for table in tables
+        ),
+        *_AFTERWARDS,
+    ]
+
+
+def set_aside(store_file: Path) -> Path:
+    """Keeps a damaged store, with its write-ahead log, under another name."""
+    aside = Path(f"{store_file}.damaged-{time.strftime('%Y%m%d-%H%M%S')}")
+    for suffix in ("-shm", "-wal", ""):
+        if (file := Path(f"{store_file}{suffix}")).exists():
+            file.rename(f"{aside}{suffix}")
+    return aside
+
+
+def last_set_aside(store_file: Path) -> Path | None:
+    return max(
+        store_file.parent.glob(f"{glob.escape(store_file.name)}.damaged-*[0-9]"), default=None
+    )
+
+
+def salvage(damaged: Path, store_file: Path) -> bool:
+    """Copies revocations, opt-outs and erasures into a new store. False if any are unreadable."""
+    whole = True
+    with closing(read_only(damaged)) as source, closing(sqlite3.connect(store_file)) as target:
+        for table in SALVAGED:
+            marks = ", ".join("?" * len(table.columns))
+            try:
+                rows = source.execute(f"SELECT {_columns(table)} FROM {table.name}")
+                target.executemany(
+                    f"INSERT OR IGNORE INTO {table.name} ({_columns(table)}) VALUES ({marks})", rows
+                )
+            except sqlite3.DatabaseError:
+                whole = False
+        target.commit()
+    return whole
+
+
+def _columns(table: Table) -> str:
+    return ", ".join(f'"{column.name}"' for column in table.columns)

@@ -1,0 +1,50 @@
+"""Terms from the dates of exams."""
+
+import re
+from collections.abc import Sequence
+
+import pandas as pd
+
+from storage.importing.options import Importing
+from storage.importing.values import cells
+
+_TIME = r"(?:[ T][\d:.]+(?: ?[AaPp][Mm])?)?"
+_PLAIN = (
+    re.compile(rf"(?P<year>\d{{4}})[-/.](?P<month>\d\d?)[-/.]\d\d?{_TIME}"),
+    re.compile(rf"\d\d?\.(?P<month>\d\d?)\.(?P<year>\d{{4}}){_TIME}"),
+)
+# 01/02/2024 is January to some and February to others.
+EITHER_ORDER = re.compile(rf"(\d\d?)[-/](\d\d?)[-/](\d{{4}}){_TIME}")
+
+
+def terms_of_dates(column: pd.Series, importing: Importing) -> pd.Series:
+    """What is no date, or cannot be placed, stays as it is."""
+    if not importing.term_months:
+        return column
+    order = importing.date_order or _order_shown(cells.distinct(column))
+
+    def term(text: str) -> str:
+        year = month = 0
+        if date := next(filter(None, (form.fullmatch(text) for form in _PLAIN)), None):
+            year, month = int(date["year"]), int(date["month"])
+        elif order and (date := EITHER_ORDER.fullmatch(text)):
+            year, month = int(date[3]), int(date[2 if order == "day_first" else 1])
+        return _term_in(year, month, importing.term_months) if 1 <= month <= 12 else text
+
+    return cells.recode(column, term)
+
+
+def _order_shown(texts: Sequence[str]) -> str:
+    """A number above 12 is a day. A column that shows both orders shows none."""
+    dates = [*filter(None, map(EITHER_ORDER.fullmatch, texts))]
+    shown = [
+        order
+        for order, day in (("day_first", 1), ("month_first", 2))
+        if any(int(date[day]) > 12 for date in dates)
+    ]
+    return shown[0] if len(shown) == 1 else ""
+
+
+def _term_in(year: int, month: int, months: Sequence[int]) -> str:
+    year, into_year = divmod(year * 12 + month - months[0], 12)
+    return f"{year}-{sum((first - months[0]) % 12 <= into_year for first in months)}"

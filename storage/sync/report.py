@@ -1,0 +1,123 @@
+"""What a sync did, for the operator."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from storage.importing.batch import Batch
+from storage.importing.parts import describe
+from storage.records.bulk_rows import Snapshot
+from storage.sync.rules import Delta
+
+SUBJECTS = {
+    "attempts": "grades and enrolments",
+    "students": "students",
+    "student_traits": "students' other columns",
+    "student_terms": "names and programmes by term",
+    "course_terms": "course titles by term",
+    "courses": "courses",
+    "course_programs": "courses in programmes",
+    "offerings": "offerings",
+    "staff": "staff",
+    "activity": "activity values",
+    "terms": "terms",
+}
+MINOR = ("student_traits", "student_terms", "course_terms", "course_programs", "terms")
+EXAMPLES = 5
+
+
+@dataclass(frozen=True)
+class Tally:
+    added: int
+    changed: int
+    dropped: int
+    examples: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Changes:
+    tallies: dict[str, Tally] = field(default_factory=dict)  # by table, if it changes
+    erased_students: int = 0
+    notes: tuple[str, ...] = ()
+    whole_store: Snapshot | None = None  # known after a first sync, which spares reading it back
+
+    @property
+    def any(self) -> bool:
+        return bool(self.tallies)
+
+    @property
+    def summary(self) -> str:
+        names = [n for n in self.tallies if n not in MINOR or self.tallies[n].changed]
+        return "; ".join(
+            f"{SUBJECTS[name]}: {tally.added:,} added, {tally.changed:,} changed, "
+            f"{tally.dropped:,} dropped"
+            for name, tally in self.tallies.items()
+            if name in names or not names
+        )
+
+
+@dataclass(frozen=True)
+class Report:
+    batch: Batch | None  # None if the files were not read, being those of the last sync
+    changes: Changes
+    dry_run: bool
+    set_aside: tuple[Path, ...]
+
+    @property
+    def changed(self) -> bool:
+        return self.changes.any and not self.dry_run
+
+    def lines(self) -> Iterator[str]:
+        if self.batch is None:
+            yield "These are the files of the last sync. Nothing changed."
+            return
+        for part in self.batch.parts:
+            yield from part.lines()
+        yield from (*self.batch.notes, *self.changes.notes)
+        if self.batch.problems:
+            yield from describe(self.batch.problems)
+            count = sum(len(part.faulty) for part in self.batch.parts)
+            files = " and ".join(map(str, self.set_aside))
+            yield f"Rows set aside in {files}: {count:,}. Correct them, and sync them from there."
+        if self.changes.erased_students:
+            yield f"Erased students left out: {self.changes.erased_students:,}."
+        if not self.dry_run:
+            yield f"Stored {self.changes.summary}." if self.changes.any else "Nothing changed."
+            return
+        outcome = self.changes.summary or "no change"
+        yield f"Dry run, nothing was stored. A sync would give {outcome}."
+        yield from (
+            f"  {line}" for tally in self.changes.tallies.values() for line in tally.examples
+        )
+
+
+def changes_of(deltas: Sequence[Delta], erased_students: int) -> Changes:
+    tallies = {
+        delta.table.name: Tally(
+            len(delta.added), delta.changed, len(delta.dropped), _examples(delta)
+        )
+        for delta in deltas
+        if len(delta.written) or len(delta.replaced)
+    }
+    return Changes(tallies, erased_students)
+
+
+def _examples(delta: Delta) -> tuple[str, ...]:
+    if delta.table.name in MINOR:
+        return ()
+    key = list(delta.table.key)
+
+    def named(row: dict[str, str]) -> str:
+        return ", ".join(f"{name} {row[name]}" for name in key if row[name])
+
+    lines = [f"add {named(row)}" for row in delta.added.head(EXAMPLES).to_dict("records")]
+    changed = delta.written.drop(index=delta.added.index).head(EXAMPLES)
+    for row in changed.to_dict("records"):
+        earlier = delta.replaced
+        for name in key:
+            earlier = earlier[earlier[name] == row[name]]
+        old = earlier.iloc[0]
+        what = (f'{n} "{old[n]}" to "{row[n]}"' for n in delta.table.values if old[n] != row[n])
+        lines.append(f"change {named(row)}: {', '.join(what)}")
+    lines += [f"drop {named(row)}" for row in delta.dropped.head(EXAMPLES).to_dict("records")]
+    return tuple(lines)
