@@ -8,15 +8,15 @@ import random
 import time
 from statistics import mean, median
 
-from engine.rank.change import Outlook
-from engine.rank.documents import Course, Elective, ProgramElectives, StudentPosition
-from engine.rank.planning import advise
-from engine.rank.rank_model import RankModel
-from engine.rank.results import MOST_ELECTIVES, PlanRequest
-from engine.rank.sampling import SAMPLES, sample_bundles
-from engine.rank.schedule import read_schedule
-from engine.rank.search import Candidate
-from engine.rank.term_plan import TermPlan
+from engine.electives.advice import advise
+from engine.electives.change import Outlook
+from engine.electives.thesis.rank_model import RankModel
+from engine.electives.thesis.sampling import SAMPLES, sample_bundles
+from engine.planning.bundles import Candidate
+from engine.planning.documents import Course, Elective, ProgramElectives, StudentPosition
+from engine.planning.results import MOST_ELECTIVES, PlanRequest
+from engine.planning.term_plan import TermPlan
+from engine.planning.timetable.reading import read_schedule
 
 ELECTIVES, COUNT = 100, 5
 REQUIRED = ("CORE1", "CORE2", "CORE3")

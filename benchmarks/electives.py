@@ -19,12 +19,12 @@ from benchmarks.electives_real import report_real
 from bot.demo.design import STUDY
 from bot.demo.university import generate
 from engine.arrays import indicators
-from engine.rank.planning import advise
-from engine.rank.results import PlanRequest
-from engine.rank.train import train_electives
+from engine.electives.advice import advise
+from engine.electives.train import train_electives
+from engine.planning.results import PlanRequest
 from engine.scale import Scale
-from tests.engine.rank.registrar import Registrar
-from tests.engine.rank.simulation import Forces, from_demo, simulate
+from tests.engine.electives.registrar import Registrar
+from tests.engine.electives.simulation import Forces, from_demo, simulate
 
 COUNT = 2
 STUDENTS_ADVISED = 150  # in each university, spread over its cohorts

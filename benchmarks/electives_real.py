@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics.pairwise import cosine_similarity
 
-from engine.rank.change import Outlook
-from engine.rank.evaluation import evaluate_rank_models
-from engine.rank.planning import advise
-from engine.rank.results import PlanRequest
-from engine.rank.train import train_electives
+from engine.electives.advice import advise
+from engine.electives.change import Outlook
+from engine.electives.evaluation import evaluate_rank_models
+from engine.electives.train import train_electives
+from engine.planning.results import PlanRequest
 from tests.engine.builders import university_from
 
 COUNT = 3

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from engine.rank.offerings import sections_of
+from engine.planning.timetable.offerings import sections_of
 
 
 def stored_offerings(path):

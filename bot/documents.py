@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from engine.forecast.results import Accuracy, Forecast
-from engine.prerequisites import Requirement
+from engine.planning.prerequisites import Requirement
 from engine.scale import Scale
 
 

@@ -3,9 +3,9 @@
 from bot import documents
 from bot.shelf import Kind
 from engine.associations.results import Associations
-from engine.forecast.outlook import CourseOutlook, StudentForm
-from engine.rank.documents import ProgramElectives, StudentPosition
-from engine.rank.results import ElectiveEffect
+from engine.forecast.unenrolled import CourseOutlook, StudentForm
+from engine.planning.documents import ProgramElectives, StudentPosition
+from engine.planning.results import ElectiveEffect
 
 # One of each, under the empty key.
 CATALOGUE = Kind("records", "catalogue", documents.Catalogue)

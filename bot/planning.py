@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 
-from engine.forecast.outlook import CourseOutlook, StudentForm, outlook
 from engine.forecast.results import Forecast
-from engine.rank.documents import ProgramElectives, StudentPosition
-from engine.rank.risks import Risks
+from engine.forecast.unenrolled import CourseOutlook, StudentForm, outlook
+from engine.planning.documents import ProgramElectives, StudentPosition
+from engine.planning.risks import Risks
 from engine.scale import Scale
 
 

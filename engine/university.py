@@ -6,8 +6,8 @@ from functools import cached_property
 import pandas as pd
 
 from engine.academic.transcripts import Retake
-from engine.prerequisites import Requirement
-from engine.prerequisites.catalogue import Marking, read_requirements
+from engine.planning.prerequisites import Requirement
+from engine.planning.prerequisites.catalogue import Marking, read_requirements
 from engine.scale import Scale
 
 

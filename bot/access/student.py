@@ -8,9 +8,9 @@ from bot.access.staff import staff_name
 from bot.documents import StudentForecasts, StudentRecord
 from bot.planning import Planning, risks_of
 from engine.associations.results import Associations, Rule
-from engine.forecast.outlook import outlook
 from engine.forecast.results import Forecast
-from engine.rank.results import PlanRequest
+from engine.forecast.unenrolled import outlook
+from engine.planning.results import PlanRequest
 from engine.scale import Scale
 from storage.accounts import privacy
 from storage.alerts import follow_up

@@ -11,7 +11,7 @@ import typer
 from bot.commands.context import messages, settings_of
 from bot.config import Settings
 from bot.shelf import Shelf, Superseded
-from engine.rank.results import MOST_ELECTIVES
+from engine.planning.results import MOST_ELECTIVES
 from storage.database import Store
 from storage.errors import Refusal
 from storage.importing.writing import write_csv

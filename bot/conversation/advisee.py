@@ -15,7 +15,7 @@ from bot.conversation.whole_term import required_lines, total_line, waiting_line
 from bot.conversation.wording import _
 from bot.documents import StudentRecord
 from bot.reply import Reply
-from engine.rank.results import Bundle, PlanRequest
+from engine.planning.results import Bundle, PlanRequest
 
 
 async def advisee(turn: Turn, advisor: Advisor) -> Reply:

@@ -28,8 +28,8 @@ from bot.conversation.whole_term import (
 from bot.conversation.wording import N_, _, ngettext
 from bot.planning import Planning
 from bot.reply import Button, Reply
-from engine.rank.planning import advise
-from engine.rank.results import (
+from engine.electives.advice import advise
+from engine.planning.results import (
     MOST_ELECTIVES,
     USUAL_COUNT,
     Advice,

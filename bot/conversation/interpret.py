@@ -18,7 +18,7 @@ from bot.conversation.support import someone_to_talk_to
 from bot.conversation.turn import Interruption
 from bot.conversation.wording import _
 from bot.reply import Reply
-from engine.rank.results import PlanRequest
+from engine.planning.results import PlanRequest
 
 COURSE_OPTIONS = ("course", "pin", "skip")
 CHOICES = 5

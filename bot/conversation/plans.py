@@ -7,7 +7,7 @@ from bot.conversation.prerequisite_text import obstacles
 from bot.conversation.turn import Turn
 from bot.conversation.wording import N_, _
 from engine.forecast.results import Forecast
-from engine.rank.results import Bundle, Problem, RankChange, ScoredElective
+from engine.planning.results import Bundle, Problem, RankChange, ScoredElective
 
 WHY = {
     "helps": N_("Students did better in their core courses after taking it."),

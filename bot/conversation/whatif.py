@@ -16,8 +16,8 @@ from bot.conversation.whole_term import (
 )
 from bot.conversation.wording import N_, _
 from bot.reply import Reply
-from engine.rank.planning import assess
-from engine.rank.results import MOST_ELECTIVES, Advice, Assessment, PlanRequest, ScoredElective
+from engine.electives.advice import assess
+from engine.planning.results import MOST_ELECTIVES, Advice, Assessment, PlanRequest, ScoredElective
 
 HEADLINES = {
     "works": N_("You can take {courses} in {term}."),

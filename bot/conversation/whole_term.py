@@ -7,9 +7,9 @@ from bot.conversation.prerequisite_text import obstacles
 from bot.conversation.turn import Turn
 from bot.conversation.wording import N_, _
 from bot.planning import Planning
-from engine.rank.results import Conditions, Problem, Term
-from engine.rank.search import TOLERANCE
-from engine.rank.term_times import UncheckedTime
+from engine.planning.bundles import TOLERANCE
+from engine.planning.results import Conditions, Problem, Term
+from engine.planning.timetable.term_times import UncheckedTime
 
 UNCHECKED_TIME = {
     "no_timetable": N_("I have no timetable for {term}, so check the times yourself."),

@@ -83,7 +83,7 @@ def _forecasts(university: University, settings: Settings) -> Iterator[Item]:
 
 
 def _electives(university: University, settings: Settings) -> Iterator[Item]:
-    from engine.rank.train import train_electives
+    from engine.electives.train import train_electives
 
     method, seed = settings.electives.method, settings.forecast.seed
     trained = train_electives(university, method=method, seed=seed)

@@ -11,8 +11,8 @@ from bot.documents import Catalogue
 from bot.planning import risks_of
 from bot.shelf import Edition, Kind
 from engine.associations.results import Associations
-from engine.rank.planning import advise
-from engine.rank.results import PlanRequest
+from engine.electives.advice import advise
+from engine.planning.results import PlanRequest
 from storage.accounts.privacy import opted_out
 from storage.alerts.follow_up import open_alerts
 from storage.database import Store

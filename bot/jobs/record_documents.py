@@ -18,7 +18,7 @@ from bot.documents import (
 )
 from bot.jobs.frames import last_closed_term, rows_of
 from bot.jobs.reach import advisors_of
-from engine.rank.offerings import as_written, sections_of
+from engine.planning.timetable.offerings import as_written, sections_of
 from engine.small_groups import MIN_GROUP
 from engine.university import University
 from storage.records.loading import Records

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from engine.rank.offerings import sections_of
+from engine.planning.timetable.offerings import sections_of
 from engine.university import University
 
 SHOWN = 20

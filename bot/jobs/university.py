@@ -5,7 +5,7 @@ import pandas as pd
 from bot.config import Settings
 from engine.academic.assembly import assemble
 from engine.academic.transcripts import Rules, Transcripts
-from engine.prerequisites.catalogue import Marking
+from engine.planning.prerequisites.catalogue import Marking
 from engine.scale import Scale
 from engine.university import University
 from storage.database import Store

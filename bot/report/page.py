@@ -9,7 +9,7 @@ from bot.conversation.charts.style import drawing
 from bot.report import plots
 from bot.report.tables import Table, summary, tables
 from bot.report.trial import Trial
-from engine.forecast.spca_results import SpcaExplanation, TreeNode
+from engine.forecast.methods.spca.explanation import SpcaExplanation, TreeNode
 
 PLOTS = {"Marks": plots.errors, "Error bands": plots.error_bands, "Calibration": plots.calibration}
 

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from bot.conversation.charts import style
 from bot.report.tables import METHODS
-from engine.backtest import Backtest, Score
+from engine.forecast.evaluation.backtest import Backtest, Score
 
 SHADES = ("#0b4f7a", style.BLUE, style.PALE_BLUE, "#f0b48c", style.ORANGE)
 

@@ -7,8 +7,8 @@ from textwrap import fill
 from rich.cells import cell_len
 
 from bot.report.trial import Trial
-from engine.backtest import Backtest
-from engine.forecast.measures import Measures
+from engine.forecast.evaluation.backtest import Backtest
+from engine.forecast.evaluation.measures import Measures
 from engine.small_groups import MIN_GROUP
 
 METHODS = {

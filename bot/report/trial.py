@@ -8,7 +8,7 @@ import pandas as pd
 from bot.config import Settings
 from bot.jobs.progress import Progress
 from bot.jobs.university import load_records, university_of
-from engine.backtest import Backtest, backtest
+from engine.forecast.evaluation.backtest import Backtest, backtest
 from storage.database import open_store
 from storage.errors import Refusal
 from storage.records.loading import Records

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from engine.arrays import Floats
-from engine.forecast.protocol import History
+from engine.forecast.methods.protocol import History
 from engine.scale import Scale
 from engine.university import University
 

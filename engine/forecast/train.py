@@ -6,17 +6,17 @@ from dataclasses import dataclass
 
 from threadpoolctl import threadpool_limits
 
-from engine.forecast.blend.light import course_outlooks, student_forms
-from engine.forecast.blend.model import BlendReplay
-from engine.forecast.calibration import fit_margins, with_margins
-from engine.forecast.check import accuracy_of, check_rounds, errors_of
-from engine.forecast.contest import AUTO, BASELINE, Contest
-from engine.forecast.discretion import courses_with_a_crowd, discreet_outlooks
-from engine.forecast.outlook import CourseOutlook, Margins, StudentForm
-from engine.forecast.plain_outlooks import plain_documents
-from engine.forecast.replay import Replay
+from engine.forecast.evaluation.calibration import fit_margins, with_margins
+from engine.forecast.evaluation.check import accuracy_of, check_rounds, errors_of
+from engine.forecast.evaluation.selection import AUTO, BASELINE, Contest
+from engine.forecast.methods.blend.light import course_outlooks, student_forms
+from engine.forecast.methods.blend.model import BlendReplay
+from engine.forecast.methods.replay import Replay
 from engine.forecast.results import Accuracy, Forecast, advice_to_revise, strongest
+from engine.forecast.small_courses import courses_with_a_crowd, discreet_outlooks
 from engine.forecast.timeline import Timeline, timeline_of
+from engine.forecast.unenrolled import CourseOutlook, Margins, StudentForm
+from engine.forecast.unenrolled_baseline import plain_documents
 from engine.university import University
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bot.conversation.freetext.vocabulary import NUMBER, concepts_by_token
 from bot.conversation.freetext.words import is_number
-from engine.rank.results import MOST_ELECTIVES
+from engine.planning.results import MOST_ELECTIVES
 
 _UNITS = (
     "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"

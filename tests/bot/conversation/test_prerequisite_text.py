@@ -6,8 +6,8 @@ from bot.conversation.phrases import Terms
 from bot.conversation.prerequisite_text import described, obstacles
 from bot.conversation.wording import speaking
 from bot.jobs.prerequisite_findings import prerequisite_findings
-from engine.prerequisites import Progress, check
-from tests.engine.prerequisites.catalogue import reader
+from engine.planning.prerequisites import Progress, check
+from tests.engine.planning.prerequisites.catalogue import reader
 
 READER = reader()
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.rank.train import train_electives
+from engine.electives.train import train_electives
 from tests.engine.builders import university_from
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from engine.associations.train import train_associations
-from engine.forecast.protocol import History
+from engine.forecast.methods.protocol import History
 from tests.engine.builders import PERCENT, university_from
 
 

@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.forecast.contest import Contest
-from engine.forecast.outlook import outlook
+from engine.forecast.evaluation.selection import Contest
 from engine.forecast.results import OF_THE_COURSE
 from engine.forecast.timeline import timeline_of
 from engine.forecast.train import train_forecasts
+from engine.forecast.unenrolled import outlook
 from tests.engine.builders import PERCENT, university_from
 from tests.engine.forecast.samples import NOW, TERMS, forecasts, opened, rmse, transcripts
 

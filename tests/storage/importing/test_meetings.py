@@ -2,7 +2,7 @@
 
 import pytest
 
-from engine.rank.offerings import as_written, sections_of
+from engine.planning.timetable.offerings import as_written, sections_of
 from storage.importing.options import Grading, Importing
 from storage.importing.values.results import Grader
 from storage.records.frames import plain_frame

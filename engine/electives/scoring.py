@@ -1,0 +1,53 @@
+"""How electives rank for one student. Pure Python."""
+
+from collections.abc import Sequence
+
+from engine.electives.change import Outlook
+from engine.electives.fit import Fitting
+from engine.planning.documents import ProgramElectives, StudentPosition
+from engine.planning.results import Basis, ScoredElective
+
+EFFECT_WEIGHT = 10_000  # per standard deviation of core average: fit, 0 to 1, only breaks ties
+LEAN_WEIGHT = 2
+PROVEN = 10  # the least that a verdict counts for, which is more than lean and fit can
+
+
+class Scorer:
+    def __init__(
+        self, program: ProgramElectives, student: StudentPosition, required_credits: float
+    ) -> None:
+        self.program, self.student = program, student
+        self.outlook = Outlook(program, student, required_credits)
+        self.fitting = Fitting(program, student)
+
+    def score(self, course_id: str) -> ScoredElective:
+        course, elective = self.program.courses[course_id], self.outlook.elective(course_id)
+        fit = self.fitting.of(course_id, elective)
+        helps = elective.verdict == "helps" and not self.outlook.published
+        return ScoredElective(
+            course_id,
+            course.credits,
+            elective.verdict,
+            self.outlook.gain(course_id),
+            fit.score,
+            "helps" if helps else fit.why,
+            None if helps else fit.because_of,
+            course.rating,
+        )
+
+    def value(self, scored: ScoredElective) -> float:
+        if self.outlook.published:
+            return scored.pr_gain or 0.0
+        elective = self.outlook.elective(scored.course_id)
+        if elective.verdict == "no_evidence":
+            return LEAN_WEIGHT * elective.lean + scored.fit
+        size = 0.0
+        if self.student.leverage and self.program.core_spread:
+            size = EFFECT_WEIGHT * abs(elective.effect) / self.program.core_spread
+        return max(size, PROVEN) * (1 if elective.verdict == "helps" else -1) + scored.fit
+
+    def basis(self, courses: Sequence[str]) -> Basis:
+        if self.outlook.published:
+            return "published"
+        verdicts = (self.outlook.elective(course).verdict for course in courses)
+        return "effects" if "helps" in verdicts else "fit"

@@ -1,0 +1,57 @@
+"""The paper's inputs: three features for each elective, and a row for each student and year."""
+
+import pandas as pd
+
+from engine.planning.history import ProgramHistory
+
+
+def elective_features(history: ProgramHistory) -> pd.DataFrame:
+    """By course: the share of each core course's students who go on to it, summed over the core,
+    and the mean and interquartile range of its takers' PR from before they took it."""
+    rows = history.rows[history.rows["first"] & history.rows.closed]
+    share = rows.core / rows.groupby("course").student.transform("size")
+    in_term = share.groupby([rows.student, rows.order]).sum()
+    earlier = (in_term.groupby("student").cumsum() - in_term).rename("flow")
+    taken = rows.loc[~rows.required, ["student", "order", "course"]]
+    taken = pd.merge_asof(
+        taken.join(earlier, on=["student", "order"]),
+        history.ranks.sort_values("order"),
+        on="order",
+        by="student",
+        allow_exact_matches=False,
+    )
+    ranks = taken.groupby("course").percentile
+    features = {
+        "flow": taken.groupby("course").flow.sum(),
+        "mean": ranks.mean().fillna(50),
+        "iqr": (ranks.quantile(0.75) - ranks.quantile(0.25)).fillna(50),
+    }
+    return pd.DataFrame(features, dtype=float)
+
+
+def student_years(history: ProgramHistory, features: pd.DataFrame) -> pd.DataFrame:
+    """Finished academic years that follow a ranked one: year, change, unsettled, and the fields of
+    `rank_model.Year`."""
+    terms, key = history.terms, ["student", "year"]
+    finished = (terms.closed | ~terms.regular).groupby(terms.year).all()
+    ranks = history.ranks.sort_values("order").join(terms.year, on="order")
+    at_end = ranks[ranks.year.isin(finished.index[finished])].groupby(key).percentile.last()
+
+    rows = history.rows[history.rows.closed & ~history.rows.resit].join(terms.year, on="order")
+    amounts = features.reindex(rows.course).fillna(0).set_axis(rows.index)
+    amounts = amounts.mul(rows.elective, axis=0).assign(
+        required_credits=rows.credits * rows.required,
+        other_credits=rows.credits * ~rows.required,
+        elective=rows.credits * (rows.elective & rows["first"]),
+        core=rows.credits * rows.core,
+    )
+    years = amounts.groupby([rows.student, rows.year]).sum()
+    so_far = years[["elective", "core"]].groupby("student").cumsum()
+    years = years.assign(
+        earlier_elective_credits=so_far.elective - years.elective,
+        unsettled=(years.core / so_far.core).fillna(0),
+        change=at_end,
+    ).reset_index()
+    before = at_end.reindex(pd.MultiIndex.from_arrays([years.student, years.year - 1])).to_numpy()
+    years = years.assign(percentile=before, change=years.change - before)
+    return years.dropna(subset="change").drop(columns=["elective", "core"])

@@ -1,0 +1,67 @@
+"""What planning needs to know of every course in the coming term."""
+
+from collections import defaultdict
+
+import pandas as pd
+
+from engine.planning.documents import Course
+from engine.planning.timetable.offerings import sections_of
+from engine.university import University
+
+LATELY = 2  # years
+
+
+def coming_order(university: University) -> int:
+    found = university.terms.index[university.terms.term == university.coming_term]
+    return int(found[0]) if len(found) else len(university.terms)
+
+
+def ran_lately(university: University, rows: pd.DataFrame, *, any_season: bool = False) -> set[str]:
+    """In the coming term's season, or in any if that season has not been seen yet."""
+    terms, coming, offerings = university.terms, coming_order(university), university.offerings
+    sat = rows.loc[~rows.resit, ["course", "order"]].drop_duplicates()
+    course_ids = [*university.courses.index[sat.course], *offerings.course_id]
+    orders = [*sat.order, *pd.Index(terms.term).get_indexer(offerings.term)]
+    runs = pd.DataFrame({"course_id": course_ids, "order": orders}).join(terms, on="order")
+    past = runs[runs.order.between(0, coming - 1)]
+    in_season = past[past.season == terms.season.get(coming)]
+    past = past if any_season or in_season.empty else in_season
+    years = sorted(past.year.unique())[-LATELY - any_season :]
+    return {*past.course_id[past.year.isin(years)], *runs.course_id[runs.order == coming]}
+
+
+def read_courses(university: University, rows: pd.DataFrame) -> dict[str, Course]:
+    courses, offerings = university.courses, university.offerings
+    coming = offerings[offerings.term == university.coming_term]
+    offered = set(coming.course_id) or ran_lately(university, rows)
+    sections, ratings, twins = sections_of(coming), _ratings(university), _twins(courses)
+    found = {}
+    for row in courses.itertuples():
+        found[row.Index] = Course(
+            float(row.credits),
+            row.Index in offered,
+            sections.get(row.Index, ()),
+            university.needs.get(row.Index),
+            tuple(sorted(twins[row.Index])),
+            bool(row.repeatable),
+            ratings.get(row.Index),
+        )
+    return found
+
+
+def _ratings(university: University) -> dict[str, float]:
+    """The mean over sections, in the latest term that has one, up to the coming term."""
+    rated = university.offerings.dropna(subset="rating")
+    rated = rated.assign(order=pd.Index(university.terms.term).get_indexer(rated.term))
+    rated = rated[rated.order <= coming_order(university)]
+    latest = rated[rated.order == rated.groupby("course_id").order.transform("max")]
+    return {course: float(r) for course, r in latest.groupby("course_id").rating.mean().items()}
+
+
+def _twins(courses: pd.DataFrame) -> dict[str, set[str]]:
+    twins = defaultdict(set)
+    for course, older in courses.replaces.items():
+        for each in older:
+            twins[course].add(each)
+            twins[each].add(course)
+    return twins

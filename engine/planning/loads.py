@@ -1,0 +1,38 @@
+"""How much a programme's students carry in a term, and have when they finish."""
+
+import math
+
+import numpy as np
+
+from engine.arrays import Flags
+from engine.planning.history import ProgramHistory
+from engine.small_groups import MIN_GROUP
+
+FULL = 0.9  # the quantile of the terms' credits beyond which a term is overloaded
+WHOLE_CORE = 0.9  # of the core credits that the furthest students have, for one who has finished
+
+
+def full_load(history: ProgramHistory) -> float:
+    return _load(history, FULL)
+
+
+def usual_load(history: ProgramHistory) -> float:
+    return _load(history, 0.5)
+
+
+def _load(history: ProgramHistory, quantile: float) -> float:
+    """0 where too few terms are on record to tell."""
+    rows = history.rows
+    rows = rows[~rows.resit & history.terms.regular.to_numpy()[rows.order]]
+    loads = rows.groupby(["student", "order"]).credits.sum()
+    return float(np.quantile(loads, quantile, method="higher")) if len(loads) >= MIN_GROUP else 0.0
+
+
+def usual_total(history: ProgramHistory, active: Flags) -> float:
+    """The median credits of those who left with the whole core; infinite where few have."""
+    passes = history.rows[history.rows.earns_credit]
+    core = passes[passes.core].groupby("student").credits.sum()
+    finished = core.index[(core >= WHOLE_CORE * core.quantile(FULL)) & ~active[core.index]]
+    if len(finished) < MIN_GROUP:
+        return math.inf
+    return float(passes.groupby("student").credits.sum()[finished].median())
