@@ -20,11 +20,11 @@ from types import SimpleNamespace
 import numpy as np
 import psutil
 
-from bot.config import Settings
 from bot.conversation.crisis import training
 from bot.conversation.crisis.check import CrisisCheck
 from bot.conversation.crisis.passages import passages, plain
 from bot.meaning.model import load
+from bot.settings.config import Settings
 
 FOLDS = 6
 

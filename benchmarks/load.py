@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import psutil
 
-from tests.bot_api import User
+from tests.support.bot_api import User
 
 QUESTIONS = ("/forecast", "/electives")
 PER_SECOND = 20

@@ -16,14 +16,14 @@ from pydantic import SecretStr
 
 from bot.access import Gate
 from bot.channels.web.routes import Persona, add_web_chat
-from bot.config import Secrets, Settings
-from bot.conversation.freetext.understand import warm_up
 from bot.conversation.service import Conversation
-from bot.jobs.schedule import keep_in_step
-from bot.operations.crew import Crew, dismiss
+from bot.conversation.understanding.understand import warm_up
 from bot.operations.health import Reception, add_health
 from bot.operations.logs import set_up_logs
 from bot.operations.metrics import SYNC_FAILURES, add_metrics
+from bot.operations.tasks import Crew, dismiss
+from bot.settings.config import Secrets, Settings
+from bot.sync.schedule import keep_in_step
 from storage.database import Busy, Store, open_store
 from storage.encryption.key_check import cipher_for
 from storage.errors import Refusal

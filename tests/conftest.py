@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-pytest_plugins = ["tests.stores"]
+pytest_plugins = ["tests.support.stores"]
 
 
 def pytest_configure(config):
@@ -14,7 +14,7 @@ def pytest_configure(config):
 
 @pytest.fixture(scope="session")
 def synced_campus(tmp_path_factory):
-    from tests.campus import build
+    from tests.support.campus import build
 
     folder = tmp_path_factory.mktemp("campus")
     asyncio.run(build(folder))
@@ -23,7 +23,7 @@ def synced_campus(tmp_path_factory):
 
 @pytest.fixture
 async def campus(synced_campus, tmp_path):
-    from tests.campus import copy_of
+    from tests.support.campus import copy_of
 
     async with copy_of(synced_campus, tmp_path / "campus") as copy:
         yield copy

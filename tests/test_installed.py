@@ -9,8 +9,8 @@ import aiohttp
 import pytest
 
 from bot.channels.web import routes
-from tests.serving import configure, serving
-from tests.web_client import web_client
+from tests.support.serving import configure, serving
+from tests.support.web_client import web_client
 
 pytestmark = pytest.mark.installed
 

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from bot import kinds
 from bot.access.scope import Scope
 from bot.access.staff import Case, Enrolled, Staff, cases_of
 from bot.access.student import StudentFile, still_enrolled
-from bot.documents import AdvisorRecord, StudentRecord
+from bot.published import kinds
+from bot.published.documents import AdvisorRecord, StudentRecord
 from engine.associations.results import Associations
 from engine.small_groups import MIN_GROUP
 from storage.accounts import privacy

@@ -4,14 +4,14 @@ import time
 from collections.abc import AsyncIterator, Collection
 from dataclasses import dataclass
 
-from bot import kinds
-from bot.access.chat import ChannelChat, ChatState, TrustedChat, Unstored, chat_id, read_state
-from bot.access.people import People, SignedIn
 from bot.access.reader import Reader
 from bot.access.scope import Scope, local_time
-from bot.config import Settings
-from bot.reply import Incoming
-from bot.shelf import Shelf
+from bot.accounts.chat import ChannelChat, ChatState, TrustedChat, Unstored, chat_id, read_state
+from bot.accounts.people import People, SignedIn
+from bot.messages import Incoming
+from bot.published import kinds
+from bot.published.cache import Shelf
+from bot.settings.config import Settings
 from storage.accounts import linking
 from storage.database import Store
 from storage.encryption.cipher import Cipher

@@ -1,12 +1,12 @@
 """Everything that one message may read. Built anew for each, so reach is never stale."""
 
-from bot import kinds
 from bot.access.advisor import Advisor
 from bot.access.scope import Scope, local_day
 from bot.access.staff import Staff
 from bot.access.student import OwnFile
 from bot.access.teacher import Teacher
-from bot.documents import CourseResults, ModelSummary
+from bot.published import kinds
+from bot.published.documents import CourseResults, ModelSummary
 from engine.associations.results import strongest_first
 from engine.small_groups import MIN_GROUP
 

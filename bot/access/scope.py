@@ -2,9 +2,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from bot.config import Settings
-from bot.documents import Catalogue
-from bot.shelf import Edition
+from bot.published.cache import Edition
+from bot.published.documents import Catalogue
+from bot.settings.config import Settings
 from storage.database import Store
 from storage.encryption.cipher import Cipher
 

@@ -6,8 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from bot import kinds
 from bot.access.scope import Scope, local_day
+from bot.published import kinds
 from engine.forecast.results import Forecast
 from storage.accounts import privacy
 from storage.alerts import follow_up

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from bot import kinds
 from bot.access.scope import Scope
 from bot.access.staff import staff_name
-from bot.documents import StudentForecasts, StudentRecord
-from bot.planning import Planning, risks_of
+from bot.published import kinds
+from bot.published.documents import StudentForecasts, StudentRecord
+from bot.published.planning import Planning, risks_of
 from engine.associations.results import Associations, Rule
 from engine.forecast.results import Forecast
 from engine.forecast.unenrolled import outlook

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from bot import kinds
 from bot.access.scope import Scope
 from bot.access.staff import Case, Enrolled, Staff, cases_of
-from bot.documents import TeacherRecord
+from bot.published import kinds
+from bot.published.documents import TeacherRecord
 from engine.forecast.results import Forecast, Reason
 from storage.accounts import privacy
 from storage.alerts import follow_up

@@ -7,20 +7,20 @@ from typing import Literal, TypeVar
 from bot.access.advisor import Advisor
 from bot.access.reader import Reader
 from bot.access.student import OwnFile
-from bot.conversation.advisee import advisee
-from bot.conversation.alerts import alerts
-from bot.conversation.associations import assoc
-from bot.conversation.at_risk import at_risk
-from bot.conversation.clusters import clusters
-from bot.conversation.course import accuracy, course, data
-from bot.conversation.electives import electives
-from bot.conversation.forecasts import forecast
-from bot.conversation.privacy import privacy
-from bot.conversation.standing import me
+from bot.conversation.answers.advisees.student import advisee
+from bot.conversation.answers.alerts.answer import alerts
+from bot.conversation.answers.associations.answer import assoc
+from bot.conversation.answers.associations.clusters import clusters
+from bot.conversation.answers.at_risk.answer import at_risk
+from bot.conversation.answers.course.answer import accuracy, course, data
+from bot.conversation.answers.electives.answer import electives
+from bot.conversation.answers.electives.whatif import whatif
+from bot.conversation.answers.forecast.answer import forecast
+from bot.conversation.answers.privacy.answer import privacy
+from bot.conversation.answers.standing.answer import me
+from bot.conversation.text.translation import N_
 from bot.conversation.turn import Turn, denied
-from bot.conversation.whatif import whatif
-from bot.conversation.wording import N_
-from bot.reply import Reply
+from bot.messages import Reply
 
 View = TypeVar("View")
 Handler = Callable[[Turn], Awaitable[Reply]]

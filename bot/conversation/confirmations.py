@@ -3,10 +3,10 @@
 import time
 from dataclasses import replace
 
-from bot.access.chat import Chat
-from bot.conversation.phrases import button
+from bot.accounts.chat import Chat
 from bot.conversation.request import Request
-from bot.reply import Button
+from bot.conversation.text.formatting import button
+from bot.messages import Button
 
 OFFER_SECONDS = 5 * 60
 

@@ -4,19 +4,21 @@ import asyncio
 from dataclasses import replace
 
 from bot.access import Gate
-from bot.access.chat import Chat, looks_like_code
 from bot.access.reader import Reader
-from bot.conversation import account, confirmations, note_prompt
+from bot.accounts.chat import Chat, looks_like_code
+from bot.conversation import confirmations
+from bot.conversation.answers.account import answer as account
+from bot.conversation.answers.alerts import note_prompt
+from bot.conversation.answers.privacy.answer import policy
 from bot.conversation.commands import COMMANDS
-from bot.conversation.freetext.courses import CourseFinder
-from bot.conversation.interpret import Interpreter
-from bot.conversation.phrases import lines
-from bot.conversation.privacy import policy
 from bot.conversation.request import Request
+from bot.conversation.text.formatting import lines
+from bot.conversation.text.translation import _
 from bot.conversation.turn import Interruption, Turn, denied
-from bot.conversation.wording import _
-from bot.documents import Catalogue
-from bot.reply import Reply
+from bot.conversation.understanding.courses import CourseFinder
+from bot.conversation.understanding.interpret import Interpreter
+from bot.messages import Reply
+from bot.published.documents import Catalogue
 
 
 class Router:

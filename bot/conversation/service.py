@@ -5,22 +5,22 @@ from collections.abc import AsyncIterator
 from dataclasses import replace
 
 from bot.access import Gate, is_outage
-from bot.access.chat import Chat, ChatState
 from bot.access.gate import Mail
-from bot.access.people import SignedIn
-from bot.conversation.account import first_steps
+from bot.accounts.chat import Chat, ChatState
+from bot.accounts.people import SignedIn
+from bot.conversation.answers.account.answer import first_steps
+from bot.conversation.answers.alerts.digests import digest
 from bot.conversation.crisis.answer import CARRY_ON, people_to_turn_to
 from bot.conversation.crisis.check import CrisisCheck
-from bot.conversation.digests import digest
-from bot.conversation.language import noticing, spoken
-from bot.conversation.phrases import lines
 from bot.conversation.request import Request
 from bot.conversation.router import Router, data_stamp
+from bot.conversation.text.formatting import lines
+from bot.conversation.text.translation import _, speaking
 from bot.conversation.turn import Turn
-from bot.conversation.wording import _, speaking
+from bot.conversation.understanding.language import noticing, spoken
 from bot.meaning.model import LanguageModel
-from bot.reply import Incoming, Notice, Reply
-from bot.shelf import Superseded
+from bot.messages import Incoming, Notice, Reply
+from bot.published.cache import Superseded
 
 MAX_LENGTH = 1000
 log = logging.getLogger(__name__)

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from bot.access.chat import Chat
 from bot.access.reader import Reader
-from bot.config import Settings
-from bot.conversation.phrases import Terms, risk
+from bot.accounts.chat import Chat
 from bot.conversation.request import Request
-from bot.conversation.wording import _
-from bot.reply import Attachment, Reply
+from bot.conversation.text.formatting import Terms, risk
+from bot.conversation.text.translation import _
+from bot.messages import Attachment, Reply
+from bot.settings.config import Settings
 
 
 class Interruption(Exception):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from bot.config import Settings
+from bot.settings.config import Settings
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"

@@ -6,9 +6,9 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bot.config import Settings
 from bot.meaning import files
 from bot.meaning.files import Unavailable
+from bot.settings.config import Settings
 
 if TYPE_CHECKING:
     from bot.meaning.encoder import Encoder

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from sqlalchemy import make_url
 
-from bot.config import Settings
-from bot.jobs import upgrading
+from bot.settings.config import Settings
+from bot.sync import upgrading
 from storage.accounts import privacy
 from storage.backup import ended_reach, restoring
 from storage.backup.copies import copy_checked, is_damaged, write_backup
@@ -97,7 +97,7 @@ async def _keep_ended(live: Store, saved: Store, settings: Settings) -> list[str
             await traits.erase(saved, sorted(erased))
     ended = await ended_reach.end_again(live, saved)
     if held or ended or await upgrading.is_unreadable(saved):
-        from bot.jobs.sync import catch_up, republish
+        from bot.sync.pipeline import catch_up, republish
 
         await (republish if held else catch_up)(saved, settings)
     notes = []

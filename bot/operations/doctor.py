@@ -9,13 +9,13 @@ from typing import Literal
 
 from sqlalchemy.exc import DBAPIError
 
-from bot import kinds
-from bot.config import Secrets, Settings, load_settings
-from bot.jobs.sync import stale_layers
-from bot.jobs.upgrading import is_unreadable
 from bot.meaning import model
 from bot.meaning.files import Unavailable
-from bot.shelf import Shelf
+from bot.published import kinds
+from bot.published.cache import Shelf
+from bot.settings.config import Secrets, Settings, load_settings
+from bot.sync.pipeline import stale_layers
+from bot.sync.upgrading import is_unreadable
 from storage.backup.copies import is_damaged
 from storage.database import Store, open_store
 from storage.encryption.key_check import key_fits, wrong_key

@@ -11,15 +11,15 @@ import pytest
 from sqlalchemy import select, update
 
 from bot.app import running
-from bot.jobs.sync import sync
+from bot.sync.pipeline import sync
 from storage.database import open_store
 from storage.errors import Refusal
 from storage.messaging import inbox
 from storage.tables import metadata
 from storage.tables.alerts import outbox
-from tests.bot_api import BotApi, until
-from tests.bot_api_rules import ApiError
-from tests.serving import configure, link, serving, write_grades
+from tests.support.bot_api import BotApi, until
+from tests.support.bot_api_rules import ApiError
+from tests.support.serving import configure, link, serving, write_grades
 
 COURSES = ("ALG", "BIO", "CHE", "DAT", "ECO")
 
@@ -63,7 +63,9 @@ def courses_answered(user):
 
 
 def test_serving_starts_without_the_numerical_libraries():
-    code = "import sys, bot.cli, bot.app, bot.channels.telegram.channel; print(*sys.modules)"
+    code = (
+        "import sys, bot.cli.__main__, bot.app, bot.channels.telegram.channel; print(*sys.modules)"
+    )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert "bot.app" in loaded.split()
     assert not {"pandas", "sklearn", "scipy", "statsmodels", "matplotlib"} & set(loaded.split())
@@ -102,8 +104,8 @@ async def test_metrics_need_their_token_and_count_answers(settings, api, monkeyp
 
 async def test_it_serves_and_stops_on_a_loop_that_takes_no_signals_as_on_windows(tmp_path):
     script = (
-        "import asyncio, bot.cli; loop = asyncio.SelectorEventLoop; "
-        "loop.add_signal_handler = asyncio.AbstractEventLoop.add_signal_handler; bot.cli.main()"
+        "import asyncio, bot.cli.__main__ as cli; loop = asyncio.SelectorEventLoop; "
+        "loop.add_signal_handler = asyncio.AbstractEventLoop.add_signal_handler; cli.main()"
     )
     async with serving(configure(tmp_path), program=(sys.executable, "-c", script)) as served:
         served.process.terminate()

@@ -6,9 +6,9 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from bot.app import running
-from tests.bot_api import BotApi
-from tests.serving import COURSEWISE, configure
-from tests.web_client import web_client
+from tests.support.bot_api import BotApi
+from tests.support.serving import COURSEWISE, configure
+from tests.support.web_client import web_client
 
 
 @dataclass

@@ -12,13 +12,13 @@ from tempfile import TemporaryDirectory
 
 from bot.access import Gate
 from bot.conversation.service import Conversation
-from bot.jobs.sync import sync
-from bot.reply import Incoming
+from bot.messages import Incoming
+from bot.sync.pipeline import sync
 from storage.accounts import linking
 from storage.alerts import follow_up
 from storage.database import open_store
 from storage.encryption.cipher import Cipher
-from tests.serving import configure, write_grades
+from tests.support.serving import configure, write_grades
 
 DUMP = Path(__file__).with_suffix(".sql")
 KEY = base64.urlsafe_b64encode(b"opens only this synthetic store.")

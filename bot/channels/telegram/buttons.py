@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from telegram import InlineKeyboardButton, InlineKeyboardMarkup
 
 from bot.channels.telegram.layout import rows_of
-from bot.reply import Button
+from bot.messages import Button
 from storage.database import Store
 from storage.encryption.cipher import Cipher
 from storage.messaging import inbox

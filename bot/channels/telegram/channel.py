@@ -12,18 +12,18 @@ from telegram import Update
 from bot.channels.rate import RateLimit
 from bot.channels.telegram.buttons import Buttons
 from bot.channels.telegram.contact import Contact
-from bot.channels.telegram.desk import Desk
 from bot.channels.telegram.dispatcher import Dispatcher
+from bot.channels.telegram.handler import Desk
 from bot.channels.telegram.notices import Courier
 from bot.channels.telegram.pacing import Pacer
 from bot.channels.telegram.polling import Poller
 from bot.channels.telegram.sender import Sender
 from bot.channels.telegram.transport import Transport, client
 from bot.channels.telegram.webhook import Webhook
-from bot.config import Settings
 from bot.conversation.service import Conversation
-from bot.operations.crew import Crew, dismiss
 from bot.operations.health import Reception
+from bot.operations.tasks import Crew, dismiss
+from bot.settings.config import Settings
 from storage.database import Store
 from storage.encryption.cipher import Cipher
 from storage.faults import FAULTS

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from telegram.error import Conflict, InvalidToken, RetryAfter, TelegramError
 
-from bot.channels.telegram.patience import back_off, seconds_asked
+from bot.channels.telegram.retry import back_off, seconds_asked
 from bot.channels.telegram.transport import Transport, cause, client
 from storage.errors import Refusal
 

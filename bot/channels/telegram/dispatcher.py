@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
 from bot.channels.telegram.pacing import Pacer
-from bot.channels.telegram.patience import back_off
+from bot.channels.telegram.retry import back_off
 from storage.database import Store
 from storage.faults import FAULTS
 from storage.messaging import inbox

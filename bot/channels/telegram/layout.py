@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from bot.reply import Attachment, Button, Reply
+from bot.messages import Attachment, Button, Reply
 
 TEXT_LIMIT = 4096
 CAPTION_LIMIT = 1024

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from bot.channels.telegram.sender import Rejected, Sender, Unreachable
 from bot.conversation.service import Conversation
+from bot.messages import Notice
 from bot.operations.metrics import NOTICES
-from bot.reply import Notice
 
 log = logging.getLogger(__name__)
 

@@ -15,10 +15,10 @@ from telegram.error import BadRequest, Forbidden, RetryAfter, TelegramError
 from bot.channels.telegram.buttons import Buttons
 from bot.channels.telegram.layout import Part, parts_of
 from bot.channels.telegram.pacing import Pacer
-from bot.channels.telegram.patience import back_off, seconds_asked
+from bot.channels.telegram.retry import back_off, seconds_asked
 from bot.channels.telegram.transport import cause
+from bot.messages import Reply
 from bot.operations.metrics import SEND_FAULTS
-from bot.reply import Reply
 
 log = logging.getLogger(__name__)
 

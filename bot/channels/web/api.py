@@ -12,10 +12,10 @@ from bot.channels.rate import RateLimit
 from bot.channels.web import cookie, guard
 from bot.channels.web.payloads import Message, Seen, Speaker, Visit, read_body, reply_json
 from bot.channels.web.words import page_words
-from bot.config import Settings
 from bot.conversation.service import Conversation
-from bot.conversation.wording import LANGUAGES, language_of
-from bot.reply import Incoming, Notice, Reply
+from bot.conversation.text.translation import LANGUAGES, language_of
+from bot.messages import Incoming, Notice, Reply
+from bot.settings.config import Settings
 from storage.encryption.cipher import Cipher
 from storage.errors import Refusal
 

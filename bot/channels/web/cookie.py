@@ -7,7 +7,7 @@ import time
 from aiohttp import web
 
 from bot.channels.web.guard import is_https
-from bot.channels.web.settings import Web
+from bot.settings.web import Web
 
 DAY = 86400
 SECRET = re.compile(r"([0-9]{1,12})\.[\w-]{43}")

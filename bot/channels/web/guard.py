@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from aiohttp import web
 
-from bot.channels.web.settings import Web
+from bot.settings.web import Web
 
 HEADERS = {
     "Content-Security-Policy": (

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar
 from aiohttp import web
 from pydantic import BaseModel, Field, ValidationError
 
-from bot.reply import Reply
+from bot.messages import Reply
 
 LARGEST_BODY = 64 * 1024
 BODY_SECONDS = 15

@@ -10,8 +10,8 @@ from aiohttp.typedefs import Handler
 from bot.access import is_outage
 from bot.channels.web import guard
 from bot.channels.web.api import Api, Persona
-from bot.config import Settings
 from bot.conversation.service import Conversation
+from bot.settings.config import Settings
 
 __all__ = ["Persona", "add_web_chat"]
 

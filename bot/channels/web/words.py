@@ -1,6 +1,6 @@
 """What the page itself says."""
 
-from bot.conversation.wording import _, speaking
+from bot.conversation.text.translation import _, speaking
 
 
 def page_words(language: str) -> dict[str, str]:

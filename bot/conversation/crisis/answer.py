@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from bot.conversation.phrases import button, lines, listed
-from bot.conversation.wording import _
-from bot.reply import Reply
+from bot.conversation.text.formatting import button, lines, listed
+from bot.conversation.text.translation import _
+from bot.messages import Reply
 
 CARRY_ON = "/anyway "  # before a message that has had this answer, and is now to get its own
 

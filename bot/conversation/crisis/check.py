@@ -4,7 +4,7 @@ import asyncio
 import logging
 from concurrent.futures import ThreadPoolExecutor
 
-from bot.conversation import account
+from bot.conversation.answers.account import answer
 from bot.conversation.commands import COMMANDS
 from bot.conversation.request import Request
 from bot.meaning.model import LanguageModel
@@ -50,7 +50,7 @@ class CrisisCheck:
 def _own_words(text: str) -> str:
     """What the person wrote, less a command of ours. Empty if that is only ids and numbers."""
     request = Request.parse(text)
-    if request and (request.command in COMMANDS or request.command in account.HANDLERS):
+    if request and (request.command in COMMANDS or request.command in answer.HANDLERS):
         text = request.words
     is_said = any(not word.isascii() or not any(map(str.isdigit, word)) for word in text.split())
     return text if is_said else ""

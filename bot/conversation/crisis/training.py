@@ -10,13 +10,13 @@ from safetensors.numpy import save
 from scipy.sparse import csr_array
 from sklearn.svm import SVC
 
-from bot.config import Settings
 from bot.conversation.crisis.passages import passages, plain
 from bot.conversation.crisis.scorer import WEIGHTS, Scorer, likeness
 from bot.conversation.crisis.wording import CUES, SLOTS, wording
-from bot.conversation.freetext.vocabulary import DATA, sections
+from bot.conversation.understanding.vocabulary import DATA, sections
 from bot.meaning.encoder import Vectors
 from bot.meaning.model import load
+from bot.settings.config import Settings
 
 EXAMPLES = Path(__file__).with_name("examples")
 LABELS = ("crisis", "figure", "ordinary")

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from bot.conversation.commands import COMMANDS
-from tests.campus import FIRST_YEAR, GRADES, STRONG, WEAK
+from tests.support.campus import FIRST_YEAR, GRADES, STRONG, WEAK
 
 PEOPLE = {"student": f"student:{WEAK}", "teacher": "teacher:T1", "advisor": "advisor:A1"}
 ALLOWED = {

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.conversation.request import Request
-from bot.reply import Incoming
-from tests.campus import STRONG, WEAK
+from bot.messages import Incoming
+from tests.support.campus import STRONG, WEAK
 
 STUDENT = f"student:{WEAK}"
 PEOPLE = [STUDENT, "student:S2600", "student:S2000", "teacher:T1", "teacher:T4", "advisor:A1"]

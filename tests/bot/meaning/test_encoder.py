@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 import tokenizers
 
-from bot.config import Settings
 from bot.conversation.crisis.training import examples
 from bot.meaning import files
 from bot.meaning.model import load
 from bot.meaning.tokenizer import Tokenizer
+from bot.settings.config import Settings
 
 pytestmark = pytest.mark.model
 

@@ -6,15 +6,15 @@ from contextlib import closing
 import pytest
 from sqlalchemy import select, text
 
-from bot import kinds
 from bot.access import Gate
 from bot.app import running
 from bot.conversation.service import Conversation
-from bot.jobs.sync import republish, sync, undo
+from bot.messages import Incoming
 from bot.operations.backups import back_up, restore
 from bot.operations.doctor import examine
-from bot.reply import Incoming
-from bot.shelf import Shelf
+from bot.published import kinds
+from bot.published.cache import Shelf
+from bot.sync.pipeline import republish, sync, undo
 from storage import scratch
 from storage.accounts import linking, privacy
 from storage.backup import restoring
@@ -24,9 +24,9 @@ from storage.errors import Refusal
 from storage.importing.options import Importing
 from storage.records import erasure, traits
 from storage.tables import metadata
-from tests.bot_api import BotApi
-from tests.serving import configure, link, write_grades
 from tests.storage.registrar import export
+from tests.support.bot_api import BotApi
+from tests.support.serving import configure, link, write_grades
 
 
 class Site:

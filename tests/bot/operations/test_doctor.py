@@ -4,16 +4,16 @@ import pytest
 from typer.testing import CliRunner
 
 from bot.access import Gate
-from bot.cli import cli
+from bot.cli.__main__ import cli
 from bot.conversation.service import Conversation
-from bot.jobs.sync import sync
+from bot.messages import Incoming
 from bot.operations.doctor import examine
-from bot.reply import Incoming
+from bot.sync.pipeline import sync
 from storage.accounts import linking
 from storage.database import open_store
 from storage.encryption.cipher import Cipher
-from tests.bot_api import BotApi
-from tests.serving import configure, write_grades
+from tests.support.bot_api import BotApi
+from tests.support.serving import configure, write_grades
 
 
 @pytest.fixture(autouse=True)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.jobs.inference import topics
+from bot.sync.findings.inferred import topics
 from tests.storage.registrar import HEADER
 
 

@@ -3,7 +3,7 @@
 import pytest
 from typer.testing import CliRunner
 
-from bot.cli import cli
+from bot.cli.__main__ import cli
 from storage.errors import Refusal
 from storage.importing.options import Importing
 from storage.sync.retraction import retract

@@ -9,14 +9,14 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 from cryptography.fernet import Fernet
 
-from bot.channels.telegram import notices, patience
+from bot.channels.telegram import notices, retry
 from bot.channels.telegram.channel import TelegramChannel
-from bot.config import Settings
-from bot.operations.crew import Crew
-from bot.reply import Reply
+from bot.messages import Reply
+from bot.operations.tasks import Crew
+from bot.settings.config import Settings
 from storage.database import open_store
 from storage.encryption.cipher import Cipher
-from tests.bot_api import BotApi
+from tests.support.bot_api import BotApi
 
 
 class Script:
@@ -61,7 +61,7 @@ class Running:
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
-    monkeypatch.setattr(patience, "FIRST_SECONDS", 0.01)
+    monkeypatch.setattr(retry, "FIRST_SECONDS", 0.01)
     monkeypatch.setattr(notices, "LOOK_SECONDS", 0.01)
 
 

@@ -7,11 +7,11 @@ from sqlalchemy import select
 from sqlalchemy.exc import OperationalError
 
 from bot.channels.telegram import channel
-from bot.reply import Notice, Reply
+from bot.messages import Notice, Reply
 from storage.messaging import inbox
 from storage.tables import inbox as tables
-from tests.bot_api import until
-from tests.bot_api_rules import ApiError, bad_request, too_many_requests
+from tests.support.bot_api import until
+from tests.support.bot_api_rules import ApiError, bad_request, too_many_requests
 
 
 def notice(chat, text="Alert"):

@@ -3,8 +3,8 @@ import asyncio
 import pytest
 
 from bot.channels.telegram.pacing import Pacer
-from bot.reply import Notice, Reply
-from tests.bot_api import BotApi, until
+from bot.messages import Notice, Reply
+from tests.support.bot_api import BotApi, until
 
 
 @pytest.fixture

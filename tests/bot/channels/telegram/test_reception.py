@@ -10,8 +10,8 @@ from bot.channels.telegram import polling, webhook
 from storage.errors import Refusal
 from storage.messaging import inbox
 from tests.bot.channels.telegram.conftest import Script
-from tests.bot_api import until
-from tests.bot_api_rules import ApiError
+from tests.support.bot_api import until
+from tests.support.bot_api_rules import ApiError
 
 HOOK = "https://bot.example.edu/hook"
 

@@ -5,8 +5,8 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 
 from bot.channels.web.routes import Persona, add_web_chat
-from tests.campus import WEAK
-from tests.web_client import web_client
+from tests.support.campus import WEAK
+from tests.support.web_client import web_client
 
 PEOPLE = {"student": WEAK, "teacher": "T1", "advisor": "A1"}
 

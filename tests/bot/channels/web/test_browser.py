@@ -3,8 +3,8 @@ from playwright.async_api import expect
 
 from bot.channels.web.words import page_words
 from storage.accounts import linking
-from tests.browser import PHONE, answered, ask, chromium
-from tests.campus import WEAK
+from tests.support.browser import PHONE, answered, ask, chromium
+from tests.support.campus import WEAK
 
 pytestmark = pytest.mark.browser
 

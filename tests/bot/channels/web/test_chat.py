@@ -9,7 +9,7 @@ from bot.channels.web.routes import STATIC
 from bot.channels.web.words import page_words
 from storage.messaging import outbox
 from tests.bot.channels.web.conftest import PEOPLE
-from tests.campus import WEAK
+from tests.support.campus import WEAK
 
 CALLS = ("page", "message", "notices", "seen", "logout")
 

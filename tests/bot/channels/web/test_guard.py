@@ -5,7 +5,7 @@ from aiohttp.test_utils import make_mocked_request
 from pydantic import ValidationError
 
 from bot.channels.web import guard
-from bot.channels.web.settings import Web
+from bot.settings.web import Web
 
 PROXIED = Web(trusted_proxies=("127.0.0.1", "10.0.0.0/8"))
 

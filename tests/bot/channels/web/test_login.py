@@ -2,11 +2,11 @@ import time
 
 import pytest
 
-from bot.access.chat import GUESSES_PER_ORIGIN
+from bot.accounts.chat import GUESSES_PER_ORIGIN
 from bot.channels.web import cookie
-from bot.channels.web.settings import Web
+from bot.settings.web import Web
 from storage.accounts import linking
-from tests.campus import WEAK
+from tests.support.campus import WEAK
 
 WRONG = "/start " + "a" * linking.CODE_LENGTH
 

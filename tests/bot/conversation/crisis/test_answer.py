@@ -3,8 +3,8 @@
 import pytest
 
 from bot.conversation.crisis.check import CrisisCheck
-from bot.reply import Incoming
-from tests.campus import WEAK
+from bot.messages import Incoming
+from tests.support.campus import WEAK
 
 CONTACT = "Counselling {24h}: 555 0100"
 CRISIS = "i want to kill myself"

@@ -3,9 +3,9 @@ import pytest
 from sqlalchemy import event
 
 from bot.app import running
-from bot.channels.telegram import patience
-from tests.bot_api import BotApi, until
-from tests.serving import configure
+from bot.channels.telegram import retry
+from tests.support.bot_api import BotApi, until
+from tests.support.serving import configure
 
 CONTACT = "Counselling: 555 0100"
 CRISIS = "i want to kill myself"
@@ -13,7 +13,7 @@ CRISIS = "i want to kill myself"
 
 @pytest.fixture
 async def api(monkeypatch):
-    monkeypatch.setattr(patience, "FIRST_SECONDS", 0.01)
+    monkeypatch.setattr(retry, "FIRST_SECONDS", 0.01)
     async with BotApi() as api:
         monkeypatch.setenv("COURSEWISE_TELEGRAM_TOKEN", api.token)
         yield api

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.campus import WEAK
+from tests.support.campus import WEAK
 
 pytestmark = pytest.mark.model
 

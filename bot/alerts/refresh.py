@@ -1,0 +1,138 @@
+"""Brings the alerts in step with what a sync published, and queues what staff are to hear."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from bot.alerts.rules import Enrolment, Situation, at_risk_in_several, most_urgent, revised
+from bot.published import kinds
+from bot.published.cache import Edition, Shelf
+from bot.published.documents import Catalogue
+from bot.settings.config import Alerting, Settings
+from storage.accounts import privacy
+from storage.alerts import rounds
+from storage.alerts.follow_up import Alert
+from storage.alerts.rounds import Ledger, Revision
+from storage.database import Store
+
+Teachers = defaultdict[Enrolment, set[str]]
+
+
+@dataclass(frozen=True)
+class Picture:
+    risks: dict[Enrolment, float]
+    outcomes: dict[Enrolment, str] = field(default_factory=dict)
+    teachers: Teachers = field(default_factory=lambda: defaultdict(set))
+    urgent_for: Teachers = field(default_factory=lambda: defaultdict(set))
+    advisors: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by student
+    several: set[Enrolment] = field(default_factory=set)  # of advisees at risk in several courses
+
+
+async def refresh_alerts(store: Store, settings: Settings) -> int:
+    """Returns how many alerts are newly queued for teachers. Hold the sync lock."""
+    edition = await Shelf(store).latest()
+    catalogue = await edition.get(kinds.CATALOGUE)
+    basis = json.dumps([edition.versions, settings.alerts.model_dump()], sort_keys=True)
+    if catalogue is None or basis == await rounds.latest_basis(store):
+        return 0
+    policy = settings.alerts
+    picture = Picture(await _risks(edition, catalogue, await privacy.opted_out(store)))
+    await _add_students(picture, edition, await rounds.students_flagged(store), policy)
+    await _add_teachers(picture, edition, policy)
+    revisions = await rounds.settle(
+        store, basis, lambda ledger: list(_revisions(ledger, picture, catalogue, policy))
+    )
+    return sum(event in ("raised", "risen") for each in revisions for *_, event in each.tell)
+
+
+async def _risks(
+    edition: Edition, catalogue: Catalogue, opted_out: set[str]
+) -> dict[Enrolment, float]:
+    risks: dict[Enrolment, float] = {}
+    student_ids = sorted(set(await edition.keys(kinds.FORECASTS)) - opted_out)
+    for start in range(0, len(student_ids), 2000):
+        batch = await edition.many(kinds.FORECASTS, student_ids[start : start + 2000])
+        risks |= {
+            Enrolment(student_id, forecast.course_id, forecast.term): forecast.fail_risk
+            for student_id, forecasts in batch.items()
+            for forecast in forecasts.enrolments
+            if forecast.term and catalogue.has_begun(forecast.term)
+        }
+    return risks
+
+
+async def _add_students(
+    picture: Picture, edition: Edition, flagged: set[str], policy: Alerting
+) -> None:
+    risks = picture.risks
+    worrying = {each.student_id for each, risk in risks.items() if risk >= policy.threshold}
+    for student in (await edition.many(kinds.STUDENT, sorted(worrying | flagged))).values():
+        outcomes = {
+            Enrolment(student.student_id, each.course_id, each.term): each.outcome
+            for each in student.first_sittings.values()
+        }
+        sitting = [each for each, outcome in outcomes.items() if outcome == "in_progress"]
+        if not student.active:
+            outcomes |= dict.fromkeys(sitting, "withdrawn")
+        elif student.advisors:
+            several = at_risk_in_several({e: risks[e] for e in sitting if e in risks}, policy)
+            picture.several.update(several)
+        picture.advisors[student.student_id] = student.advisors
+        picture.outcomes.update(outcomes)
+
+
+async def _add_teachers(picture: Picture, edition: Edition, policy: Alerting) -> None:
+    for teacher in (await edition.many(kinds.TEACHER, await edition.keys(kinds.TEACHER))).values():
+        seats = (seat for seat in teacher.seats if seat.outcome == "in_progress")
+        sitting = [Enrolment(seat.student_id, seat.course_id, seat.term) for seat in seats]
+        for seat in sitting:
+            picture.teachers[seat].add(teacher.staff_id)
+        for seat in most_urgent(sitting, picture.risks, policy):
+            picture.urgent_for[seat].add(teacher.staff_id)
+
+
+def _by_enrolment(alerts: list[Alert], catalogue: Catalogue) -> dict[Enrolment, Alert]:
+    """Under today's course codes, so that an alert follows a course that is renumbered."""
+    known = {Enrolment(*a.enrolment): a for a in alerts}
+    courses = catalogue.courses
+    renamed = {old: id_ for id_, entry in courses.items() for old in entry.other_names}
+    for former in [each for each in known if each.course_id not in courses]:
+        now = former._replace(course_id=renamed.get(former.course_id, former.course_id))
+        if now not in known:
+            known[now] = known.pop(former)
+    return known
+
+
+def _revisions(
+    ledger: Ledger, picture: Picture, catalogue: Catalogue, policy: Alerting
+) -> Iterator[Revision]:
+    known = _by_enrolment(ledger.alerts, catalogue)
+    told = {(id_, a.student_id, a.term) for a in ledger.alerts for id_ in a.advisors_told}
+    for enrolment in sorted(known.keys() | picture.urgent_for.keys() | picture.several):
+        before = known.get(enrolment) or Alert(0, *enrolment)
+        advisors = picture.advisors.get(enrolment.student_id, ())
+        situation = Situation(
+            outcome=picture.outcomes.get(enrolment),
+            risk=picture.risks.get(enrolment),
+            teachers=picture.teachers[enrolment],
+            urgent_for=picture.urgent_for[enrolment],
+            one_of_several=enrolment in picture.several,
+            unheard={id_ for id_ in before.teachers if (id_, before.id) in ledger.unannounced},
+        )
+        after, events = revised(replace(before, course_id=enrolment.course_id), situation, policy)
+        tell = [("teacher", id_, event) for id_, event in events.items()]
+        risen = 0 < before.announced_risk < after.announced_risk
+        if after.state == "referred":
+            tell += [
+                ("advisor", id_, "referred") for id_ in advisors if id_ not in after.referred_to
+            ]
+            if after.ending and after.ending != before.ending:
+                tell += [("advisor", id_, "graded") for id_ in advisors]
+            after = replace(after, referred_to=list(advisors))
+        for id_ in advisors if after.is_open and situation.one_of_several else ():
+            if risen or (id_, after.student_id, after.term) not in told:
+                tell.append(("advisor", id_, "several"))
+                after = replace(after, advisors_told=sorted({*after.advisors_told, id_}))
+        if after != before or tell:
+            yield Revision(after, tuple(tell))

@@ -1,0 +1,88 @@
+import asyncio
+import json
+import sys
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bot.cli.context import settings_of
+from bot.cli.people import role_named
+from bot.messages import Reply
+from bot.settings.config import Settings
+from storage.encryption.key_check import cipher_for
+from storage.errors import Refusal
+
+commands = typer.Typer()
+
+
+@commands.command()
+def ask(
+    context: typer.Context,
+    text: Annotated[
+        list[str], typer.Argument(help="The message; - reads one per line from stdin.")
+    ],
+    as_: Annotated[str, typer.Option("--as", metavar="ROLE:ID", help="Whose rights to use.")],
+    as_json: Annotated[bool, typer.Option("--json", help="One JSON line per message.")] = False,
+    language: Annotated[str | None, typer.Option(help="en, zh-Hans or zh-Hant.")] = None,
+    files: Annotated[
+        Path | None, typer.Option(help="Where charts go (default: a new temporary folder).")
+    ] = None,
+) -> None:
+    """Answer a chat message as that person would see it."""
+    role, _, person_id = as_.partition(":")
+    if not person_id:
+        raise Refusal("--as takes a role and an id, such as --as student:20260001.")
+    messages = (line for line in sys.stdin if line.strip()) if text == ["-"] else [" ".join(text)]
+    printer = _Printer(as_json, files)
+    asyncio.run(
+        _ask(settings_of(context), role_named(role), person_id, messages, language, printer)
+    )
+
+
+class _Printer:
+    def __init__(self, as_json: bool, folder: Path | None) -> None:
+        self._as_json, self._folder, self._saved = as_json, folder, 0
+
+    def show(self, reply: Reply) -> None:
+        paths = [str(self._save(file.name, file.content)) for file in reply.files]
+        if self._as_json:
+            fields = {"command": reply.command, "status": reply.status, "text": reply.text}
+            fields |= {"verdict": reply.verdict} if reply.verdict else {}
+            buttons = [vars(button) for button in reply.buttons]
+            line = json.dumps({**fields, "buttons": buttons, "files": paths}, ensure_ascii=False)
+            print(line, flush=True)
+        else:
+            offers = [f"[{button.label}] {button.send}" for button in reply.buttons]
+            print(reply.text, *offers, *paths, "", sep="\n", flush=True)
+
+    def _save(self, name: str, content: bytes) -> Path:
+        self._folder = self._folder or Path(tempfile.mkdtemp(prefix="coursewise-"))
+        self._folder.mkdir(parents=True, exist_ok=True)
+        self._saved += 1
+        path = self._folder / f"{self._saved}-{name}"
+        path.write_bytes(content)
+        return path
+
+
+async def _ask(
+    settings: Settings,
+    role: str,
+    person_id: str,
+    messages: Iterable[str],
+    language: str | None,
+    printer: _Printer,
+) -> None:
+    from bot.access import Gate
+    from bot.conversation.service import Conversation
+    from bot.sync.upgrading import open_published
+
+    async with open_published(settings) as store:
+        cipher = await cipher_for(store, settings.path(settings.storage.key_file))
+        conversation = Conversation(Gate(store, cipher, settings, logs_looks=False))
+        for message in messages:
+            printer.show(await conversation.respond_as(role, person_id, message, language=language))
+        if warning := conversation.language_model.warning:
+            print(warning, file=sys.stderr)

@@ -1,0 +1,65 @@
+"""`backtest`: every method on this university's own past terms."""
+
+import asyncio
+import json
+from dataclasses import asdict
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bot.cli.context import messages, settings_of
+from bot.cli.sync import progress_bar
+
+commands = typer.Typer()
+
+
+class Method(StrEnum):
+    AUTO = "auto"
+    BLEND = "blend"
+    EFFECTS = "effects"
+    OWN_MEAN = "own-mean"
+    SPCA = "spca"
+    SPCA_NO_COURSES = "spca-no-courses"
+    KMEANS_BP = "kmeans-bp"
+    BP = "bp"
+
+
+@commands.command()
+def backtest(
+    context: typer.Context,
+    as_json: Annotated[bool, typer.Option("--json", help="Print every measure as JSON.")] = False,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.html", dir_okay=False, help="Also write a page with plots."),
+    ] = None,
+    terms: Annotated[int, typer.Option(min=1, help="How many of the last closed terms.")] = 3,
+    method: Annotated[
+        list[Method] | None, typer.Option(help="Only this method; may be repeated.")
+    ] = None,
+    group: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN",
+            help="Audit by this column of the students or activity file; may be repeated.",
+        ),
+    ] = None,
+) -> None:
+    """Score every method on this university's own past terms."""
+    settings = settings_of(context)
+    if report and not report.parent.is_dir():
+        raise typer.BadParameter(f"there is no folder {report.parent}", param_hint="--report")
+    methods = [each.value for each in dict.fromkeys(method or Method)]
+    with progress_bar() as progress:
+        from bot.cli.backtest import page, tables, trial
+
+        run = asyncio.run(trial.run(settings, methods, terms, group or [], progress))
+    if as_json:
+        figures = {name: each for name, each in asdict(run.result).items() if name != "trees"}
+        print(json.dumps(figures, ensure_ascii=False, allow_nan=False))
+    else:
+        print(tables.as_text(run))
+    if report:
+        report.write_text(page.html(run, settings.university.font), encoding="utf-8")
+        messages.print(f"Wrote {report}.")

@@ -1,0 +1,68 @@
+"""Runs a backtest on the stored records."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from bot.settings.config import Settings
+from bot.sync.progress import Progress
+from bot.sync.university import load_records, university_of
+from engine.forecast.evaluation.backtest import Backtest, backtest
+from storage.database import open_store
+from storage.errors import Refusal
+from storage.records.loading import Records
+
+TIDY = ("student_id", "name", "program", "cohort", "class", "status", "left_as", "advisor_id")
+MOST_GROUPS = 20  # a column with more values, such as an address, is audited only when named
+
+
+@dataclass(frozen=True)
+class Trial:
+    university: str
+    result: Backtest
+    titles: dict[str, str]
+    mirror: float | None  # where low is good, the engine's marks are this less the real ones
+
+
+async def run(
+    settings: Settings, methods: Sequence[str], terms: int, named: list[str], progress: Progress
+) -> Trial:
+    progress("Reading the records", 0.0)
+    async with open_store(settings.store_url) as store:
+        records = await load_records(store, settings)
+    university, scale = university_of(records, settings), records.scale
+    result = backtest(
+        university,
+        methods,
+        terms=terms,
+        groups=_groups(records, named),
+        activity_columns=settings.forecast.activity_columns,
+        seed=settings.forecast.seed,
+        progress=progress,
+    )
+    if result is None:
+        raise Refusal(
+            "A backtest needs marks in two closed terms, one to learn from and one to test on. "
+            "Sync an earlier term's grades."
+        )
+    mirror = scale.min + scale.max if scale.low_is_good else None
+    return Trial(settings.university.name, result, university.courses.title.to_dict(), mirror)
+
+
+def _groups(records: Records, named: list[str]) -> dict[str, pd.Series]:
+    """Those named, and every kept column of the students file that has few values."""
+    students = records.students.set_index("student_id")
+    activity = records.activity.drop(columns="term")
+    latest = activity.mask(activity == "").groupby("student_id").last()
+    columns = dict(latest.items()) | dict(students.drop(columns="name").items())
+    spelled = {name.casefold(): name for name in columns}
+    if unknown := [name for name in named if name.casefold() not in spelled]:
+        raise Refusal(
+            f'--group: the store holds no column "{unknown[0]}". '
+            f"The columns are {', '.join(sorted(columns))}. To keep another, name it in "
+            "`keep_columns` under [exports] and sync the file again."
+        )
+    few = [n for n in students if n not in TIDY and 1 < students[n].nunique() <= MOST_GROUPS]
+    chosen = [*(spelled[name.casefold()] for name in named), *few]
+    return {name: columns[name] for name in chosen if name != "program"}

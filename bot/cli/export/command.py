@@ -1,0 +1,108 @@
+"""`export`: the operator's tables, which are not suppressed for small groups."""
+
+import asyncio
+import sys
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from bot.cli.context import messages, settings_of
+from bot.published.cache import Shelf, Superseded
+from bot.settings.config import Settings
+from engine.planning.results import MOST_ELECTIVES
+from storage.database import Store
+from storage.errors import Refusal
+from storage.importing.writing import write_csv
+
+commands = typer.Typer()
+Rows = Iterable[Sequence[object]]
+
+
+class Table(StrEnum):
+    GRADES = "grades"
+    STANDING = "standing"
+    FORECASTS = "forecasts"
+    ALERTS = "alerts"
+    ELECTIVES = "electives"
+    EFFECTS = "effects"
+    ASSOCIATIONS = "associations"
+    RULES = "rules"
+
+
+COLUMNS = {
+    Table.GRADES: "student_id term course_id credits grade outcome",
+    Table.STANDING: "student_id term term_average average core_average credits_earned percentile",
+    Table.FORECASTS: "student_id term course_id forecast low high fail_risk",
+    Table.ALERTS: "teacher_id student_id course_id fail_risk",
+    Table.ELECTIVES: "student_id term course_id pr_change",
+    Table.EFFECTS: "program course_id students effect low high verdict placebo",
+    Table.ASSOCIATIONS: (
+        "program earlier later students correlation adjusted verdict through prerequisite"
+    ),
+    Table.RULES: "program antecedent consequent students support confidence lift",
+}
+
+
+@commands.command()
+def export(
+    context: typer.Context,
+    table: Table,
+    count: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            max=MOST_ELECTIVES,
+            help="For electives: courses in a bundle (default: 2, within a full load).",
+        ),
+    ] = None,
+) -> None:
+    """Print a table as UTF-8 CSV."""
+    rows = asyncio.run(read_table(settings_of(context), table, count))
+    write_csv(sys.stdout, COLUMNS[table].split(), rows)
+
+
+async def read_table(settings: Settings, table: Table, count: int | None = None) -> Rows:
+    from bot.sync.upgrading import open_published
+
+    async with open_published(settings) as store:
+        if table in (Table.GRADES, Table.STANDING):
+            return await _from_records(store, settings, table)
+        while True:
+            try:
+                return await _from_models(store, settings, table, count)
+            except Superseded:
+                continue
+
+
+async def _from_records(store: Store, settings: Settings, table: Table) -> Rows:
+    from bot.cli.export import record_tables
+    from bot.sync.university import load_records
+
+    rows = record_tables.grades if table == Table.GRADES else record_tables.standing
+    return rows(await load_records(store, settings), settings, COLUMNS[table].split())
+
+
+async def _from_models(store: Store, settings: Settings, table: Table, count: int | None) -> Rows:
+    from bot.cli.export.model_tables import ModelTables
+    from bot.published import kinds
+    from storage import publishing
+
+    edition = await Shelf(store).latest()
+    catalogue = await edition.get(kinds.CATALOGUE)
+    if catalogue is None:
+        raise Refusal("Nothing is published yet. Run `coursewise sync FILE` first.")
+    stale = len({each.fingerprint for each in (await publishing.current(store)).values()}) > 1
+    if "models" not in edition.versions:
+        messages.print("No models are trained yet. Run `coursewise sync` to train them.")
+    elif stale:
+        messages.print("The models are older than the records. Run `coursewise sync` to retrain.")
+    tables = ModelTables(store, settings, edition, catalogue)
+    if table == Table.ELECTIVES:
+        rows: Rows = await tables.electives(count, stale)
+    else:
+        rows = await getattr(tables, table)()
+    if (await Shelf(store).latest()).versions != edition.versions:
+        raise Superseded
+    return rows

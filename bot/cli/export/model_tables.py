@@ -1,0 +1,154 @@
+"""The operator's tables that come from the published models. Free of heavy imports."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import TypeVar
+
+from bot.access.student import still_enrolled
+from bot.published import kinds
+from bot.published.cache import Edition, Kind
+from bot.published.documents import Catalogue
+from bot.published.planning import risks_of
+from bot.settings.config import Settings
+from engine.associations.results import Associations
+from engine.electives.advice import advise
+from engine.planning.results import PlanRequest
+from storage.accounts.privacy import opted_out
+from storage.alerts.follow_up import open_alerts
+from storage.database import Store
+
+T = TypeVar("T")
+Row = tuple[object, ...]
+DIGITS = 4
+
+
+@dataclass(frozen=True)
+class ModelTables:
+    store: Store
+    settings: Settings
+    edition: Edition
+    catalogue: Catalogue
+
+    async def forecasts(self) -> list[Row]:
+        current, withheld = await self._current_codes(), await opted_out(self.store)
+        rows: list[Row] = []
+        for student_id, found in (await self._every(kinds.FORECASTS)).items():
+            for each in found.enrolments if student_id not in withheld else ():
+                if code := current.get((student_id, each.term or "", each.course_id)):
+                    grade, *ends = map(self.catalogue.shown, (each.grade, each.low, each.high))
+                    figures = _rounded(grade, *sorted(ends), each.fail_risk)
+                    rows.append((student_id, each.term, code, *figures))
+        return rows
+
+    async def alerts(self) -> list[Row]:
+        codes = await self._current_codes()
+        return [
+            (
+                teacher_id,
+                alert.student_id,
+                codes.get((alert.student_id, alert.term, alert.course_id), alert.course_id),
+                *_rounded(alert.fail_risk),
+            )
+            for alert in await open_alerts(self.store)
+            for teacher_id in alert.teachers
+        ]
+
+    async def electives(self, count: int | None, records_are_newer: bool) -> list[Row]:
+        programs, positions = await self._every(kinds.ELECTIVES), await self._every(kinds.POSITION)
+        outlooks, withheld = await self._every(kinds.OUTLOOK), await opted_out(self.store)
+        ids, rows = list(positions), list[Row]()
+        for start in range(0, len(ids), 2000):
+            batch = ids[start : start + 2000]
+            students = await self.edition.many(kinds.STUDENT, batch)
+            forecasts = await self.edition.many(kinds.FORECASTS, batch)
+            forms = await self.edition.many(kinds.FORM, batch)
+            for student_id, student in sorted(students.items()):
+                if not student.active or student.program not in programs:
+                    continue
+                passed = [a.course_id for a in student.attempts if a.outcome == "passed"]
+                request = PlanRequest(
+                    count,
+                    excluded=tuple(passed) if records_are_newer else (),
+                    most_credits=self.settings.planning.max_credits,
+                )
+                enrolled = still_enrolled(student, forecasts.get(student_id))
+                risks = risks_of(
+                    None if student_id in withheld else enrolled,
+                    forms.get(student_id),
+                    outlooks,
+                    self.catalogue.scale.of(student.program),
+                    self.settings.alerts.threshold,
+                )
+                advice = advise(programs[student.program], positions[student_id], request, risks)
+                for best in () if advice.term.has_enough else advice.bundles[:1]:
+                    change = _rounded(best.change.points if best.change else None)
+                    term = self.catalogue.coming_term
+                    rows += [(student_id, term, course, *change) for course in best.courses]
+        return rows
+
+    async def effects(self) -> list[Row]:
+        rows: list[Row] = []
+        for each in await self.edition.get(kinds.EFFECTS) or ():
+            figures = _rounded(each.effect, each.low, each.high)
+            if self.catalogue.low_is_good:
+                effect, low, high = (None if value is None else 0 - value for value in figures)
+                figures = effect, high, low
+            judged = each.verdict, *_rounded(each.placebo)
+            rows.append((each.program, each.course_id, each.students, *figures, *judged))
+        return rows
+
+    async def associations(self) -> Iterator[Row]:
+        return (
+            (
+                program.program,
+                link.earlier,
+                link.later,
+                link.students,
+                *_rounded(link.correlation, link.adjusted),
+                link.verdict,
+                link.through,
+                program.requirement(link.earlier, link.later),
+            )
+            for program in await self._latest_associations()
+            for link in program.links
+        )
+
+    async def rules(self) -> Iterator[Row]:
+        return (
+            (
+                program.program,
+                "; ".join(f"{course_id}={band}" for course_id, band in rule.antecedent),
+                f"{rule.course_id}={rule.band}",
+                rule.students,
+                *_rounded(rule.support, rule.confidence, rule.lift),
+            )
+            for program in await self._latest_associations()
+            for rule in program.rules
+        )
+
+    async def _latest_associations(self) -> Iterable[Associations]:
+        """What the chat holds back, the operator gets."""
+        settlement = await self.edition.get(kinds.SETTLEMENT)
+        if not (settlement and settlement.holds_back):
+            return (await self._every(kinds.ASSOCIATIONS)).values()
+        from bot.sync.publish.associations import associations_of
+        from bot.sync.university import load_university
+
+        university = await load_university(self.store, self.settings)
+        return associations_of(university, self.settings).values()
+
+    async def _current_codes(self) -> dict[tuple[str, str, str], str]:
+        """The imported course code of each current enrolment, by student, term and course."""
+        enrolments = await self.edition.get(kinds.ENROLMENTS)
+        begun = set(filter(self.catalogue.has_begun, self.catalogue.terms))
+        rows = enrolments.rows if enrolments else ()
+        return {row[:3]: row[3] for row in rows if row[1] in begun}
+
+    async def _every(self, kind: Kind[T]) -> dict[str, T]:
+        keys = await self.edition.keys(kind)
+        found = await self.edition.many(kind, keys)
+        return {key: found[key] for key in keys}
+
+
+def _rounded(*values: float | None) -> tuple[float | None, ...]:
+    return tuple(None if value is None else round(value, DIGITS) + 0.0 for value in values)

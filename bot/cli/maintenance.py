@@ -1,0 +1,92 @@
+"""Checking, backing up and restoring an installation."""
+
+import asyncio
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bot.cli.context import messages, settings_of
+from bot.settings.config import Settings
+from storage.accounts import privacy
+from storage.database import open_store
+from storage.encryption.key_check import drop_sealed, key_fits
+from storage.errors import Refusal
+from storage.records import traits
+
+commands = typer.Typer()
+File = Annotated[Path, typer.Argument(metavar="FILE")]
+
+
+@commands.command()
+def doctor(context: typer.Context) -> None:
+    """Check the config, the store, the models and the token."""
+    if failed := asyncio.run(_doctor(context.obj)):
+        raise Refusal(f"Not in order: {', '.join(failed)}. Each FAIL line says how to mend it.")
+
+
+@commands.command()
+def backup(context: typer.Context, file: File) -> None:
+    """Write a consistent copy of the store, also while the bot runs."""
+    from bot.operations.backups import back_up
+
+    messages.print("\n".join(asyncio.run(back_up(settings_of(context), file))))
+
+
+@commands.command()
+def restore(context: typer.Context, file: File) -> None:
+    """Go back to a backup. Revocations, erasures, opt-outs and ended reach stay in force."""
+    from bot.operations import backups
+
+    messages.print("\n".join(asyncio.run(backups.restore(settings_of(context), file))))
+
+
+@commands.command()
+def erase_columns(
+    context: typer.Context,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+) -> None:
+    """Erase the stored columns of students files that `keep_columns` does not name."""
+    messages.print(asyncio.run(_erase_columns(settings_of(context), yes)))
+
+
+@commands.command()
+def lost_key(
+    context: typer.Context,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+) -> None:
+    """Go on without a lost key: unlink everybody and drop the notes on alerts."""
+    asyncio.run(_lost_key(settings_of(context), yes))
+    messages.print("What the lost key encrypted is gone. Run `coursewise invite` for new codes.")
+
+
+async def _doctor(config: Path) -> list[str]:
+    from bot.operations.doctor import examine
+
+    failed = []
+    async for finding in examine(config):
+        typer.echo(f"{finding.verdict:<5}{finding.subject:<8}{finding.words}")
+        if finding.verdict == "FAIL":
+            failed.append(finding.subject)
+    return failed
+
+
+async def _erase_columns(settings: Settings, sure: bool) -> str:
+    async with open_store(settings.store_url) as store, store.lock("sync"):
+        if names := await traits.unnamed(store, settings.exports):
+            if not sure:
+                typer.confirm(f"Erase {', '.join(names)} for good?", abort=True, err=True)
+            await traits.erase(store, names)
+        await privacy.empty_log(store)
+    if not names:
+        return "The store holds no column that `keep_columns` does not name."
+    return f"Erased: {', '.join(names)}. Export files and earlier backups are yours to clear."
+
+
+async def _lost_key(settings: Settings, sure: bool) -> None:
+    async with open_store(settings.store_url) as store:
+        if await key_fits(store, settings.path(settings.storage.key_file)):
+            raise Refusal("The store's key is not lost, so nothing was changed.")
+        if not sure:
+            typer.confirm("Unlink everybody and drop all notes on alerts?", abort=True, err=True)
+        await drop_sealed(store)

@@ -1,0 +1,159 @@
+"""Linking, consent, help, language and /forget: the commands that need no records."""
+
+from dataclasses import replace
+
+from bot.accounts.chat import Chat
+from bot.conversation import confirmations
+from bot.conversation.commands import commands_for, summary_of
+from bot.conversation.request import Request
+from bot.conversation.text.formatting import button, lines
+from bot.conversation.text.translation import LANGUAGES, N_, _, speaking
+from bot.conversation.understanding.language import language_named, spoken
+from bot.messages import Button, Reply
+
+WELCOMES = {
+    "student": N_("Hi! I can tell you how your courses are likely to go, and what to take next."),
+    "teacher": N_("Welcome. I'll tell you which of your students may need help, while it counts."),
+    "advisor": N_("Welcome. I can show how your advisees are doing, and how courses are linked."),
+}
+EXAMPLES = {
+    "student": N_("Just ask, like “will I pass?” or “what should I take next term?”"),
+    "teacher": N_("Just ask, like “who is struggling?”"),
+    "advisor": N_("Just ask, like “who is at risk?” or “which courses belong together?”"),
+}
+FIRST_STEPS = {
+    "student": ("me", "forecast", "electives"),
+    "teacher": ("atrisk", "alerts"),
+    "advisor": ("atrisk", "student", "clusters"),
+}
+
+
+async def start(request: Request, chat: Chat) -> Reply:
+    outcome = await chat.redeem(request.words) if request.words else None
+    if outcome == "locked_out":
+        return Reply(_("Too many wrong codes. Please try again in 15 minutes."), "denied")
+    if outcome == "wrong":
+        text = _("That code is wrong, used or expired. Ask your university for a new one.")
+        return Reply(text, "denied")
+    if outcome == "taken":
+        text = lines(
+            _("That code is not for the person linked to this chat, so I have not used it."),
+            _("Each person needs a Telegram account of their own. Open your link there."),
+            _("If both codes are yours, ask your university to record you as one person."),
+        )
+        return Reply(text, "denied")
+    return replace(not_ready(chat), status="ok") if not chat.consented else _welcome(chat)
+
+
+async def consent(request: Request, chat: Chat) -> Reply:
+    if not chat.roles:
+        return not_ready(chat)
+    await chat.consent()
+    return _welcome(chat)
+
+
+def not_ready(chat: Chat) -> Reply:
+    """What a chat hears until it has linked and agreed."""
+    if not chat.roles:
+        text = lines(
+            _("I'm Coursewise, your university's course adviser."),
+            _("This chat is closed, because its codes may belong to two different people.")
+            if chat.disputed
+            else None,
+            _("To begin, send me the one-time code that your university gave you."),
+        )
+        return Reply(text, "denied", (button(_("Language"), "/language"),), menu=menu(chat))
+    if chat.channel == "telegram":
+        text = _(
+            "Bot chats are not end-to-end encrypted, so Telegram can read what we say here, "
+            "grades included. Do you agree to get your information this way?"
+        )
+    else:
+        text = _(
+            "Answers here include grades, and this browser stays signed in until you log out. "
+            "Do you agree to get your information this way?"
+        )
+    buttons = (button(_("I agree"), "/consent"), button(_("No, unlink me"), "/forget ask"))
+    return Reply(lines(_("Your code worked. One thing first."), text), "denied", buttons)
+
+
+async def help_(request: Request, chat: Chat) -> Reply:
+    if not chat.consented:
+        return replace(not_ready(chat), status="ok")
+    text = lines(
+        _("Here is what I can do."),
+        *(f"/{name} – {summary}" for name, summary in menu(chat) if name != "help"),
+        f"/forget – {_('Unlink this chat at once')}",
+        "",
+        _(EXAMPLES[_main_role(chat)]),
+    )
+    return Reply(text, buttons=first_steps(chat))
+
+
+async def language(request: Request, chat: Chat) -> Reply:
+    wish = request.words.lower()
+    chosen = language_named(wish)
+    if chosen:
+        await chat.remember(replace(chat.state, chosen_language=chosen))
+        with speaking(chosen):
+            text = _("I'll answer in {language}.", language=LANGUAGES[chosen])
+            return Reply(text, buttons=first_steps(chat), menu=menu(chat))
+    if wish == "auto":
+        await chat.remember(replace(chat.state, chosen_language=None, written_language=None))
+        with speaking(spoken(chat.state, "en")):
+            text = _("I'll follow your device's language.")
+            return Reply(text, buttons=first_steps(chat), menu=menu(chat))
+    buttons = [button(name, f"/language {tag}") for tag, name in LANGUAGES.items()]
+    buttons.append(button(_("Follow my device"), "/language auto"))
+    return Reply(_("Which language would you like?"), "unclear" if wish else "ok", tuple(buttons))
+
+
+async def forget(request: Request, chat: Chat) -> Reply:
+    if request.words and (chat.roles or chat.disputed) and not confirmations.is_confirmed(request):
+        text = _(
+            "Unlink this chat and erase what I remember of it? You'd need a new code to return."
+        )
+        yes = await confirmations.offer(chat, _("Yes, unlink"), Request("forget", "ask"))
+        return Reply(text, buttons=(yes, button(_("Cancel"), "/help")))
+    was_linked = bool(chat.roles)
+    await chat.forget()
+    text = lines(
+        _("Done. This chat is unlinked, and what I remembered of it is erased."),
+        _("Your unused codes no longer work.") if was_linked else None,
+        _("To remove the messages above, clear this chat's history in Telegram.")
+        if chat.channel == "telegram"
+        else None,
+        _("The university's own records are unchanged; ask the registrar about those."),
+    )
+    return Reply(text, menu=menu(chat))
+
+
+def menu(chat: Chat) -> tuple[tuple[str, str], ...]:
+    """/forget is left out, since it acts at once and a menu is easy to hit by mistake."""
+    names = commands_for(frozenset(chat.roles)) if chat.consented else ["start", "privacy"]
+    return tuple((name, _(summary_of(name))) for name in [*names, "language", "help"])
+
+
+def first_steps(chat: Chat) -> tuple[Button, ...]:
+    roles = chat.roles if chat.consented else {}
+    names = dict.fromkeys(name for role in roles for name in FIRST_STEPS[role])
+    return tuple(button(_(summary_of(name)), f"/{name}") for name in names)
+
+
+def _main_role(chat: Chat) -> str:
+    return next(role for role in reversed(WELCOMES) if role in chat.roles)
+
+
+def _welcome(chat: Chat) -> Reply:
+    role = _main_role(chat)
+    text = lines(_(WELCOMES[role]), _(EXAMPLES[role]))
+    return Reply(text, buttons=first_steps(chat), menu=menu(chat))
+
+
+HANDLERS = {
+    "start": start,
+    "consent": consent,
+    "help": help_,
+    "language": language,
+    "forget": forget,
+}

@@ -1,0 +1,175 @@
+"""The one message that tells a teacher or an advisor all that has happened to their alerts."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from bot.access.advisor import Advisor
+from bot.access.staff import Case, Staff
+from bot.access.teacher import Teacher
+from bot.conversation.answers.alerts.answer import case_buttons, case_entry
+from bot.conversation.answers.at_risk.answer import student_entry
+from bot.conversation.text.formatting import button, lines, person
+from bot.conversation.text.translation import _, ngettext
+from bot.conversation.turn import Turn
+from bot.messages import Reply
+
+NAMED = 20
+CASE_BUTTONS = 6
+
+
+async def digest(turn: Turn, view: Staff, events: Sequence[tuple[str, int]]) -> Reply | None:
+    """None where nothing is left to tell: the alerts have ended or are out of reach now."""
+    happened = defaultdict(set)
+    for event, alert_id in events:
+        happened[event].add(alert_id)
+    cases = await view.cases()
+
+    def those(*kinds: str, still_open: bool) -> list[Case]:
+        ids = {id_ for kind in kinds for id_ in happened[kind]}
+        return [c for c in cases if c.alert.id in ids and c.alert.is_open == still_open]
+
+    urgent = [case for case in those("raised", "risen", still_open=True) if not case.alert.ending]
+    urgent += [c for c in those("referred", still_open=True) if c.alert.state == "referred"]
+    waiting = [c for c in those("graded", still_open=True) if c.alert.ending and c not in urgent]
+    recalled = [
+        case
+        for case in those("recalled", still_open=True)
+        if case.alert.state != "referred" and case.alert.id not in happened["referred"]
+    ]
+    graded, closed = those("graded", still_open=False), those("closed", still_open=False)
+    graded = [case for case in graded if case.alert.ending not in (None, "eased")]
+    several = {case.alert.student_id for case in those("several", still_open=True)}
+    first = len(urgent) == sum(case.alert.is_open for case in cases)
+    parts = [
+        _urgent(turn, view, urgent, risen=not happened["raised"], first=first),
+        await _beyond_the_cap(turn, view, cases) if urgent and isinstance(view, Teacher) else None,
+        await _in_several_courses(turn, view, several) if isinstance(view, Advisor) else None,
+        _closed(turn, closed),
+        _recalled(turn, recalled),
+        _referrals_with_results(turn, waiting),
+        _results(turn, graded) if isinstance(view, Teacher) else None,
+    ]
+    if not any(parts):
+        return None
+    shown = urgent + graded + closed + waiting + recalled
+    await view.looked_at({case.alert.student_id for case in shown} | several)
+    buttons = (
+        *case_buttons(turn, (urgent + waiting)[:CASE_BUTTONS]),
+        button(_("All alerts"), "/alerts"),
+        button(_("Notifications"), "/alerts settings"),
+    )
+    return Reply("\n\n".join(filter(None, parts)), buttons=buttons, command="alerts")
+
+
+def _section(headline: str, entries: list[str]) -> str | None:
+    left = len(entries) - NAMED
+    more = _("…and {count} more.", count=left) if left > 0 else None
+    return lines(headline, *entries[:NAMED], more) if entries else None
+
+
+def _urgent(turn: Turn, view: Staff, cases: list[Case], risen: bool, first: bool) -> str | None:
+    count = len({case.alert.student_id for case in cases})
+    if isinstance(view, Advisor):
+        headline = ngettext(
+            "A teacher has referred {n} advisee to you.",
+            "Teachers have referred {n} advisees to you.",
+            count,
+        )
+    elif risen:
+        headline = ngettext(
+            "The risk has clearly risen for {n} of your students.",
+            "The risk has clearly risen for {n} of your students.",
+            count,
+        )
+    elif not first:
+        headline = ngettext(
+            "There is a new alert on {n} of your students.",
+            "There are new alerts on {n} of your students.",
+            count,
+        )
+    else:
+        headline = ngettext(
+            "{n} of your students is at risk of failing in {term}.",
+            "{n} of your students are at risk of failing in {term}.",
+            count,
+            term=turn.terms.terms(case.alert.term for case in cases),
+        )
+    return _section(headline, [case_entry(turn, case) for case in cases])
+
+
+async def _beyond_the_cap(turn: Turn, view: Teacher, cases: list[Case]) -> str | None:
+    at_risk = {each.student_id for each in await view.enrolled() if each.risk >= turn.threshold}
+    others = len(at_risk - {case.alert.student_id for case in cases})
+    if not others:
+        return None
+    return ngettext(
+        "{n} more is at risk, less urgently: /atrisk lists everyone.",
+        "{n} more are at risk, less urgently: /atrisk lists everyone.",
+        others,
+    )
+
+
+async def _in_several_courses(turn: Turn, view: Advisor, student_ids: set[str]) -> str | None:
+    courses = defaultdict(list)
+    for each in sorted(await view.enrolled(), key=lambda each: -each.risk):
+        if each.student_id in student_ids and each.risk >= turn.threshold:
+            courses[each.student_id].append(each)
+    entries = [student_entry(turn, found) for found in courses.values() if len(found) > 1]
+    headline = ngettext(
+        "{n} advisee is at risk in several courses.",
+        "{n} advisees are at risk in several courses.",
+        len(entries),
+    )
+    return _section(headline, entries)
+
+
+def _mention(turn: Turn, case: Case) -> str:
+    student = person(case.name, case.alert.student_id)
+    return f"• {student} · {turn.terms.title(case.alert.course_id)}"
+
+
+def _closed(turn: Turn, cases: list[Case]) -> str | None:
+    headline = ngettext(
+        "An advisor has closed {n} of your alerts.",
+        "Advisors have closed {n} of your alerts.",
+        len(cases),
+    )
+    return _section(headline, [_mention(turn, case) for case in cases])
+
+
+def _recalled(turn: Turn, cases: list[Case]) -> str | None:
+    headline = ngettext(
+        "A teacher has taken back {n} referral.",
+        "Teachers have taken back {n} referrals.",
+        len(cases),
+    )
+    return _section(headline, [_mention(turn, case) for case in cases])
+
+
+def _referrals_with_results(turn: Turn, cases: list[Case]) -> str | None:
+    headline = ngettext(
+        "The course has ended for {n} referral, which stays open until the advisor closes it.",
+        "The course has ended for {n} referrals, which stay open until the advisor closes them.",
+        len(cases),
+    )
+    return _section(headline, [case_entry(turn, case) for case in cases])
+
+
+def _results(turn: Turn, cases: list[Case]) -> str | None:
+    entries = [case_entry(turn, case) for case in cases]
+    endings = [case.alert.ending for case in cases]
+    if not {"passed", "failed"}.intersection(endings):
+        ungraded = ngettext(
+            "{n} alert has closed without a grade.",
+            "{n} alerts have closed without a grade.",
+            len(cases),
+        )
+        return _section(ungraded, entries)
+    headline = ngettext(
+        "Grades are in, and {n} alert has closed: {passed} passed, {failed} failed.",
+        "Grades are in, and {n} alerts have closed: {passed} passed, {failed} failed.",
+        len(cases),
+        passed=endings.count("passed"),
+        failed=endings.count("failed"),
+    )
+    return _section(headline, entries)

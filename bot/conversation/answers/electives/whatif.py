@@ -1,0 +1,104 @@
+"""/whatif: a plan of the student's own for the coming term."""
+
+from statistics import fmean
+
+from bot.access.student import StudentFile
+from bot.conversation.answers.electives.answer import advice_for, described, planning_for
+from bot.conversation.answers.electives.whole_term import (
+    condition_lines,
+    first_things,
+    required_lines,
+    total_line,
+    waiting_lines,
+)
+from bot.conversation.answers.electives.wording import (
+    change_in_words,
+    coming_term,
+    gain_of,
+    problem_in_words,
+)
+from bot.conversation.text.formatting import button, clauses, lines, signed
+from bot.conversation.text.translation import N_, _
+from bot.conversation.turn import Turn
+from bot.messages import Reply
+from engine.electives.advice import assess
+from engine.planning.results import MOST_ELECTIVES, Advice, Assessment, PlanRequest, ScoredElective
+
+HEADLINES = {
+    "works": N_("You can take {courses} in {term}."),
+    "if_passed": N_("You can take {courses} in {term} only if you first pass {earlier}."),
+    "unchecked": N_("I can't fully check {courses} for {term}."),
+    "blocked": N_("As things stand, {courses} won't work in {term}."),
+}
+
+
+async def whatif(turn: Turn, student: StudentFile) -> Reply:
+    course_ids = turn.request.ids("course")
+    if len(course_ids) > MOST_ELECTIVES:
+        return Reply(_("I can weigh up to {most} courses at once.", most=MOST_ELECTIVES), "unclear")
+    wishes = PlanRequest(pinned=tuple(course_ids), most_credits=turn.settings.planning.max_credits)
+    planning = await planning_for(student, wishes)
+    own = assess(planning.program, planning.position, wishes, planning.risks)
+    chosen = [each for each in own.electives if each.why != "required"]
+    ours = None
+    if chosen:
+        ours = await advice_for(
+            planning, PlanRequest(len(chosen), most_credits=wishes.most_credits)
+        )
+    is_open = own.verdict != "blocked"
+    doomed = [each.course_id for each in chosen if planning.risks.is_probable(each.course_id)]
+    has_rank = is_open and chosen and planning.risks.predicts and not own.term.troubles
+    text = lines(
+        _(
+            HEADLINES[own.verdict],
+            courses=turn.terms.titles(course_ids),
+            term=coming_term(turn),
+            earlier=turn.terms.titles(own.conditions.rests_on),
+        ),
+        _(
+            "I advise against it: you would probably fail {courses}.",
+            courses=turn.terms.titles(doomed),
+        )
+        if doomed and is_open
+        else None,
+        *dict.fromkeys(f"⚠ {problem_in_words(turn, problem)}" for problem in own.problems),
+        *condition_lines(turn, planning, own.conditions),
+        *(["", await first_things(turn, student, planning, own.term)] if own.term.troubles else []),
+        "",
+        *required_lines(turn, planning, own.term),
+        total_line(turn, own.term, own.credits),
+        *waiting_lines(turn, own.term.waiting),
+        *await described(turn, student, own.electives),
+        *(["", _rank(own)] if has_rank else []),
+        *(_comparison(turn, chosen, ours, is_open) if ours else []),
+    )
+    return Reply(text, buttons=(button(_("Pick electives"), "/electives"),), verdict=own.verdict)
+
+
+def _rank(own: Assessment) -> str:
+    if change := own.bundle.change:
+        return change_in_words(change, gain_of(own.bundle, own.electives))
+    return _("I can't predict a change in rank: that takes a rank now and core courses ahead.")
+
+
+def _comparison(turn: Turn, own: list[ScoredElective], advice: Advice, is_open: bool) -> list[str]:
+    """Both plans by the same measures."""
+    best = advice.bundles[0].courses if advice.bundles else ()
+    if {*best} <= {each.course_id for each in own}:
+        return []
+    ours = [each for each in advice.electives if each.course_id in best]
+    has_gains = any(each.pr_gain is not None for each in (*own, *ours))
+
+    def summary(plan: list[ScoredElective]) -> dict[str, str]:
+        gain = _("{points} PR", points=signed(sum(each.pr_gain or 0 for each in plan), 1))
+        fit = _("fit {score}/10", score=round(10 * fmean(each.fit for each in plan)))
+        return {
+            "courses": " + ".join(turn.terms.title(each.course_id) for each in plan),
+            "measures": clauses([gain, fit] if has_gains else [fit]),
+        }
+
+    return [
+        "",
+        *([_("Your pick: {courses} ({measures})", **summary(own))] if is_open else []),
+        _("My pick: {courses} ({measures})", **summary(ours)),
+    ]

@@ -1,0 +1,84 @@
+"""/privacy: what is held, who looked, and the student's switch for forecasts."""
+
+from bot.access.student import OwnFile
+from bot.conversation.text.formatting import button, lines, listed, sentences
+from bot.conversation.text.paging import page_of
+from bot.conversation.text.translation import N_, _
+from bot.conversation.turn import Turn
+from bot.messages import Reply
+
+LOOKS_SHOWN = 6
+ROLES = {"teacher": N_("teacher"), "advisor": N_("advisor")}
+
+
+def policy(channel: str) -> str:
+    """What anybody may read, linked or not."""
+    return lines(
+        _("Coursewise runs at your university and passes your records to nobody else."),
+        _("Telegram carries this chat and can read it.") if channel == "telegram" else None,
+        _("I keep this chat's link, language and last subject, encrypted. /forget erases them."),
+    )
+
+
+async def privacy(turn: Turn) -> Reply:
+    forget = button(_("Unlink this chat"), "/forget ask")
+    if not (student := turn.reader.student):
+        held = _(
+            "I hold your name, your students, and your alerts with their notes. "
+            "Students can see on which days you looked at their forecasts."
+        )
+        return Reply(
+            lines(policy(turn.chat.channel), held),
+            buttons=(button(_("All alerts"), "/alerts"), forget),
+        )
+    if (wish := turn.request.words.lower()) in ("on", "off"):
+        await student.set_opt_out(wish == "off")
+    off = await student.has_opted_out()
+    page = page_of(await student.visits(), turn.request, LOOKS_SHOWN)
+    looks = [
+        "• " + _("{day}: {name} ({role})", day=each.day, name=each.name, role=_(ROLES[each.role]))
+        for each in page.items
+    ]
+    text = lines(
+        _("Forecasts and flags about you are off.") if off else _("Here is what I know about you."),
+        _(
+            "From the registrar: your name, programme, {count} course records, "
+            "and any other details in its exports.",
+            count=len(student.record.attempts),
+        ),
+        None if off else await _inputs(turn),
+        None if off else await _flags(turn, student),
+        "",
+        _("Staff who looked:") if looks else _("No staff member has looked at you here."),
+        *looks,
+        page.position,
+        "",
+        _("Teachers see only their own course; your advisor sees all your grades and forecasts."),
+        policy(turn.chat.channel),
+    )
+    switch = (
+        button(_("Switch forecasts on"), "/privacy on")
+        if off
+        else button(_("Switch forecasts off"), "/privacy off")
+    )
+    return Reply(text, buttons=(*page.buttons, switch, forget), in_place=wish in ("on", "off"))
+
+
+async def _inputs(turn: Turn) -> str:
+    models = await turn.reader.models()
+    columns = models.activity_columns if models else ()
+    return sentences(
+        _("Forecasts use your earlier grades, your course load and how others did."),
+        _("They also use: {columns}.", columns=listed(columns))
+        if columns
+        else _("They use no gender, ethnicity or origin."),
+    )
+
+
+async def _flags(turn: Turn, student: OwnFile) -> str:
+    courses = sorted({flag.course_id for flag in await student.flags()})
+    if not courses:
+        return _("There is no open flag on you.")
+    return _(
+        "Open flags, so that staff can offer help: {courses}.", courses=turn.terms.titles(courses)
+    )

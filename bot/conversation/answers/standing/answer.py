@@ -1,0 +1,111 @@
+"""/me: average, credits and rank."""
+
+from bot.access.student import OwnFile
+from bot.conversation import advising
+from bot.conversation.text.formatting import button, lines, number, sentences
+from bot.conversation.text.translation import N_, _
+from bot.conversation.turn import Turn
+from bot.messages import Reply
+from bot.published.documents import StudentRecord, TermStanding
+
+LOW_RANK = 10
+WHAT_PR_IS = N_("PR is your place among your classmates, from 0 to 100. PR 50 is the middle.")
+RANK_BASIS = {
+    "given": N_("Rank compares the average of the major's core courses."),
+    "inferred": N_("Rank compares core courses, which I worked out from who takes what."),
+    "common": N_("This programme shows no clear core, so rank compares its most common courses."),
+    "all": N_("This programme shows no clear core, so rank compares all courses."),
+}
+
+
+async def me(turn: Turn, student: OwnFile) -> Reply:
+    record = student.record
+    next_steps = (button(_("My forecast"), "/forecast"), button(_("Pick electives"), "/electives"))
+    if not record.standing:
+        text = _("You have no finished term yet, so there is no average or rank. Both come soon!")
+        return Reply(lines(text, _(WHAT_PR_IS)), "no_data", next_steps)
+    trend = advising.rank_trend(record)
+    if turn.request.view == "chart" and trend:
+        return await _chart(turn, trend)
+    if turn.request.view == "why":
+        return Reply(_explanation(turn, record), buttons=next_steps)
+    extras = [button(_("Rank chart"), "/me view=chart")] if len(trend) > 1 else []
+    text = lines(
+        _headline(turn, record.standing[-1]),
+        *standing_lines(turn, record),
+        "",
+        sentences(
+            _basis(turn, record, unless="given"),
+            _("These are my own figures, not the registrar's official ones."),
+        ),
+    )
+    return Reply(text, buttons=(*next_steps, *extras, button(_("What is PR?"), "/me view=why")))
+
+
+def standing_lines(turn: Turn, record: StudentRecord) -> list[str]:
+    latest, average = record.standing[-1], turn.terms.average
+    found = []
+    if change := advising.rank_change(record):
+        found.append(_movement(*change))
+    if latest.average is not None:
+        found.append(_("Average: {value}", value=average(latest.average)))
+    if latest.core_average is not None and latest.core_average != latest.average:
+        found.append(_("Core courses: {value}", value=average(latest.core_average)))
+    recent = [term.term_average for term in record.standing[-4:] if term.term_average is not None]
+    if len(recent) > 1:
+        found.append(_("Term by term: {values}", values=" → ".join(map(average, recent))))
+    if record.results_due and latest.percentile is not None:
+        due = turn.terms.titles(record.results_due)
+        found.append(
+            _("The result of {courses} is still due, so this rank is provisional.", courses=due)
+        )
+    earned = number(latest.credits_earned)
+    if turn.reader.catalogue.has_credits:
+        return [*found, _("Credits earned: {value}", value=earned)]
+    return [*found, _("Courses passed: {value}", value=earned)]
+
+
+def _headline(turn: Turn, latest: TermStanding) -> str:
+    if latest.percentile is None:
+        return sentences(
+            _("Here is where you stand after {term}.", term=latest.term),
+            _("There is no rank: that takes core grades and at least 10 classmates."),
+        )
+    values = {"pr": advising.whole_rank(latest.percentile), "term": latest.term}
+    if latest.percentile < LOW_RANK:
+        return _("After {term} your rank is PR {pr} of 100, so there is room to climb.", **values)
+    if latest.ranked_in == "class":
+        return _("After {term} your rank is PR {pr}: ahead of about {pr}% of your class.", **values)
+    return _("After {term} your rank is PR {pr}: ahead of about {pr}% of your year.", **values)
+
+
+def _movement(points: int, since: str) -> str:
+    if points > 0:
+        return _("▲ Up {points} since {term}", points=points, term=since)
+    if points < 0:
+        return _("▼ Down {points} since {term}", points=-points, term=since)
+    return _("The same rank as in {term}", term=since)
+
+
+def _basis(turn: Turn, record: StudentRecord, unless: str = "") -> str | None:
+    basis = turn.reader.catalogue.rank_basis.get(record.program, unless)
+    return _(RANK_BASIS[basis]) if basis != unless else None
+
+
+def _explanation(turn: Turn, record: StudentRecord) -> str:
+    return lines(
+        _(WHAT_PR_IS),
+        sentences(
+            _basis(turn, record),
+            _("Courses with more credits weigh more, and only finished terms count."),
+        ),
+    )
+
+
+async def _chart(turn: Turn, trend: dict[str, float]) -> Reply:
+    def draw(font: str) -> bytes:
+        from bot.conversation.answers.standing.charts import rank_trend
+
+        return rank_trend(list(trend), list(trend.values()), font=font)
+
+    return Reply(_("Your rank, term by term."), files=(await turn.chart("rank", draw),))

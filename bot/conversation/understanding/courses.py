@@ -1,0 +1,84 @@
+"""Finds courses by code, title, part of a title, abbreviation or translation."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from bot.conversation.understanding.mentions import Mention, Sentence
+from bot.conversation.understanding.titles import Ids, TitleIndex
+from bot.conversation.understanding.vocabulary import Tokens, concepts_by_token
+from bot.conversation.understanding.words import Words, split, texts
+from bot.published.documents import CourseEntry
+
+MOST_CHOICES = 5
+MOST_WORDS = 120
+NOBODY: frozenset[str] = frozenset()
+
+
+class CourseFinder:
+    """A course comes as ids: one when sure, a few to ask back with.
+
+    `prefer` holds the courses that the person most likely means, and only decides among equals.
+    """
+
+    def __init__(self, entries: Iterable[CourseEntry]) -> None:
+        names: list[tuple[str, str]] = []
+        self._codes: dict[str, list[str]] = defaultdict(list)
+        for entry in entries:
+            self._codes[entry.course_id.casefold()].append(entry.course_id)
+            for name in dict.fromkeys((entry.course_id, entry.title, *entry.other_names)):
+                names.append((entry.course_id, name))
+        self._index = TitleIndex(names)
+
+    def find(self, text: str, prefer: frozenset[str] = NOBODY) -> Ids:
+        """The one course that the whole text names; no ids if it is unknown."""
+        text = text.strip()
+        if same := self._codes.get(text.casefold()):
+            return (text,) if text in same else _narrow(tuple(same), prefer)
+        words = split(text)[:MOST_WORDS]
+        return _narrow(self._named(texts(words)) or self._only_mention(words), prefer)
+
+    def find_all(self, text: str, prefer: frozenset[str] = NOBODY) -> tuple[Ids, ...]:
+        """Every course in a list or a sentence, in order."""
+        if text.strip().casefold() in self._codes:
+            return (self.find(text, prefer),)
+        return courses_of(self.mentions(split(text)[:MOST_WORDS], prefer))
+
+    def mentions(self, words: Words, prefer: frozenset[str] = NOBODY) -> list[Mention]:
+        found = Sentence(words, self._index).mentions()
+        return [replace(mention, ids=_narrow(mention.ids, prefer)) for mention in found]
+
+    def _named(self, tokens: Tokens) -> Ids:
+        if not tokens:
+            return ()
+        if ids := self._index.exact(tokens) or self._index.by_subject(tokens):
+            return ids
+        too_short = len("".join(tokens)) < 2
+        return () if too_short else self._index.by_initials(tokens) or self._index.roughly(tokens)
+
+    def _only_mention(self, words: Words) -> Ids:
+        """As in "the calculus course" or "CS101 Programming", with no strange word beside it."""
+        mentions = self.mentions(words)
+        concepts = concepts_by_token(texts(words))
+        rest = [i for i in range(len(words)) if not any(m.start <= i < m.end for m in mentions)]
+        courses = courses_of(mentions)
+        return courses[0] if len(courses) == 1 and all(concepts[i] for i in rest) else ()
+
+
+def courses_of(mentions: list[Mention]) -> tuple[Ids, ...]:
+    """Each once. A vague name right beside a sure one that it fits is the same course."""
+    sure = {(edge, m.ids[0]) for m in mentions if len(m.ids) == 1 for edge in (m.start, m.end)}
+    return tuple(
+        dict.fromkeys(
+            m.ids
+            for m in mentions
+            if len(m.ids) == 1
+            or (
+                m.ids and not any((edge, id_) in sure for edge in (m.start, m.end) for id_ in m.ids)
+            )
+        )
+    )
+
+
+def _narrow(ids: Ids, prefer: frozenset[str]) -> Ids:
+    return (tuple(id_ for id_ in ids if id_ in prefer) or ids)[:MOST_CHOICES]

@@ -1,0 +1,47 @@
+"""Which language a chat is answered in."""
+
+from dataclasses import replace
+
+from bot.accounts.chat import ChatState
+from bot.conversation.text.translation import language_of
+from bot.conversation.understanding.words import split
+
+NAMES = {
+    "en": ("en", "english", "英文", "英语", "英語"),
+    "zh-Hans": ("中文", "简体", "简体中文", "簡體", "簡體中文", "chinese", "simplified", "cn"),
+    "zh-Hant": ("繁體", "繁體中文", "繁体", "繁体中文", "正體中文", "traditional", "tw"),
+}
+
+
+def language_named(wish: str) -> str | None:
+    named = next((tag for tag, names in NAMES.items() if wish in names), None)
+    return named or (language_of(wish) if wish.startswith(("zh", "en-")) else None)
+
+
+def spoken(state: ChatState, default: str) -> str:
+    """Many who write in Chinese keep their phone in English, and are answered as they write."""
+    client = state.client_language
+    chinese_client = client if client != "en" else None
+    return state.chosen_language or chinese_client or state.written_language or client or default
+
+
+def noticing(state: ChatState, client: str | None, text: str) -> ChatState:
+    """The state, with what a message shows of its writer's language."""
+    return replace(
+        state,
+        client_language=language_of(client) if client else state.client_language,
+        written_language=_written(text, state.written_language),
+    )
+
+
+def _written(text: str, before: str | None) -> str | None:
+    if text.lstrip().startswith("/"):
+        return before
+    words = split(text[:200])
+    han = [word for word in words if word.han]
+    latin = [word for word in words if not word.han and word.text.isalpha()]
+    if len(latin) > 1 and not (han and words[0].han):
+        return None
+    if any(word.typed != word.text for word in han):
+        return "zh-Hant"
+    return before or ("zh-Hans" if han else None)

@@ -1,0 +1,161 @@
+"""What the files in data/ say about the words of a chat."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import pairwise
+from pathlib import Path
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from bot.conversation.understanding.words import is_han, is_number, split, stem, texts
+
+DATA = Path(__file__).parent / "data"
+# Folded text is lower case, so nothing that a person types is taken for these.
+COURSE, NAME, ID, NUMBER = "COURSE", "NAME", "ID", "NUMBER"
+LONGEST_ENTRY = 6
+UNKNOWN_WORD_COST = 1.5
+
+Tokens = tuple[str, ...]
+
+
+def lines(file: str | Path) -> Iterator[str]:
+    for line in (DATA / file).read_text(encoding="utf-8").splitlines():
+        if line and not line.startswith("#"):
+            yield line
+
+
+def sections(file: str | Path) -> Iterator[tuple[str, str]]:
+    """Each line, after the [heading] that it stands under."""
+    heading = ""
+    for line in lines(file):
+        if line.startswith("["):
+            heading = line.strip("[]")
+        else:
+            yield heading, line
+
+
+@cache
+def phrases() -> list[tuple[str, Tokens]]:
+    """The training phrases, each after its intent."""
+    return [
+        (intent, _with_placeholders(line))
+        for file in sorted(DATA.glob("phrases-*.txt"))
+        for intent, line in sections(file.name)
+    ]
+
+
+def phrases_amid_chatter() -> Iterator[tuple[str, Tokens]]:
+    """Every third request again, between words that are beside the point."""
+    frames = defaultdict(list)
+    for script, line in sections("chatter.txt"):
+        frames[script].append([texts(split(part)) for part in line.split("*")])
+    requests = [pair for pair in phrases() if pair[0] not in ("start", "thanks", "again", "more")]
+    for number, (intent, tokens) in enumerate(requests[::3]):
+        some = frames["han" if any(map(is_han, tokens)) else "latin"]
+        before, after = some[number % len(some)]
+        yield intent, before + tokens + after
+
+
+def concepts(tokens: Sequence[str]) -> list[tuple[int, int, frozenset[str]]]:
+    """Cuts the tokens into lexicon entries: start, end and concepts, if any.
+
+    The fewest pieces and unknown words win, so 说中文 is 说 and 中文, not 说中 and 文.
+    """
+    lexicon, stems = _lexicon(), tuple(map(stem, tokens))
+    costs, ends = [0.0] * (len(stems) + 1), [0] * len(stems)
+    for start in reversed(range(len(stems))):
+        costs[start], ends[start] = costs[start + 1] + UNKNOWN_WORD_COST, start + 1
+        for end in range(start + 1, min(start + LONGEST_ENTRY, len(stems)) + 1):
+            if stems[start:end] in lexicon and costs[end] + 1 <= costs[start]:
+                costs[start], ends[start] = costs[end] + 1, end
+    found, start = [], 0
+    while start < len(stems):
+        found.append((start, ends[start], lexicon.get(stems[start : ends[start]], frozenset())))
+        start = ends[start]
+    return found
+
+
+def concepts_by_token(tokens: Sequence[str]) -> list[frozenset[str]]:
+    return [names for start, end, names in concepts(tokens) for _ in range(start, end)]
+
+
+def is_everyday(tokens: Sequence[str]) -> bool:
+    """Whether people say this without meaning a course or a person."""
+    if len(tokens) > 1 and all(map(is_han, tokens)):
+        return all(pair in _han_pairs() for pair in pairwise(tokens))
+    return all(is_number(token) or stem(token) in _stems() for token in tokens)
+
+
+@lru_cache(maxsize=10_000)
+def respell(token: str) -> str:
+    """The everyday word that this is a slip for, or else the token itself."""
+    if len(token) < 3 or not token.islower() or stem(token) in _stems():
+        return token
+    for drawn_out in (token + token[-1], re.sub(r"(.)\1+$|(.)\2\2+", r"\1\2", token)):
+        if drawn_out in _spellings():
+            return drawn_out
+    if len(token) < 4:
+        return token
+    near = process.extract(
+        token, _spellings(), scorer=OSA.distance, score_cutoff=1 if len(token) < 9 else 2
+    )
+    # A short word with a letter changed is more often another word: a name, say.
+    slips = [word for word, _, _ in near if word[0] == token[0]]
+    return next((word for word in slips if len(token) > 5 or _is_slip(token, word)), token)
+
+
+def _is_slip(token: str, word: str) -> bool:
+    return len(token) < len(word) or set(token) == set(word)
+
+
+def _with_placeholders(line: str) -> Tokens:
+    parts = re.split(r"\{(\w+)\}", line)
+    return tuple(
+        token
+        for position, part in enumerate(parts)
+        for token in ((part.upper(),) if position % 2 else texts(split(part)))
+    )
+
+
+@cache
+def _entries() -> list[tuple[str, Tokens]]:
+    return [
+        (concept, texts(split(entry)))
+        for concept, line in sections("concepts.txt")
+        for entry in line.split(",")
+    ]
+
+
+@cache
+def _lexicon() -> dict[Tokens, frozenset[str]]:
+    lexicon = defaultdict(set)
+    for concept, tokens in _entries():
+        lexicon[tuple(map(stem, tokens))].add(concept)
+    return {tokens: frozenset(names) for tokens, names in lexicon.items()}
+
+
+@cache
+def _everyday() -> list[Tokens]:
+    others = [texts(split(word)) for line in lines("everyday.txt") for word in line.split()]
+    others += [texts(split(line)) for _, line in sections("chatter.txt")]
+    return [tokens for _, tokens in phrases() + _entries()] + others
+
+
+@cache
+def _stems() -> frozenset[str]:
+    return frozenset(stem(token) for tokens in _everyday() for token in tokens)
+
+
+@cache
+def _han_pairs() -> frozenset[tuple[str, str]]:
+    return frozenset(pair for tokens in _everyday() for pair in pairwise(tokens))
+
+
+@cache
+def _spellings() -> list[str]:
+    """The words that matter most come first, and so win a tie."""
+    said = (token for _, tokens in _entries() + phrases() for token in tokens)
+    return [word for word in dict.fromkeys(said) if len(word) > 2 and word.islower()]

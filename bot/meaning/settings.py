@@ -1,6 +1,0 @@
-from bot.section import Section
-
-
-class Meaning(Section):
-    folder: str = ""
-    download: bool = True

@@ -1,0 +1,215 @@
+"""A sync: import, derive, train, publish, alert."""
+
+import gc
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from bot.alerts.refresh import refresh_alerts
+from bot.published import kinds
+from bot.published.cache import Edition, Shelf
+from bot.settings.config import Settings
+from bot.sync import upgrading
+from bot.sync.progress import Progress, part, silent
+from bot.sync.publish import layers
+from bot.sync.staleness import code, fingerprint
+from bot.sync.university import university_of
+from storage import publishing
+from storage.database import Store, open_store
+from storage.errors import Refusal
+from storage.importing.options import Importing
+from storage.records import loading, traits
+from storage.records.bulk_rows import Snapshot
+from storage.sync.applying import import_files
+from storage.sync.trial import store_to_try
+from storage.sync.undo import finish, undo_latest, unfinished
+
+
+@dataclass(frozen=True)
+class Outcome:
+    published: bool  # False when nothing was new
+    lines: tuple[str, ...]  # for the operator
+
+
+async def sync(
+    settings: Settings,
+    paths: Sequence[Path] = (),
+    *,
+    full: bool = False,
+    sure: bool = False,
+    train: bool = True,
+    dry_run: bool = False,
+    set_aside: Path | None = None,
+    importing: Importing | None = None,
+    only_changed: bool = False,
+    progress: Progress = silent,
+) -> Outcome:
+    """With no paths: the configured sources, or with none of those, just the settings."""
+    has_input = bool(paths or settings.sources.paths)
+    opening = store_to_try if dry_run and has_input else partial(open_store, create=has_input)
+    async with opening(settings.store_url) as store, store.lock("sync"):
+        share = 1.0 if dry_run else 0.2 if train else 0.6
+        known: Snapshot | None = None
+        stored = False
+
+        async def take(files: Mapping[Path, int], complete: bool) -> list[str]:
+            nonlocal known, stored
+            report = await import_files(
+                store,
+                files,
+                settings.grading,
+                importing or settings.exports,
+                full=complete,
+                sure=sure,
+                dry_run=dry_run,
+                set_aside=set_aside,
+                arrivals=files,
+                current_term=settings.calendar.current_term or "",
+                release=code(),  # a new one may read the same files better
+                progress=part(progress, 0, share),
+            )
+            known, stored = report.changes.whole_store, report.changed
+            return list(report.lines())
+
+        lines = await take(dict.fromkeys(paths, 0), full) if paths else []
+        if not paths and settings.sources.paths:
+            from bot.sync.sources.collecting import collect  # aiohttp is slow to import
+
+            async with collect(settings, store, only_changed, full) as delivery:
+                if delivery.paths:
+                    lines = await take(delivery.paths, delivery.full)
+                    if not dry_run:
+                        await delivery.done()
+                if delivery.outdated and not only_changed:
+                    lines.append(
+                        f"Unchanged sources that give way to later syncs: {delivery.outdated:,}. "
+                        "To apply one again, name it: coursewise sync FILE"
+                    )
+        if dry_run:
+            return Outcome(False, tuple(lines))
+        if not await loading.revision(store):
+            if only_changed or lines:
+                return Outcome(False, tuple(lines))
+            raise Refusal("There is nothing to sync yet. Name an export: coursewise sync FILE")
+        with _owning_up("The rows were stored" if stored else ""):
+            outcome = await _bring_in_step(store, settings, train, part(progress, share, 1), known)
+        return Outcome(outcome.published, (*lines, *outcome.lines))
+
+
+async def undo(settings: Settings, progress: Progress = silent) -> Outcome:
+    async with open_store(settings.store_url) as store, store.lock("sync"):
+        undone = await unfinished(store) or await undo_latest(store)
+        with _owning_up("The sync was taken back"):
+            outcome = await republish(store, settings, progress)
+        await finish(store)
+        return Outcome(True, (undone, *outcome.lines))
+
+
+@contextmanager
+def _owning_up(done: str) -> Iterator[None]:
+    """A refusal that comes after the records have changed must say that they have."""
+    try:
+        yield
+    except Refusal as refusal:
+        if not done:
+            raise
+        raise Refusal(
+            f"{refusal}\n{done} all the same, but the bot answers as before until you have "
+            "settled this and run `coursewise sync`."
+        ) from None
+
+
+async def republish(store: Store, settings: Settings, progress: Progress = silent) -> Outcome:
+    """Derives all anew from the stored records, keeping nothing older. Hold the sync lock."""
+    train = "models" in await publishing.current(store)
+    await _publish(store, settings, train, None, progress)
+    return await _conclude(store, settings, True)
+
+
+async def catch_up(store: Store, settings: Settings) -> None:
+    """After an upgrade, or a command that was killed before it had published."""
+    async with store.lock("sync"):
+        if await upgrading.is_behind(store):
+            train = "models" in await publishing.current(store)
+            await _bring_in_step(store, settings, train, silent, None)
+
+
+async def _bring_in_step(
+    store: Store, settings: Settings, train: bool, progress: Progress, known: Snapshot | None
+) -> Outcome:
+    stale = await stale_layers(store, settings)
+    # Models of another shape cannot be kept.
+    train |= await upgrading.is_unreadable(store) and "models" in await publishing.current(store)
+    due = "records" in stale or (train and "models" in stale)
+    if due:
+        # Results that an interrupted undo took back must not live on in the statistics.
+        before = None if await unfinished(store) else await Shelf(store).latest()
+        await _publish(store, settings, train, before, progress, known)
+    return await _conclude(store, settings, due)
+
+
+async def _publish(
+    store: Store,
+    settings: Settings,
+    train: bool,
+    before: Edition | None,
+    progress: Progress,
+    known: Snapshot | None = None,
+) -> None:
+    progress("Working out averages and ranks", 0.0)
+    stored = await loading.load(store, settings.grading, settings.exports, known)
+    university = university_of(stored, settings)
+    stamp = fingerprint(stored.revision, settings)
+    progress("Writing each person's record", 0.05 if train else 0.5)
+    with _collector_paused():
+        documents = layers.records_layer(stored, university, settings)
+        versions = {"records": await publishing.stage(store, documents)}
+    del stored  # training needs the memory
+    if train:
+        earlier = await layers.earlier_results(before, settings) if before else None
+        models = layers.models_layer(university, earlier, settings, part(progress, 0.1, 0.95))
+        versions["models"] = await publishing.stage(store, models)
+    progress("Publishing", 0.95)
+    await publishing.publish(store, versions, stamp)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Millions of small objects without cycles would have it search them all again and again."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+async def _conclude(store: Store, settings: Settings, did_publish: bool) -> Outcome:
+    queued = await refresh_alerts(store, settings)
+    edition = await Shelf(store).latest()
+    lines = [] if did_publish else ["Nothing new: what is published is up to date."]
+    if did_publish and (findings := await edition.get(kinds.FINDINGS)):
+        lines += findings.lines
+    if catalogue := await edition.get(kinds.CATALOGUE):
+        current = catalogue.current_term or "none (no open term has enrolments)"
+        lines.append(f"Current term: {current}. Coming term: {catalogue.coming_term or 'unknown'}.")
+    summary = await edition.get(kinds.MODEL_SUMMARY)
+    if summary is None:
+        lines.append("No models are trained yet. Run `coursewise sync` to train them.")
+    elif "models" in await stale_layers(store, settings):
+        lines.append(f"Forecaster: {summary.method}, as trained before this sync.")
+    else:
+        lines.append(f"Forecaster: {summary.method}.")
+    lines += await traits.reminder(store, settings.exports)
+    if queued:
+        lines.append(f"New alerts for teachers: {queued}.")
+    return Outcome(did_publish, tuple(lines))
+
+
+async def stale_layers(store: Store, settings: Settings) -> set[str]:
+    """A crash between import and publication leaves both stale, so the next sync mends it."""
+    wanted = fingerprint(await loading.revision(store), settings)
+    current = await publishing.current(store)
+    fresh = {layer for layer, found in current.items() if found.fingerprint == wanted}
+    return {"records", "models"} - fresh

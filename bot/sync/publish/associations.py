@@ -1,0 +1,15 @@
+"""Course associations under the operator's settings."""
+
+from bot.settings.config import Settings
+from engine.associations.results import Associations
+from engine.associations.train import train_associations
+from engine.university import University
+
+
+def associations_of(university: University, settings: Settings) -> dict[str, Associations]:
+    return train_associations(
+        university,
+        min_adjusted=settings.associations.min_adjusted,
+        rule_students=settings.associations.rule_students,
+        seed=settings.forecast.seed,
+    )

@@ -1,0 +1,57 @@
+"""What another release or an interrupted command left published is rebuilt with nobody asking."""
+
+import asyncio
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from bot.settings.config import Settings
+from bot.sync import staleness
+from bot.sync.staleness import Fingerprint
+from storage import publishing
+from storage.database import Busy, Store, open_store
+from storage.records.state import read_state
+
+REBUILDING = "Another release wrote what is published, so it is being rebuilt from the records."
+RETRY_SECONDS = 0.5
+
+
+@asynccontextmanager
+async def open_published(settings: Settings) -> AsyncIterator[Store]:
+    """The store, for a command that reads published documents."""
+    async with open_store(settings.store_url) as store:
+        await make_readable(store, settings)
+        yield store
+
+
+async def make_readable(store: Store, settings: Settings) -> None:
+    """Waits for a sync under way, which may be doing just that."""
+    if await is_unreadable(store):
+        print(REBUILDING, file=sys.stderr)
+    while await is_unreadable(store):
+        from bot.sync.pipeline import catch_up
+
+        try:
+            await catch_up(store, settings)
+        except Busy:
+            await asyncio.sleep(RETRY_SECONDS)
+
+
+async def is_unreadable(store: Store) -> bool:
+    return any(each.shapes != staleness.shapes() for each in (await _stamps(store)).values())
+
+
+async def is_behind(store: Store) -> bool:
+    """Models kept by `--no-train` and settings not yet synced are the operator's own choice."""
+    async with store.read() as connection:
+        revision = (await read_state(connection)).revision
+    stamps = await _stamps(store)
+    release = staleness.shapes(), staleness.code()
+    return stamps.get("records", Fingerprint()).revision != revision or any(
+        (each.shapes, each.code) != release for each in stamps.values()
+    )
+
+
+async def _stamps(store: Store) -> dict[str, Fingerprint]:
+    current = await publishing.current(store)
+    return {layer: Fingerprint.read(each.fingerprint) for layer, each in current.items()}

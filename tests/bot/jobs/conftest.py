@@ -1,8 +1,0 @@
-import pytest
-
-from tests.bot.jobs.registrar import Registrar
-
-
-@pytest.fixture
-def registrar(tmp_path, sqlite_url):
-    return Registrar(tmp_path, sqlite_url)
