@@ -9,7 +9,7 @@ import time
 from statistics import mean, median
 
 from engine.electives.advice import advise
-from engine.electives.change import Outlook
+from engine.electives.change import RankOutlook
 from engine.electives.thesis.rank_model import RankModel
 from engine.electives.thesis.sampling import SAMPLES, sample_bundles
 from engine.planning.bundles import Candidate
@@ -57,7 +57,7 @@ def programme(draw, times, most_sections):
 
 
 def sampled(program, request):
-    plan, outlook = TermPlan(program, STUDENT), Outlook(program, STUDENT, 0)
+    plan, outlook = TermPlan(program, STUDENT), RankOutlook(program, STUDENT, 0)
     candidates = [Candidate(c, 0, plan.credits([c]), plan.sections(c)) for c in program.electives]
     room = request.credits - plan.credits(REQUIRED)
     drawn = sample_bundles(candidates, request.count, room, plan.timetable, outlook.points)

@@ -10,7 +10,7 @@ import pandas as pd
 from sklearn.metrics.pairwise import cosine_similarity
 
 from engine.electives.advice import advise
-from engine.electives.change import Outlook
+from engine.electives.change import RankOutlook
 from engine.electives.evaluation import evaluate_rank_models
 from engine.electives.train import train_electives
 from engine.planning.results import PlanRequest
@@ -76,7 +76,7 @@ def served_changes(trained, then, ranks):
             program = trained.programs[position.program]
             plan = [course for course in plans.get(student, []) if course in program.electives]
             required = sum(program.courses[course].credits for course in position.required)
-            if change := Outlook(program, position, required).change(plan):
+            if change := RankOutlook(program, position, required).change(plan):
                 yield percentile - position.percentile, *astuple(change)
 
 

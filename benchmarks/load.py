@@ -15,7 +15,7 @@ from tests.support.bot_api import User
 QUESTIONS = ("/forecast", "/electives")
 PER_SECOND = 20
 AT_ONCE = 200
-PATIENCE_SECONDS = 300
+WAIT_SECONDS = 300
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ async def steady_load(users: Sequence[User], done: Callable[[], bool]) -> list[f
 
     async def ask(user: User, text: str, due: float) -> float:
         user.write(text)
-        return 1000 * ((await user.reply(PATIENCE_SECONDS)).at - due)
+        return 1000 * ((await user.reply(WAIT_SECONDS)).at - due)
 
     chance, due, asked = random.Random(0), time.monotonic(), []
     for user in itertools.cycle(users):
@@ -78,7 +78,7 @@ async def full_load(users: Sequence[User], messages: int, chance: random.Random)
         for _ in numbers:
             user = chance.choice(own)
             user.write(chance.choice(QUESTIONS))
-            await user.reply(PATIENCE_SECONDS)
+            await user.reply(WAIT_SECONDS)
             user.received.clear()
 
     began = time.monotonic()

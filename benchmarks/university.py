@@ -92,7 +92,7 @@ async def link_all(settings: Settings, users: list[User], ids: list[str]) -> Non
         user.write(f"/start {codes[student_id]}")
         user.write("/consent")
     for user in users * 2:
-        await user.reply(load.PATIENCE_SECONDS)
+        await user.reply(load.WAIT_SECONDS)
     if not all("forecast" in dict(user.menu) for user in users):
         raise SystemExit("Some of the students were not linked.")
 

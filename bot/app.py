@@ -21,7 +21,7 @@ from bot.conversation.understanding.understand import warm_up
 from bot.operations.health import Reception, add_health
 from bot.operations.logs import set_up_logs
 from bot.operations.metrics import SYNC_FAILURES, add_metrics
-from bot.operations.tasks import Crew, dismiss
+from bot.operations.tasks import Tasks, dismiss
 from bot.settings.config import Secrets, Settings
 from bot.sync.schedule import keep_in_step
 from storage.database import Busy, Store, open_store
@@ -39,30 +39,30 @@ SWITCH_SECONDS = 0.0005
 class Service:
     url: str
     store: Store
-    crew: Crew
+    tasks: Tasks
 
 
 async def serve(settings: Settings, personas: Sequence[Persona] = ()) -> None:
     """Serves until SIGINT or SIGTERM."""
     set_up_logs(settings.operations.log_level, [_plain(s) for _, s in Secrets()])
     sys.setswitchinterval(SWITCH_SECONDS)
-    crew = Crew()
-    _stop_on_signals(crew)
-    async with running(settings, personas, crew) as service:
+    tasks = Tasks()
+    _stop_on_signals(tasks)
+    async with running(settings, personas, tasks) as service:
         log.info("Serving the web chat at %s", service.url)
-        warming = crew.start(_warm_up())
-        await crew.stop.wait()
+        warming = tasks.start(_warm_up())
+        await tasks.stop.wait()
         await dismiss([warming])
     log.info("Stopped.")
 
 
-def _stop_on_signals(crew: Crew) -> None:
+def _stop_on_signals(tasks: Tasks) -> None:
     loop = asyncio.get_running_loop()
     for number in (signal.SIGINT, signal.SIGTERM):
         try:
-            loop.add_signal_handler(number, crew.stop.set)
+            loop.add_signal_handler(number, tasks.stop.set)
         except NotImplementedError:  # on Windows
-            signal.signal(number, lambda *_: loop.call_soon_threadsafe(crew.stop.set))
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(tasks.stop.set))
 
 
 async def _warm_up() -> None:
@@ -72,9 +72,9 @@ async def _warm_up() -> None:
 
 @asynccontextmanager
 async def running(
-    settings: Settings, personas: Sequence[Persona] = (), crew: Crew | None = None
+    settings: Settings, personas: Sequence[Persona] = (), tasks: Tasks | None = None
 ) -> AsyncIterator[Service]:
-    crew, secrets = crew or Crew(), Secrets()
+    tasks, secrets = tasks or Tasks(), Secrets()
     async with AsyncExitStack() as stack:
         store = await stack.enter_async_context(open_store(settings.store_url, create=True))
         await _serve_alone(stack, store)
@@ -102,12 +102,12 @@ async def running(
 
         url = await stack.enter_async_context(_listening(app, settings))
         if telegram:
-            await stack.enter_async_context(telegram.running(crew))
-        syncing = crew.start(keep_in_step(settings, store, _sync_failed))
+            await stack.enter_async_context(telegram.running(tasks))
+        syncing = tasks.start(keep_in_step(settings, store, _sync_failed))
         stack.push_async_callback(dismiss, [syncing])
-        yield Service(url, store, crew)
-    if crew.failure:
-        raise crew.failure
+        yield Service(url, store, tasks)
+    if tasks.failure:
+        raise tasks.failure
 
 
 async def _serve_alone(stack: AsyncExitStack, store: Store) -> None:

@@ -30,20 +30,20 @@ class Advisor(Staff):
         """None alike for somebody else's student and for nobody."""
         if student_id not in self._advisees:
             return None
-        record = await self._scope.edition.get(kinds.STUDENT, student_id)
+        record = await self._scope.published.get(kinds.STUDENT, student_id)
         if record is None:
             return None
         await self.looked_at([student_id])
         return StudentFile(self._scope, record)
 
     async def associations(self) -> list[Associations]:
-        found = await self._scope.edition.many(kinds.ASSOCIATIONS, self.programs)
+        found = await self._scope.published.many(kinds.ASSOCIATIONS, self.programs)
         return [_without_small_groups(found[name]) for name in self.programs if name in found]
 
     async def enrolled(self) -> list[Enrolled]:
         records = await self._records()
         ids = records.keys() - await privacy.opted_out(self._scope.store)
-        found = await self._scope.edition.many(kinds.FORECASTS, sorted(ids))
+        found = await self._scope.published.many(kinds.FORECASTS, sorted(ids))
         rows = []
         for id_, record in records.items():
             forecasts = {(f.course_id, f.term): f for f in still_enrolled(record, found.get(id_))}
@@ -77,7 +77,7 @@ class Advisor(Staff):
         return True
 
     async def _records(self) -> dict[str, StudentRecord]:
-        return await self._scope.edition.many(kinds.STUDENT, self._advisees)
+        return await self._scope.published.many(kinds.STUDENT, self._advisees)
 
 
 def _without_small_groups(found: Associations) -> Associations:

@@ -10,7 +10,7 @@ from bot.accounts.chat import ChannelChat, ChatState, TrustedChat, Unstored, cha
 from bot.accounts.people import People, SignedIn
 from bot.messages import Incoming
 from bot.published import kinds
-from bot.published.cache import Shelf
+from bot.published.cache import DocumentCache
 from bot.settings.config import Settings
 from storage.accounts import linking
 from storage.database import Store
@@ -36,8 +36,8 @@ class Gate:
     ) -> None:
         """`logs_looks` is off for the operator, who only borrows a member of staff's rights."""
         self._store, self._cipher, self._logs_looks = store, cipher, logs_looks
-        self._shelf, self._unstored = Shelf(store), Unstored()
-        self._people = People(store, self._shelf, settings)
+        self._cache, self._unstored = DocumentCache(store), Unstored()
+        self._people = People(store, self._cache, settings)
         self.settings = settings
 
     async def enter(self, sender: Incoming) -> ChannelChat:
@@ -66,12 +66,12 @@ class Gate:
 
     async def reader(self, roles: dict[str, str]) -> Reader | None:
         """None until something has been synced."""
-        edition = await self._shelf.latest()
-        catalogue = await edition.get(kinds.CATALOGUE)
+        published = await self._cache.latest()
+        catalogue = await published.get(kinds.CATALOGUE)
         if catalogue is None:
             return None
         scope = Scope(
-            self._store, self._cipher, self.settings, edition, catalogue, self._logs_looks
+            self._store, self._cipher, self.settings, published, catalogue, self._logs_looks
         )
         return await Reader.of(scope, roles)
 

@@ -22,7 +22,7 @@ class Reader:
     @classmethod
     async def of(cls, scope: Scope, roles: dict[str, str]) -> "Reader":
         """A role whose person is no longer in the records gives nothing."""
-        reader, get = cls(scope), scope.edition.get
+        reader, get = cls(scope), scope.published.get
         if "student" in roles and (student := await get(kinds.STUDENT, roles["student"])):
             reader.student = OwnFile(scope, student)
         if "teacher" in roles and (teacher := await get(kinds.TEACHER, roles["teacher"])):
@@ -53,24 +53,24 @@ class Reader:
         return frozenset({seat.course_id for seat in taught} | {each.course_id for each in taken})
 
     async def models(self) -> ModelSummary | None:
-        return await self._scope.edition.get(kinds.MODEL_SUMMARY)
+        return await self._scope.published.get(kinds.MODEL_SUMMARY)
 
     async def course_results(self, course_id: str) -> CourseResults | None:
         """For staff only: past grade distributions lower students' own grades."""
-        found = await self._scope.edition.get(kinds.COURSE_RESULTS, course_id)
+        found = await self._scope.published.get(kinds.COURSE_RESULTS, course_id)
         return found if self.staff else None
 
     async def course_averages(self, course_ids: list[str]) -> dict[str, float]:
-        found = await self._scope.edition.many(kinds.COURSE_RESULTS, course_ids)
+        found = await self._scope.published.many(kinds.COURSE_RESULTS, course_ids)
         return {id_: each.overall.average for id_, each in found.items() if each.overall}
 
     async def prepares_for(self, course_id: str) -> list[str]:
         """The earlier courses most closely tied to it; names only, so open to every role."""
-        results = await self._scope.edition.get(kinds.COURSE_RESULTS, course_id)
+        results = await self._scope.published.get(kinds.COURSE_RESULTS, course_id)
         sizes = {p: each.students for p, each in results.by_program.items()} if results else {}
         own = self.student.record.program if self.student else None
         program = own if own in sizes else max(sizes, key=sizes.__getitem__, default=own or "")
-        found = await self._scope.edition.get(kinds.ASSOCIATIONS, program)
+        found = await self._scope.published.get(kinds.ASSOCIATIONS, program)
         links = [
             link
             for link in (found.links if found else ())

@@ -2,7 +2,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from bot.published.cache import Edition
+from bot.published.cache import PublishedVersion
 from bot.published.documents import Catalogue
 from bot.settings.config import Settings
 from storage.database import Store
@@ -16,7 +16,7 @@ class Scope:
     store: Store
     cipher: Cipher
     settings: Settings
-    edition: Edition
+    published: PublishedVersion
     catalogue: Catalogue
     logs_looks: bool
 

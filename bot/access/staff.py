@@ -128,7 +128,7 @@ def _key(note: StoredNote) -> str:
 
 
 async def staff_name(scope: Scope, role: str, staff_id: str) -> str:
-    get = scope.edition.get
+    get = scope.published.get
     found = await (
         get(kinds.TEACHER, staff_id) if role == "teacher" else get(kinds.ADVISOR, staff_id)
     )

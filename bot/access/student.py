@@ -44,28 +44,30 @@ class StudentFile:
         """None where the student has switched forecasts off."""
         if await self.has_opted_out():
             return None
-        return still_enrolled(self.record, await self._scope.edition.get(kinds.FORECASTS, self._id))
+        return still_enrolled(
+            self.record, await self._scope.published.get(kinds.FORECASTS, self._id)
+        )
 
     async def outlooks(self, course_ids: list[str]) -> dict[str, Forecast]:
         """Forecasts for courses that the student is not taking."""
-        form = await self._scope.edition.get(kinds.FORM, self._id)
+        form = await self._scope.published.get(kinds.FORM, self._id)
         if form is None or await self.has_opted_out():
             return {}
-        courses = await self._scope.edition.many(kinds.OUTLOOK, course_ids)
+        courses = await self._scope.published.many(kinds.OUTLOOK, course_ids)
         return {id_: outlook(course, form, self.scale) for id_, course in courses.items()}
 
     async def planning(self, wishes: PlanRequest) -> Planning | None:
-        scope, edition = self._scope, self._scope.edition
-        position = await edition.get(kinds.POSITION, self._id)
-        program = await edition.get(kinds.ELECTIVES, self.record.program)
+        scope, published = self._scope, self._scope.published
+        position = await published.get(kinds.POSITION, self._id)
+        program = await published.get(kinds.ELECTIVES, self.record.program)
         if program is None or position is None:
             return None
         offered = [id_ for id_ in program.electives if program.courses[id_].offered]
         others = program.other_departments if wishes.other_departments else ()
         risks = risks_of(
             await self.forecasts(),
-            await edition.get(kinds.FORM, self._id),
-            await edition.many(kinds.OUTLOOK, [*offered, *others, *wishes.pinned]),
+            await published.get(kinds.FORM, self._id),
+            await published.many(kinds.OUTLOOK, [*offered, *others, *wishes.pinned]),
             self.scale,
             scope.settings.alerts.threshold,
         )
@@ -78,14 +80,14 @@ class StudentFile:
         ]
 
     async def advisor_names(self) -> list[str]:
-        advisors = await self._scope.edition.many(kinds.ADVISOR, self.record.advisors)
+        advisors = await self._scope.published.many(kinds.ADVISOR, self.record.advisors)
         return [advisor.name for advisor in advisors.values() if advisor.name]
 
     async def has_opted_out(self) -> bool:
         return await privacy.has_opted_out(self._scope.store, self._id)
 
     async def _associations(self) -> Associations | None:
-        return await self._scope.edition.get(kinds.ASSOCIATIONS, self.record.program)
+        return await self._scope.published.get(kinds.ASSOCIATIONS, self.record.program)
 
 
 class OwnFile(StudentFile):

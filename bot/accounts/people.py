@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from bot.published import kinds
-from bot.published.cache import Shelf, Superseded
+from bot.published.cache import DocumentCache, Superseded
 from bot.settings.config import Settings
 from storage.accounts import linking
 from storage.accounts.linking import ROLES, Account
@@ -18,8 +18,8 @@ class SignedIn:
 
 
 class People:
-    def __init__(self, store: Store, shelf: Shelf, settings: Settings) -> None:
-        self._store, self._shelf = store, shelf
+    def __init__(self, store: Store, cache: DocumentCache, settings: Settings) -> None:
+        self._store, self._cache = store, cache
         self._declared = [set(map(_account, group)) for group in settings.invites.same_person]
 
     async def are_one(self, held: Collection[Account]) -> bool:
@@ -59,7 +59,7 @@ class People:
             return await linking.staff_names(self._store, role, id_)
         while True:
             try:
-                record = await (await self._shelf.latest()).get(kinds.STUDENT, id_)
+                record = await (await self._cache.latest()).get(kinds.STUDENT, id_)
             except Superseded:
                 continue
             return {record.name} if record and record.name else set()

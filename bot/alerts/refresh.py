@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from bot.alerts.rules import Enrolment, Situation, at_risk_in_several, most_urgent, revised
 from bot.published import kinds
-from bot.published.cache import Edition, Shelf
+from bot.published.cache import DocumentCache, PublishedVersion
 from bot.published.documents import Catalogue
 from bot.settings.config import Alerting, Settings
 from storage.accounts import privacy
@@ -31,15 +31,15 @@ class Picture:
 
 async def refresh_alerts(store: Store, settings: Settings) -> int:
     """Returns how many alerts are newly queued for teachers. Hold the sync lock."""
-    edition = await Shelf(store).latest()
-    catalogue = await edition.get(kinds.CATALOGUE)
-    basis = json.dumps([edition.versions, settings.alerts.model_dump()], sort_keys=True)
+    published = await DocumentCache(store).latest()
+    catalogue = await published.get(kinds.CATALOGUE)
+    basis = json.dumps([published.versions, settings.alerts.model_dump()], sort_keys=True)
     if catalogue is None or basis == await rounds.latest_basis(store):
         return 0
     policy = settings.alerts
-    picture = Picture(await _risks(edition, catalogue, await privacy.opted_out(store)))
-    await _add_students(picture, edition, await rounds.students_flagged(store), policy)
-    await _add_teachers(picture, edition, policy)
+    picture = Picture(await _risks(published, catalogue, await privacy.opted_out(store)))
+    await _add_students(picture, published, await rounds.students_flagged(store), policy)
+    await _add_teachers(picture, published, policy)
     revisions = await rounds.settle(
         store, basis, lambda ledger: list(_revisions(ledger, picture, catalogue, policy))
     )
@@ -47,12 +47,12 @@ async def refresh_alerts(store: Store, settings: Settings) -> int:
 
 
 async def _risks(
-    edition: Edition, catalogue: Catalogue, opted_out: set[str]
+    published: PublishedVersion, catalogue: Catalogue, opted_out: set[str]
 ) -> dict[Enrolment, float]:
     risks: dict[Enrolment, float] = {}
-    student_ids = sorted(set(await edition.keys(kinds.FORECASTS)) - opted_out)
+    student_ids = sorted(set(await published.keys(kinds.FORECASTS)) - opted_out)
     for start in range(0, len(student_ids), 2000):
-        batch = await edition.many(kinds.FORECASTS, student_ids[start : start + 2000])
+        batch = await published.many(kinds.FORECASTS, student_ids[start : start + 2000])
         risks |= {
             Enrolment(student_id, forecast.course_id, forecast.term): forecast.fail_risk
             for student_id, forecasts in batch.items()
@@ -63,11 +63,11 @@ async def _risks(
 
 
 async def _add_students(
-    picture: Picture, edition: Edition, flagged: set[str], policy: Alerting
+    picture: Picture, published: PublishedVersion, flagged: set[str], policy: Alerting
 ) -> None:
     risks = picture.risks
     worrying = {each.student_id for each, risk in risks.items() if risk >= policy.threshold}
-    for student in (await edition.many(kinds.STUDENT, sorted(worrying | flagged))).values():
+    for student in (await published.many(kinds.STUDENT, sorted(worrying | flagged))).values():
         outcomes = {
             Enrolment(student.student_id, each.course_id, each.term): each.outcome
             for each in student.first_sittings.values()
@@ -82,8 +82,10 @@ async def _add_students(
         picture.outcomes.update(outcomes)
 
 
-async def _add_teachers(picture: Picture, edition: Edition, policy: Alerting) -> None:
-    for teacher in (await edition.many(kinds.TEACHER, await edition.keys(kinds.TEACHER))).values():
+async def _add_teachers(picture: Picture, published: PublishedVersion, policy: Alerting) -> None:
+    for teacher in (
+        await published.many(kinds.TEACHER, await published.keys(kinds.TEACHER))
+    ).values():
         seats = (seat for seat in teacher.seats if seat.outcome == "in_progress")
         sitting = [Enrolment(seat.student_id, seat.course_id, seat.term) for seat in seats]
         for seat in sitting:

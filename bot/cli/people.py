@@ -97,9 +97,9 @@ async def _erase(settings: Settings, student_id: str) -> None:
 
 async def _everyone(store: Store, role: str) -> list[str]:
     from bot.published import kinds
-    from bot.published.cache import Shelf
+    from bot.published.cache import DocumentCache
 
-    edition = await Shelf(store).latest()
+    published = await DocumentCache(store).latest()
     if role == "student":
-        return await edition.keys(kinds.STUDENT)
-    return await edition.keys(kinds.TEACHER if role == "teacher" else kinds.ADVISOR)
+        return await published.keys(kinds.STUDENT)
+    return await published.keys(kinds.TEACHER if role == "teacher" else kinds.ADVISOR)

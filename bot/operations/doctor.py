@@ -12,7 +12,7 @@ from sqlalchemy.exc import DBAPIError
 from bot.meaning import model
 from bot.meaning.files import Unavailable
 from bot.published import kinds
-from bot.published.cache import Shelf
+from bot.published.cache import DocumentCache
 from bot.settings.config import Secrets, Settings, load_settings
 from bot.sync.pipeline import stale_layers
 from bot.sync.upgrading import is_unreadable
@@ -101,8 +101,11 @@ async def _models(store: Store, settings: Settings) -> Finding:
         return Finding(
             "note", "models", "Another release wrote them. `run` or `sync` rebuilds them."
         )
-    edition = await Shelf(store).latest()
-    catalogue, summary = await edition.get(kinds.CATALOGUE), await edition.get(kinds.MODEL_SUMMARY)
+    published = await DocumentCache(store).latest()
+    catalogue, summary = (
+        await published.get(kinds.CATALOGUE),
+        await published.get(kinds.MODEL_SUMMARY),
+    )
     if catalogue is None or summary is None:
         return Finding("FAIL", "models", "None are trained. Run `coursewise sync FILE`.")
     if await stale_layers(store, settings):

@@ -6,7 +6,7 @@ from collections.abc import Coroutine, Sequence
 INSIST_SECONDS = 3.0
 
 
-class Crew:
+class Tasks:
     def __init__(self) -> None:
         self.stop = asyncio.Event()
         self.failure: BaseException | None = None

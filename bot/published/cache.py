@@ -34,10 +34,10 @@ class Kind(Generic[T]):
 
 
 class Superseded(Exception):
-    """A sync replaced the edition while it was being read; start again with the latest."""
+    """A sync replaced the version while it was being read; start again with the latest."""
 
 
-class Shelf:
+class DocumentCache:
     """Keeps the most recently read documents, which never change within a version."""
 
     def __init__(self, store: Store) -> None:
@@ -45,9 +45,9 @@ class Shelf:
         self._cache: OrderedDict[tuple[str, str, str], tuple[Any, int]] = OrderedDict()
         self._bytes = 0
 
-    async def latest(self) -> "Edition":
+    async def latest(self) -> "PublishedVersion":
         layers = await publishing.current(self.store)
-        return Edition(self, {layer: found.version for layer, found in layers.items()})
+        return PublishedVersion(self, {layer: found.version for layer, found in layers.items()})
 
     async def read(self, version: str, kind: Kind[T], keys: Sequence[str]) -> dict[str, T]:
         found: dict[str, T] = {}
@@ -71,17 +71,17 @@ class Shelf:
 
 
 @dataclass(frozen=True)
-class Edition:
+class PublishedVersion:
     """The versions that one answer is drawn from."""
 
-    shelf: Shelf
+    cache: DocumentCache
     versions: dict[str, str]
 
     async def many(self, kind: Kind[T], keys: Sequence[str]) -> dict[str, T]:
         if kind.layer not in self.versions:
             return {}
-        found = await self.shelf.read(self.versions[kind.layer], kind, keys)
-        if len(found) < len(set(keys)) and (await self.shelf.latest()).versions != self.versions:
+        found = await self.cache.read(self.versions[kind.layer], kind, keys)
+        if len(found) < len(set(keys)) and (await self.cache.latest()).versions != self.versions:
             raise Superseded
         return found
 
@@ -91,4 +91,4 @@ class Edition:
     async def keys(self, kind: Kind[Any]) -> list[str]:
         if kind.layer not in self.versions:
             return []
-        return await publishing.keys(self.shelf.store, self.versions[kind.layer], kind.name)
+        return await publishing.keys(self.cache.store, self.versions[kind.layer], kind.name)

@@ -167,13 +167,13 @@ class Findings:
 
 
 @dataclass(frozen=True)
-class Settlement:
+class HoldingBack:
     reading: str  # a fingerprint of how grades were read
     holds_back: bool  # some results are newer than the statistics
 
 
 @dataclass(frozen=True)
-class SettledResults:
+class HeldBackResults:
     """The results that one course's statistics rest on, as columns. Never shown to anyone."""
 
     program: list[str]

@@ -13,7 +13,7 @@ MODEL_SUMMARY = Kind("models", "summary", documents.ModelSummary)
 ENROLMENTS = Kind("records", "enrolments", documents.Enrolments)
 FINDINGS = Kind("records", "findings", documents.Findings)
 EFFECTS = Kind("models", "effects", tuple[ElectiveEffect, ...])
-SETTLEMENT = Kind("models", "settlement", documents.Settlement)
+HOLDING_BACK = Kind("models", "holding", documents.HoldingBack)
 
 # By student id.
 STUDENT = Kind("records", "student", documents.StudentRecord)
@@ -28,7 +28,7 @@ ADVISOR = Kind("records", "advisor", documents.AdvisorRecord)
 # By course id.
 COURSE_RESULTS = Kind("models", "results", documents.CourseResults)
 OUTLOOK = Kind("models", "outlook", CourseOutlook)
-SETTLED = Kind("models", "settled", documents.SettledResults)
+HELD_BACK = Kind("models", "settled", documents.HeldBackResults)
 
 # By programme.
 ELECTIVES = Kind("models", "electives", ProgramElectives)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bot.alerts.refresh import refresh_alerts
 from bot.published import kinds
-from bot.published.cache import Edition, Shelf
+from bot.published.cache import DocumentCache, PublishedVersion
 from bot.settings.config import Settings
 from bot.sync import upgrading
 from bot.sync.progress import Progress, part, silent
@@ -145,7 +145,7 @@ async def _bring_in_step(
     due = "records" in stale or (train and "models" in stale)
     if due:
         # Results that an interrupted undo took back must not live on in the statistics.
-        before = None if await unfinished(store) else await Shelf(store).latest()
+        before = None if await unfinished(store) else await DocumentCache(store).latest()
         await _publish(store, settings, train, before, progress, known)
     return await _conclude(store, settings, due)
 
@@ -154,7 +154,7 @@ async def _publish(
     store: Store,
     settings: Settings,
     train: bool,
-    before: Edition | None,
+    before: PublishedVersion | None,
     progress: Progress,
     known: Snapshot | None = None,
 ) -> None:
@@ -187,14 +187,14 @@ def _collector_paused() -> Iterator[None]:
 
 async def _conclude(store: Store, settings: Settings, did_publish: bool) -> Outcome:
     queued = await refresh_alerts(store, settings)
-    edition = await Shelf(store).latest()
+    published = await DocumentCache(store).latest()
     lines = [] if did_publish else ["Nothing new: what is published is up to date."]
-    if did_publish and (findings := await edition.get(kinds.FINDINGS)):
+    if did_publish and (findings := await published.get(kinds.FINDINGS)):
         lines += findings.lines
-    if catalogue := await edition.get(kinds.CATALOGUE):
+    if catalogue := await published.get(kinds.CATALOGUE):
         current = catalogue.current_term or "none (no open term has enrolments)"
         lines.append(f"Current term: {current}. Coming term: {catalogue.coming_term or 'unknown'}.")
-    summary = await edition.get(kinds.MODEL_SUMMARY)
+    summary = await published.get(kinds.MODEL_SUMMARY)
     if summary is None:
         lines.append("No models are trained yet. Run `coursewise sync` to train them.")
     elif "models" in await stale_layers(store, settings):

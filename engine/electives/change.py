@@ -14,7 +14,7 @@ RANGE_ERRORS = NORMAL.inv_cdf(0.9)
 UNKNOWN = Elective()
 
 
-class Outlook:
+class RankOutlook:
     def __init__(
         self, program: ProgramElectives, student: StudentPosition, required_credits: float
     ) -> None:

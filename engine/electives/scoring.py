@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.electives.change import Outlook
+from engine.electives.change import RankOutlook
 from engine.electives.fit import Fitting
 from engine.planning.documents import ProgramElectives, StudentPosition
 from engine.planning.results import Basis, ScoredElective
@@ -17,7 +17,7 @@ class Scorer:
         self, program: ProgramElectives, student: StudentPosition, required_credits: float
     ) -> None:
         self.program, self.student = program, student
-        self.outlook = Outlook(program, student, required_credits)
+        self.outlook = RankOutlook(program, student, required_credits)
         self.fitting = Fitting(program, student)
 
     def score(self, course_id: str) -> ScoredElective:

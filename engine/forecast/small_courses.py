@@ -15,7 +15,7 @@ def courses_with_a_crowd(marks: pd.DataFrame) -> set[str]:
     return set(takers.index[takers >= MIN_GROUP])
 
 
-def discreet_outlooks(
+def without_small_courses(
     outlooks: dict[str, CourseOutlook], with_a_crowd: set[str]
 ) -> dict[str, CourseOutlook]:
     """Anyone may ask about any course, so one with few takers is forecast as an unknown one."""

@@ -8,12 +8,12 @@ from threadpoolctl import threadpool_limits
 
 from engine.forecast.evaluation.calibration import fit_margins, with_margins
 from engine.forecast.evaluation.check import accuracy_of, check_rounds, errors_of
-from engine.forecast.evaluation.selection import AUTO, BASELINE, Contest
+from engine.forecast.evaluation.selection import AUTO, BASELINE, Selection
 from engine.forecast.methods.blend.light import course_outlooks, student_forms
 from engine.forecast.methods.blend.model import BlendReplay
 from engine.forecast.methods.replay import Replay
 from engine.forecast.results import Accuracy, Forecast, advice_to_revise, strongest
-from engine.forecast.small_courses import courses_with_a_crowd, discreet_outlooks
+from engine.forecast.small_courses import courses_with_a_crowd, without_small_courses
 from engine.forecast.timeline import Timeline, timeline_of
 from engine.forecast.unenrolled import CourseOutlook, Margins, StudentForm
 from engine.forecast.unenrolled_baseline import plain_documents
@@ -43,9 +43,9 @@ def train_forecasts(
     timeline = timeline_of(university, activity_columns)
     if not timeline.mark_counts:
         return Trained(BASELINE, {}, {}, {}, None)
-    present = Contest(timeline, seed)
+    present = Selection(timeline, seed)
     has_past = len(timeline.mark_counts) > 1
-    past = present if has_past else Contest(timeline.rehearsal(seed), seed)
+    past = present if has_past else Selection(timeline.rehearsal(seed), seed)
     verdict = past.verdict(method, past.timeline.now)
     accuracy = None
     if has_past:
@@ -57,7 +57,9 @@ def train_forecasts(
     outlooks, forms = _reply_time_documents(served, timeline, past, students)
     shown = courses_with_a_crowd(timeline.marks)
     enrolments = _enrolments(served, timeline, verdict.margins, forms)
-    return Trained(verdict.method, enrolments, discreet_outlooks(outlooks, shown), forms, accuracy)
+    return Trained(
+        verdict.method, enrolments, without_small_courses(outlooks, shown), forms, accuracy
+    )
 
 
 def _enrolments(
@@ -86,7 +88,7 @@ def _enrolments(
 
 
 def _reply_time_documents(
-    served: Replay, timeline: Timeline, past: Contest, students: Sequence[str]
+    served: Replay, timeline: Timeline, past: Selection, students: Sequence[str]
 ) -> tuple[dict[str, CourseOutlook], dict[str, StudentForm]]:
     """For courses that a student is not enrolled in; with margins set on their own errors."""
     before, scale = past.timeline.now, timeline.scale

@@ -116,7 +116,7 @@ async def test_a_wrong_token_is_refused(settings, api):
     api.token = "another"
     with pytest.raises(Refusal, match="rejected the bot token"):
         async with running(settings) as service:
-            await asyncio.wait_for(service.crew.stop.wait(), 20)
+            await asyncio.wait_for(service.tasks.stop.wait(), 20)
 
 
 async def test_a_second_run_on_one_sqlite_store_is_refused(tmp_path, sqlite_url):

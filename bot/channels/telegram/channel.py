@@ -13,8 +13,8 @@ from bot.channels.rate import RateLimit
 from bot.channels.telegram.buttons import Buttons
 from bot.channels.telegram.contact import Contact
 from bot.channels.telegram.dispatcher import Dispatcher
-from bot.channels.telegram.handler import Desk
-from bot.channels.telegram.notices import Courier
+from bot.channels.telegram.handler import UpdateHandler
+from bot.channels.telegram.notices import NoticeSender
 from bot.channels.telegram.pacing import Pacer
 from bot.channels.telegram.polling import Poller
 from bot.channels.telegram.sender import Sender
@@ -22,7 +22,7 @@ from bot.channels.telegram.transport import Transport, client
 from bot.channels.telegram.webhook import Webhook
 from bot.conversation.service import Conversation
 from bot.operations.health import Reception
-from bot.operations.tasks import Crew, dismiss
+from bot.operations.tasks import Tasks, dismiss
 from bot.settings.config import Settings
 from storage.database import Store
 from storage.encryption.cipher import Cipher
@@ -55,9 +55,9 @@ class TelegramChannel:
         buttons = Buttons(store, cipher)
         sender = Sender(self._bot, pacer, buttons, protect=options.protect_content)
         rate = RateLimit(settings.operations.messages_per_minute)
-        self._desk = Desk(store, cipher, conversation, sender, buttons, rate)
-        self._dispatcher = Dispatcher(store, pacer, self._desk.answer)
-        self._courier = Courier(conversation, sender)
+        self._handler = UpdateHandler(store, cipher, conversation, sender, buttons, rate)
+        self._dispatcher = Dispatcher(store, pacer, self._handler.answer)
+        self._notices = NoticeSender(conversation, sender)
         self._source: Poller | Webhook = Poller(self._bot, self._contact, store, self._receive)
         if url := options.webhook_url:
             # Replicas share the key, and so arrive at the same secret.
@@ -77,24 +77,24 @@ class TelegramChannel:
         return Reception("polling", self._contact.fault, silence)
 
     @asynccontextmanager
-    async def running(self, crew: Crew) -> AsyncIterator[None]:
+    async def running(self, tasks: Tasks) -> AsyncIterator[None]:
         """On leaving, takes no more updates and lets the answers under way finish."""
         async with self._transport:
-            working = [crew.start(self._dispatcher.run()), crew.start(self._courier.run())]
-            listening = [crew.start(self._listen()), crew.start(self._tidy())]
+            working = [tasks.start(self._dispatcher.run()), tasks.start(self._notices.run())]
+            listening = [tasks.start(self._listen()), tasks.start(self._tidy())]
             try:
                 yield
             finally:
                 await dismiss(listening)
                 self._dispatcher.stop()
-                self._courier.stop()
-                await asyncio.wait(working, timeout=0 if crew.failure else GRACE_SECONDS)
+                self._notices.stop()
+                await asyncio.wait(working, timeout=0 if tasks.failure else GRACE_SECONDS)
                 await dismiss(working)
                 with suppress(*FAULTS):
                     await self._dispatcher.leave()
 
     async def _receive(self, updates: Sequence[Update]) -> bool:
-        entries = self._desk.admit(updates)
+        entries = self._handler.admit(updates)
         return not entries or await self._dispatcher.accept(entries)
 
     async def _listen(self) -> None:

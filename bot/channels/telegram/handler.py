@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 REPLY_SECONDS = 24 * 3600  # as long as Telegram itself keeps an undelivered message
 
 
-class Desk:
+class UpdateHandler:
     def __init__(
         self,
         store: Store,

@@ -19,7 +19,7 @@ BEGIN_SECONDS = 4.0
 FINISH_SECONDS = 60.0
 
 
-class Courier:
+class NoticeSender:
     def __init__(self, conversation: Conversation, sender: Sender) -> None:
         self._conversation = conversation
         self._sender = sender

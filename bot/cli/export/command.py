@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from bot.cli.context import messages, settings_of
-from bot.published.cache import Shelf, Superseded
+from bot.published.cache import DocumentCache, Superseded
 from bot.settings.config import Settings
 from engine.planning.results import MOST_ELECTIVES
 from storage.database import Store
@@ -89,20 +89,20 @@ async def _from_models(store: Store, settings: Settings, table: Table, count: in
     from bot.published import kinds
     from storage import publishing
 
-    edition = await Shelf(store).latest()
-    catalogue = await edition.get(kinds.CATALOGUE)
+    published = await DocumentCache(store).latest()
+    catalogue = await published.get(kinds.CATALOGUE)
     if catalogue is None:
         raise Refusal("Nothing is published yet. Run `coursewise sync FILE` first.")
     stale = len({each.fingerprint for each in (await publishing.current(store)).values()}) > 1
-    if "models" not in edition.versions:
+    if "models" not in published.versions:
         messages.print("No models are trained yet. Run `coursewise sync` to train them.")
     elif stale:
         messages.print("The models are older than the records. Run `coursewise sync` to retrain.")
-    tables = ModelTables(store, settings, edition, catalogue)
+    tables = ModelTables(store, settings, published, catalogue)
     if table == Table.ELECTIVES:
         rows: Rows = await tables.electives(count, stale)
     else:
         rows = await getattr(tables, table)()
-    if (await Shelf(store).latest()).versions != edition.versions:
+    if (await DocumentCache(store).latest()).versions != published.versions:
         raise Superseded
     return rows

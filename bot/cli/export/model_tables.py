@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from bot.access.student import still_enrolled
 from bot.published import kinds
-from bot.published.cache import Edition, Kind
+from bot.published.cache import Kind, PublishedVersion
 from bot.published.documents import Catalogue
 from bot.published.planning import risks_of
 from bot.settings.config import Settings
@@ -26,7 +26,7 @@ DIGITS = 4
 class ModelTables:
     store: Store
     settings: Settings
-    edition: Edition
+    published: PublishedVersion
     catalogue: Catalogue
 
     async def forecasts(self) -> list[Row]:
@@ -59,9 +59,9 @@ class ModelTables:
         ids, rows = list(positions), list[Row]()
         for start in range(0, len(ids), 2000):
             batch = ids[start : start + 2000]
-            students = await self.edition.many(kinds.STUDENT, batch)
-            forecasts = await self.edition.many(kinds.FORECASTS, batch)
-            forms = await self.edition.many(kinds.FORM, batch)
+            students = await self.published.many(kinds.STUDENT, batch)
+            forecasts = await self.published.many(kinds.FORECASTS, batch)
+            forms = await self.published.many(kinds.FORM, batch)
             for student_id, student in sorted(students.items()):
                 if not student.active or student.program not in programs:
                     continue
@@ -88,7 +88,7 @@ class ModelTables:
 
     async def effects(self) -> list[Row]:
         rows: list[Row] = []
-        for each in await self.edition.get(kinds.EFFECTS) or ():
+        for each in await self.published.get(kinds.EFFECTS) or ():
             figures = _rounded(each.effect, each.low, each.high)
             if self.catalogue.low_is_good:
                 effect, low, high = (None if value is None else 0 - value for value in figures)
@@ -128,8 +128,8 @@ class ModelTables:
 
     async def _latest_associations(self) -> Iterable[Associations]:
         """What the chat holds back, the operator gets."""
-        settlement = await self.edition.get(kinds.SETTLEMENT)
-        if not (settlement and settlement.holds_back):
+        holding = await self.published.get(kinds.HOLDING_BACK)
+        if not (holding and holding.holds_back):
             return (await self._every(kinds.ASSOCIATIONS)).values()
         from bot.sync.publish.associations import associations_of
         from bot.sync.university import load_university
@@ -139,14 +139,14 @@ class ModelTables:
 
     async def _current_codes(self) -> dict[tuple[str, str, str], str]:
         """The imported course code of each current enrolment, by student, term and course."""
-        enrolments = await self.edition.get(kinds.ENROLMENTS)
+        enrolments = await self.published.get(kinds.ENROLMENTS)
         begun = set(filter(self.catalogue.has_begun, self.catalogue.terms))
         rows = enrolments.rows if enrolments else ()
         return {row[:3]: row[3] for row in rows if row[1] in begun}
 
     async def _every(self, kind: Kind[T]) -> dict[str, T]:
-        keys = await self.edition.keys(kind)
-        found = await self.edition.many(kind, keys)
+        keys = await self.published.keys(kind)
+        found = await self.published.many(kind, keys)
         return {key: found[key] for key in keys}
 
 

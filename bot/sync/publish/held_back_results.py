@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from bot.published.documents import SettledResults
+from bot.published.documents import HeldBackResults
 from bot.sync.publish.frames import values_of
 from engine.academic.codes import renamed
 from engine.small_groups import MIN_GROUP
@@ -94,15 +94,15 @@ def as_university(results: pd.DataFrame, university: University) -> University:
     return replace(university, attempts=attempts, standing=university.standing.iloc[:0])
 
 
-def to_documents(results: pd.DataFrame) -> Iterator[tuple[str, SettledResults]]:
+def to_documents(results: pd.DataFrame) -> Iterator[tuple[str, HeldBackResults]]:
     columns = {name: values_of(results[name]) for name in KEPT}
     for course_id, rows in results.groupby("course_id").indices.items():
         places = rows.tolist()
         own = {name: [values[place] for place in places] for name, values in columns.items()}
-        yield course_id, SettledResults(**own)
+        yield course_id, HeldBackResults(**own)
 
 
-def from_documents(documents: Iterable[tuple[str, SettledResults]]) -> pd.DataFrame:
+def from_documents(documents: Iterable[tuple[str, HeldBackResults]]) -> pd.DataFrame:
     columns: dict[str, list[object]] = {name: [] for name in ("course_id", *KEPT)}
     for course_id, results in documents:
         columns["course_id"] += [course_id] * len(results.student_id)

@@ -6,12 +6,12 @@ import pandas as pd
 from pydantic import ValidationError
 
 from bot.published import kinds
-from bot.published.cache import Edition
+from bot.published.cache import PublishedVersion
 from bot.published.documents import (
     CourseResults,
     Findings,
+    HoldingBack,
     ModelSummary,
-    Settlement,
     StudentForecasts,
 )
 from bot.settings.config import Settings
@@ -50,13 +50,13 @@ def _ambiguities(teaching: reach.Teaching) -> Iterator[str]:
             yield f"  {code} in {term}: {count} of its students"
 
 
-async def earlier_results(edition: Edition, settings: Settings) -> pd.DataFrame | None:
+async def earlier_results(published: PublishedVersion, settings: Settings) -> pd.DataFrame | None:
     """What the published statistics rest on, unless grades were read differently then."""
     try:
-        settlement = await edition.get(kinds.SETTLEMENT)
-        if settlement is None or settlement.reading != reading_fingerprint(settings):
+        holding = await published.get(kinds.HOLDING_BACK)
+        if holding is None or holding.reading != reading_fingerprint(settings):
             return None
-        documents = await edition.many(kinds.SETTLED, await edition.keys(kinds.SETTLED))
+        documents = await published.many(kinds.HELD_BACK, await published.keys(kinds.HELD_BACK))
     except ValidationError:  # another release wrote them
         return None
     return held_back_results.from_documents(documents.items())
@@ -107,9 +107,9 @@ def _statistics(
     live = held_back_results.live_results(university)
     held_back = None if earlier is None else held_back_results.settle(earlier, live, university)
     results = live if held_back is None else held_back
-    settlement = Settlement(reading_fingerprint(settings), holds_back=held_back is not None)
-    yield kinds.SETTLEMENT.item("", settlement)
-    yield from (kinds.SETTLED.item(*each) for each in held_back_results.to_documents(results))
+    holding = HoldingBack(reading_fingerprint(settings), holds_back=held_back is not None)
+    yield kinds.HOLDING_BACK.item("", holding)
+    yield from (kinds.HELD_BACK.item(*each) for each in held_back_results.to_documents(results))
     found = dict(course_results(held_back_results.first_marks(results)))
     for course_id in university.courses.index:
         yield kinds.COURSE_RESULTS.item(course_id, found.get(course_id, CourseResults(None, {})))

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from engine.electives.evaluation import RankEvaluation, evaluate_rank_models
 from engine.forecast.evaluation.calibration import with_margins
 from engine.forecast.evaluation.measures import Measures, measure
-from engine.forecast.evaluation.selection import AUTO, Contest
+from engine.forecast.evaluation.selection import AUTO, Selection
 from engine.forecast.methods.spca.explanation import SpcaExplanation
 from engine.forecast.methods.spca.model import Spca
 from engine.forecast.timeline import Timeline, timeline_of
@@ -53,7 +53,7 @@ def backtest(
     orders = list(timeline.mark_counts)[1:][-terms:]
     if not orders:
         return None
-    contest, labels = Contest(timeline, seed), university.terms.term
+    selection, labels = Selection(timeline, seed), university.terms.term
     tested = timeline.marks[timeline.marks.order.isin(orders)]
     keys = {"term": tested.order.map(labels), "program": tested.program}
     keys |= {name: tested.student_id.map(values) for name, values in (groups or {}).items()}
@@ -62,8 +62,8 @@ def backtest(
         served, made = [], []
         for step, order in enumerate(orders):
             progress(f"{method}, {labels[order]}", (at + step / len(orders)) / (len(methods) + 1))
-            verdict = contest.verdict(method, order)
-            estimates = contest.replay(verdict.method).estimates([order])
+            verdict = selection.verdict(method, order)
+            estimates = selection.replay(verdict.method).estimates([order])
             served.append(verdict.method)
             made.append(with_margins(estimates, verdict.margins, timeline.scale))
         rows = tested.join(pd.concat(made))

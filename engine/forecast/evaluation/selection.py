@@ -22,7 +22,7 @@ class Verdict:
     margins: Margins
 
 
-class Contest:
+class Selection:
     """Keeps each method's replay, so that no term is forecast twice."""
 
     def __init__(self, timeline: Timeline, seed: int) -> None:

@@ -13,7 +13,7 @@ from bot.messages import Incoming
 from bot.operations.backups import back_up, restore
 from bot.operations.doctor import examine
 from bot.published import kinds
-from bot.published.cache import Shelf
+from bot.published.cache import DocumentCache
 from bot.sync.pipeline import republish, sync, undo
 from storage import scratch
 from storage.accounts import linking, privacy
@@ -135,9 +135,9 @@ async def test_erasures_and_opt_outs_outlast_a_restore(site):
 async def test_reach_that_ended_outlasts_any_restore_until_a_file_gives_it_again(site):
     async def reach():
         async with open_store(site.settings.store_url) as store:
-            edition = await Shelf(store).latest()
-            teachers = await edition.many(kinds.TEACHER, ["U", "W"])
-            advisors = await edition.many(kinds.ADVISOR, ["V"])
+            published = await DocumentCache(store).latest()
+            teachers = await published.many(kinds.TEACHER, ["U", "W"])
+            advisors = await published.many(kinds.ADVISOR, ["V"])
         seen = {id_: {s.student_id for s in each.seats} for id_, each in teachers.items()}
         seen |= {id_: set(each.advisees) for id_, each in advisors.items()}
         return {id_: "".join(sorted(students)) for id_, students in seen.items() if students}

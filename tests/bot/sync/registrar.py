@@ -3,7 +3,7 @@
 import textwrap
 
 from bot.cli.export.command import COLUMNS, Table, read_table
-from bot.published.cache import Shelf
+from bot.published.cache import DocumentCache
 from bot.settings.config import load_settings
 from bot.sync.pipeline import sync
 from storage.database import open_store
@@ -38,7 +38,7 @@ class Registrar:
 
     async def read(self, kind, key=""):
         async with open_store(self.store_url) as store:
-            return await (await Shelf(store).latest()).get(kind, key)
+            return await (await DocumentCache(store).latest()).get(kind, key)
 
 
 def class_of(size, term, course_id, grade=lambda number: 50 + number % 50, first=0):

@@ -110,5 +110,5 @@ async def test_the_chat_s_statistics_hide_a_late_grade_until_they_are_rebuilt(re
     async with open_store(registrar.store_url) as store:
         await erase(store, "s0")
         await republish(store, registrar.settings)
-    assert "s0" not in (await registrar.read(kinds.SETTLED, "B")).student_id
+    assert "s0" not in (await registrar.read(kinds.HELD_BACK, "B")).student_id
     assert (await statistics())[0].overall.students == 39

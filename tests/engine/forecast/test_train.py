@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.forecast.evaluation.selection import Contest
+from engine.forecast.evaluation.selection import Selection
 from engine.forecast.results import OF_THE_COURSE
 from engine.forecast.timeline import timeline_of
 from engine.forecast.train import train_forecasts
@@ -79,8 +79,8 @@ def test_no_input_comes_from_the_forecast_term_or_later(method):
     def estimates(grades):
         activity = grades[["student_id", "term", "visits"]].drop_duplicates()
         timeline = timeline_of(university_from(grades, activity=activity), ["visits"])
-        contest = Contest(timeline, 0)
-        return contest.replay(method).estimates([5]), contest.verdict(method, 5).margins
+        selection = Selection(timeline, 0)
+        return selection.replay(method).estimates([5]), selection.verdict(method, 5).margins
 
     grades = transcripts(15)
     changed = grades.copy()

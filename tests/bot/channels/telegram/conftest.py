@@ -12,7 +12,7 @@ from cryptography.fernet import Fernet
 from bot.channels.telegram import notices, retry
 from bot.channels.telegram.channel import TelegramChannel
 from bot.messages import Reply
-from bot.operations.tasks import Crew
+from bot.operations.tasks import Tasks
 from bot.settings.config import Settings
 from storage.database import open_store
 from storage.encryption.cipher import Cipher
@@ -55,7 +55,7 @@ class Script:
 @dataclass
 class Running:
     channel: TelegramChannel
-    crew: Crew
+    tasks: Tasks
     url: str
 
 
@@ -90,10 +90,10 @@ def start(api, script, store_url):
             channel = TelegramChannel(
                 settings, store, cipher, script, token=token or api.token, webhook_secret=None
             )
-            app, crew = web.Application(), Crew()
+            app, tasks = web.Application(), Tasks()
             channel.add_routes(app)
-            async with TestServer(app, host="127.0.0.1") as server, channel.running(crew):
-                yield Running(channel, crew, str(server.make_url("/hook")))
+            async with TestServer(app, host="127.0.0.1") as server, channel.running(tasks):
+                yield Running(channel, tasks, str(server.make_url("/hook")))
 
     return start
 
@@ -102,4 +102,4 @@ def start(api, script, store_url):
 async def bot(store, start):
     async with start() as running:
         yield running
-    assert running.crew.failure is None
+    assert running.tasks.failure is None

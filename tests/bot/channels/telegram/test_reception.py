@@ -26,10 +26,10 @@ async def test_telegram_being_down_at_the_start_is_waited_out(api, store, start)
 
 async def test_a_wrong_token_stops_the_bot_with_the_remedy(start):
     async with start(token="1:wrong-token") as running:
-        await asyncio.wait_for(running.crew.stop.wait(), 20)
-    assert isinstance(running.crew.failure, Refusal)
-    assert "COURSEWISE_TELEGRAM_TOKEN" in str(running.crew.failure)
-    assert "wrong-token" not in str(running.crew.failure)
+        await asyncio.wait_for(running.tasks.stop.wait(), 20)
+    assert isinstance(running.tasks.failure, Refusal)
+    assert "COURSEWISE_TELEGRAM_TOKEN" in str(running.tasks.failure)
+    assert "wrong-token" not in str(running.tasks.failure)
 
 
 async def test_a_passing_404_is_survived_but_a_revoked_token_is_not(api, start):
@@ -40,7 +40,7 @@ async def test_a_passing_404_is_survived_but_a_revoked_token_is_not(api, start):
             await api.user(1).say(text)
         api.token = "another"
         api.user(1).write("wakes the poll")
-        await asyncio.wait_for(running.crew.stop.wait(), 20)
+        await asyncio.wait_for(running.tasks.stop.wait(), 20)
     assert 404 in api.statuses("getUpdates")
 
 
@@ -93,7 +93,7 @@ async def test_an_update_that_the_library_cannot_parse_stops_nothing(api, start,
             assert {await api.post(update, running.url) for update in updates} == {200}
         await until(lambda: len(user.texts) == 2 and (url or not api.pending))
     assert user.texts == ["with a strange part", "plain"]
-    assert running.crew.failure is None
+    assert running.tasks.failure is None
 
 
 async def test_why_telegram_cannot_deliver_is_shown_while_it_lasts(api, start, monkeypatch):
