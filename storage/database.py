@@ -14,10 +14,9 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.engine import Dialect, ExceptionContext
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
-from storage import direct, scratch
+from storage import direct, schema, scratch
 from storage.errors import Refusal
 from storage.faults import FAULTS, READ_ONLY_SERVER, code_of
-from storage.schema import bring_up_to_date
 
 T = TypeVar("T")
 
@@ -143,6 +142,19 @@ def file_url(file: Path) -> str:
     return URL.create("sqlite+aiosqlite", database=str(file)).render_as_string()
 
 
+async def _bring_up_to_date(store: Store) -> None:
+    async with store.read() as connection:
+        revision = await connection.run_sync(schema.revision_of)
+        if revision is not None:
+            schema.refuse_newer(revision, "This store")
+        if store.file:
+            await connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+        if revision == schema.REVISIONS[-1]:
+            return
+    async with store.write() as connection:
+        await connection.run_sync(schema.upgrade)
+
+
 def _create(file: Path) -> None:
     """It never shows with 0 bytes, which therefore means damage."""
     file.parent.mkdir(parents=True, exist_ok=True)
@@ -175,7 +187,7 @@ async def open_store(url: str, *, create: bool = False) -> AsyncIterator[Store]:
     scratch.sweep(store.file and store.file.parent)
     try:
         try:
-            await bring_up_to_date(store)
+            await _bring_up_to_date(store)
         except OSError as error:
             raise Refusal(
                 f"The store cannot be reached: {str(error) or 'no answer'}. "

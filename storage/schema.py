@@ -1,34 +1,15 @@
 """Keeps a store's format in step with this release."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, func, inspect, select, text
 
 from storage.errors import Refusal
 
-if TYPE_CHECKING:
-    from storage.database import Store
-
 MIGRATIONS = Path(__file__).parent / "migrations"
 # A migration's file name starts with its revision, so opening a current store skips Alembic.
 REVISIONS = sorted(path.name.split("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
 MIGRATION_LOCK = 0x436F7572
-
-
-async def bring_up_to_date(store: "Store") -> None:
-    async with store.read() as connection:
-        revision = await connection.run_sync(_revision)
-        if revision is not None:
-            refuse_newer(revision, "This store")
-        if store.file:
-            await connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-        if revision == REVISIONS[-1]:
-            return
-    async with store.write() as connection:
-        if not store.file:
-            await connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
-        await connection.run_sync(_upgrade)
 
 
 def refuse_newer(revision: str, subject: str) -> None:
@@ -39,16 +20,18 @@ def refuse_newer(revision: str, subject: str) -> None:
         )
 
 
-def _revision(connection: Connection) -> str | None:
+def revision_of(connection: Connection) -> str | None:
     if not inspect(connection).has_table("alembic_version"):
         return None
     revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
     return revision
 
 
-def _upgrade(connection: Connection) -> None:
+def upgrade(connection: Connection) -> None:
     from alembic import command, config
 
+    if connection.dialect.name == "postgresql":
+        connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
     settings = config.Config(attributes={"connection": connection})
     settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     command.upgrade(settings, "head")

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 from pydantic import ConfigDict, Field, field_validator
 
 from bot.settings.section import Section
+from engine.forecast.methods.listing import AUTO, SERVABLE
 
 
 class Calendar(Section):
@@ -33,9 +34,16 @@ class Curriculum(Section):
 
 
 class Forecasting(Section):
-    method: Literal["auto", "blend", "effects", "spca", "kmeans-bp"] = "auto"
+    method: str = AUTO
     activity_columns: tuple[str, ...] = ()
     seed: int = Field(0, ge=0, lt=2**32)
+
+    @field_validator("method")
+    @classmethod
+    def _listed(cls, name: str) -> str:
+        if name not in SERVABLE:
+            raise ValueError(f"must be one of {', '.join(SERVABLE)}")
+        return name
 
 
 class Electives(Section):

@@ -3,14 +3,16 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 from threadpoolctl import threadpool_limits
 
 from engine.forecast.evaluation.calibration import fit_margins, with_margins
 from engine.forecast.evaluation.check import accuracy_of, check_rounds, errors_of
-from engine.forecast.evaluation.selection import AUTO, BASELINE, Selection
+from engine.forecast.evaluation.selection import Selection
 from engine.forecast.methods.blend.light import course_outlooks, student_forms
 from engine.forecast.methods.blend.model import BlendReplay
+from engine.forecast.methods.listing import AUTO, BASELINE, DEFAULT
 from engine.forecast.methods.replay import Replay
 from engine.forecast.results import Accuracy, Forecast, advice_to_revise, strongest
 from engine.forecast.small_courses import courses_with_a_crowd, without_small_courses
@@ -97,6 +99,8 @@ def _reply_time_documents(
         history = timeline.before(timeline.now)
         return plain_documents(history, timeline.titles.index, students, margins)
     rounds = check_rounds(past.timeline, before)
-    errors = errors_of(past.blend.light_estimates, past.timeline, rounds)
+    errors = errors_of(
+        cast(BlendReplay, past.replay(DEFAULT)).light_estimates, past.timeline, rounds
+    )
     margins = fit_margins(errors, scale)
     return course_outlooks(served.present, margins), student_forms(served.present, students)

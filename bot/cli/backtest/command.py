@@ -3,7 +3,6 @@
 import asyncio
 import json
 from dataclasses import asdict
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -11,19 +10,9 @@ import typer
 
 from bot.cli.context import messages, settings_of
 from bot.cli.sync import progress_bar
+from engine.forecast.methods.listing import TITLES
 
 commands = typer.Typer()
-
-
-class Method(StrEnum):
-    AUTO = "auto"
-    BLEND = "blend"
-    EFFECTS = "effects"
-    OWN_MEAN = "own-mean"
-    SPCA = "spca"
-    SPCA_NO_COURSES = "spca-no-courses"
-    KMEANS_BP = "kmeans-bp"
-    BP = "bp"
 
 
 @commands.command()
@@ -36,7 +25,8 @@ def backtest(
     ] = None,
     terms: Annotated[int, typer.Option(min=1, help="How many of the last closed terms.")] = 3,
     method: Annotated[
-        list[Method] | None, typer.Option(help="Only this method; may be repeated.")
+        list[str] | None,
+        typer.Option(help=f"Only this method, of {', '.join(TITLES)}; may be repeated."),
     ] = None,
     group: Annotated[
         list[str] | None,
@@ -50,7 +40,10 @@ def backtest(
     settings = settings_of(context)
     if report and not report.parent.is_dir():
         raise typer.BadParameter(f"there is no folder {report.parent}", param_hint="--report")
-    methods = [each.value for each in dict.fromkeys(method or Method)]
+    methods = list(dict.fromkeys(method or TITLES))
+    if unknown := [name for name in methods if name not in TITLES]:
+        cause = f"{unknown[0]!r} is not one of {', '.join(TITLES)}"
+        raise typer.BadParameter(cause, param_hint="--method")
     with progress_bar() as progress:
         from bot.cli.backtest import page, tables, trial
 

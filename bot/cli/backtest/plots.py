@@ -6,8 +6,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from bot.charts import style
-from bot.cli.backtest.tables import METHODS
 from engine.forecast.evaluation.backtest import Backtest, Score
+from engine.forecast.methods.listing import TITLES
 
 SHADES = ("#0b4f7a", style.BLUE, style.PALE_BLUE, "#f0b48c", style.ORANGE)
 
@@ -16,7 +16,7 @@ def errors(result: Backtest) -> bytes:
     ranked = sorted(_answering(result), key=lambda score: -score.overall.rmse)
     axes = _axes(len(ranked))
     bars = axes.barh(
-        [METHODS[score.method] for score in ranked],
+        [TITLES[score.method] for score in ranked],
         [score.overall.rmse for score in ranked],
         color=[style.BLUE if score is result.scores[0] else style.PALE_BLUE for score in ranked],
     )
@@ -29,7 +29,7 @@ def errors(result: Backtest) -> bytes:
 def error_bands(result: Backtest) -> bytes:
     scores = _answering(result)[::-1]
     axes, starts = _axes(len(scores) + 1), [0.0] * len(scores)
-    names = [METHODS[score.method] for score in scores]
+    names = [TITLES[score.method] for score in scores]
     for at, (band, shade) in enumerate(zip(scores[0].overall.error_bands, SHADES, strict=True)):
         shares = [100 * score.overall.error_bands[at].share for score in scores]
         axes.barh(names, shares, left=starts, color=shade, label=f"to {band.up_to:g}")
@@ -48,7 +48,7 @@ def calibration(result: Backtest) -> bytes:
         groups = score.overall.calibration
         risks = [100 * group.mean_risk for group in groups]
         rates = [100 * group.fail_rate for group in groups]
-        axes.plot(risks, rates, "o-", color=colour, label=METHODS[score.method])
+        axes.plot(risks, rates, "o-", color=colour, label=TITLES[score.method])
     axes.legend(frameon=False)
     axes.set(xlabel="Forecast risk of failing, %", ylabel="Failed, %")
     return _png(axes)

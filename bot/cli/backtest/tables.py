@@ -9,18 +9,9 @@ from rich.cells import cell_len
 from bot.cli.backtest.trial import Trial
 from engine.forecast.evaluation.backtest import Backtest
 from engine.forecast.evaluation.measures import Measures
+from engine.forecast.methods.listing import AUTO, DEFAULT, TITLES
 from engine.small_groups import MIN_GROUP
 
-METHODS = {
-    "auto": "Default (auto)",
-    "blend": "Blend",
-    "effects": "Student + course effects",
-    "own-mean": "Student's own mean",
-    "spca": "SPCA",
-    "spca-no-courses": "SPCA without course inputs",
-    "kmeans-bp": "Network with K-means",
-    "bp": "Network without K-means",
-}
 RANK_MODELS = {
     "no_change": "No change",
     "credits": "Previous PR and credits",
@@ -96,7 +87,7 @@ def summary(result: Backtest) -> str:
         f"{', '.join(result.terms)}, each forecast from the terms before its own."
     )
     pairs = zip(result.terms, first.served, strict=True)
-    fell_back = [term for term, method in pairs if first.method == "auto" and method != "blend"]
+    fell_back = [term for term, method in pairs if first.method == AUTO and method != DEFAULT]
     if fell_back:
         text += f" The default fell back to the effects model for {', '.join(fell_back)}."
     return text
@@ -104,7 +95,7 @@ def summary(result: Backtest) -> str:
 
 def tables(result: Backtest) -> Iterator[Table]:
     for title, note, names in BY_METHOD:
-        rows = [[METHODS[s.method], *_cells(s.overall, names)] for s in result.scores]
+        rows = [[TITLES[s.method], *_cells(s.overall, names)] for s in result.scores]
         yield Table(title, note, ["Method", *names], rows)
     yield _error_bands(result)
     yield _calibration(result)
@@ -123,7 +114,7 @@ def _cells(measures: Measures, names: tuple[str, ...]) -> list[str]:
 def _error_bands(result: Backtest) -> Table:
     bounds = [f"to {band.up_to:g}" for band in result.scores[0].overall.error_bands]
     rows = [
-        [METHODS[score.method], *(share(band.share) for band in score.overall.error_bands)]
+        [TITLES[score.method], *(share(band.share) for band in score.overall.error_bands)]
         for score in result.scores
     ]
     note = "The share of forecasts by the size of their error, in grade points."
@@ -136,14 +127,14 @@ def _calibration(result: Backtest) -> Table:
         [share(group.mean_risk), share(group.fail_rate), f"{group.forecasts:,}"]
         for group in first.overall.calibration
     ]
-    note = f"{METHODS[first.method]}, with the enrolments grouped by their risk."
+    note = f"{TITLES[first.method]}, with the enrolments grouped by their risk."
     return Table("Calibration", note, ["Mean risk", "Failed", "Forecasts"], rows)
 
 
 def _groups(result: Backtest) -> Iterator[Table]:
     first, *others = result.scores
     rivals = [score for score in others if score.method == "effects"]
-    note = f"{METHODS[first.method]}. Groups of under {MIN_GROUP} students are left out."
+    note = f"{TITLES[first.method]}. Groups of under {MIN_GROUP} students are left out."
     for column, groups in first.by.items():
         rows = [
             [

@@ -9,7 +9,8 @@ from threadpoolctl import threadpool_limits
 from engine.electives.evaluation import RankEvaluation, evaluate_rank_models
 from engine.forecast.evaluation.calibration import with_margins
 from engine.forecast.evaluation.measures import Measures, measure
-from engine.forecast.evaluation.selection import AUTO, Selection
+from engine.forecast.evaluation.selection import Selection
+from engine.forecast.methods.listing import AUTO
 from engine.forecast.methods.spca.explanation import SpcaExplanation
 from engine.forecast.methods.spca.model import Spca
 from engine.forecast.timeline import Timeline, timeline_of

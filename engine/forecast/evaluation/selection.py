@@ -1,18 +1,15 @@
 """Which method to serve, judged on the latest closed terms, and the ranges and risks it earns."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import pandas as pd
 
 from engine.forecast.evaluation.calibration import fit_margins
 from engine.forecast.evaluation.check import check_rounds, errors_of, loses
-from engine.forecast.methods.blend.model import BlendReplay
-from engine.forecast.methods.replay import FORECASTERS, PlainReplay, Replay
+from engine.forecast.methods.listing import AUTO, BASELINE, DEFAULT
+from engine.forecast.methods.replay import Replay, replay_of
 from engine.forecast.timeline import Timeline
 from engine.forecast.unenrolled import Margins
-
-AUTO, DEFAULT, BASELINE = "auto", "blend", "effects"
 
 
 @dataclass(frozen=True)
@@ -27,18 +24,12 @@ class Selection:
 
     def __init__(self, timeline: Timeline, seed: int) -> None:
         self.timeline, self._seed = timeline, seed
-        self._plain: dict[str, Replay] = {}
-
-    @cached_property
-    def blend(self) -> BlendReplay:
-        return BlendReplay(self.timeline, self._seed)
+        self._replays: dict[str, Replay] = {}
 
     def replay(self, method: str) -> Replay:
-        if method == DEFAULT:
-            return self.blend
-        if method not in self._plain:
-            self._plain[method] = PlainReplay(self.timeline, FORECASTERS[method](self._seed))
-        return self._plain[method]
+        if method not in self._replays:
+            self._replays[method] = replay_of(method, self.timeline, self._seed)
+        return self._replays[method]
 
     def errors(self, method: str, before: int) -> pd.DataFrame:
         rounds = check_rounds(self.timeline, before)

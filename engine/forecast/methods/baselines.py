@@ -62,8 +62,11 @@ def fit_effects(marks: pd.DataFrame) -> FittedEffects:
     return FittedEffects(mean, pd.Series(by_student, students), shown)
 
 
+@dataclass(frozen=True)
 class Effects:
     """Overall mean + student effect + course effect. Answers wherever there is any history."""
+
+    seed: int = 0
 
     def forecast(self, history: History, enrolments: pd.DataFrame) -> NDArray[np.float64]:
         if history.marks.empty:
@@ -73,7 +76,10 @@ class Effects:
         return np.clip(grades, history.scale.low, history.scale.high)
 
 
+@dataclass(frozen=True)
 class OwnMean:
+    seed: int = 0
+
     def forecast(self, history: History, enrolments: pd.DataFrame) -> NDArray[np.float64]:
         means = history.marks.groupby("student_id").grade.mean()
         return np.asarray(means.reindex(enrolments.student_id), dtype=float)

@@ -1,32 +1,21 @@
 """Every method in one shape, so that all are checked, calibrated and explained alike."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from pkgutil import resolve_name
 from typing import Protocol
 
 import numpy as np
 import pandas as pd
 
 from engine.forecast.methods.baselines import (
-    Effects,
-    OwnMean,
     course_doubt,
     fit_effects,
     student_doubt,
 )
-from engine.forecast.methods.kmeans_bp import KMeansBp
+from engine.forecast.methods.listing import METHODS
 from engine.forecast.methods.protocol import Forecaster
-from engine.forecast.methods.spca.model import Spca
 from engine.forecast.results import Reason, is_thin
 from engine.forecast.timeline import COLUMNS, Timeline, pass_marks
-
-FORECASTERS: dict[str, Callable[[int], Forecaster]] = {
-    "effects": lambda seed: Effects(),
-    "own-mean": lambda seed: OwnMean(),
-    "spca": lambda seed: Spca(seed=seed),
-    "spca-no-courses": lambda seed: Spca(use_courses=False, seed=seed),
-    "kmeans-bp": lambda seed: KMeansBp(seed=seed),
-    "bp": lambda seed: KMeansBp(cluster=False, seed=seed),
-}
 
 
 class Replay(Protocol):
@@ -41,6 +30,15 @@ class Replay(Protocol):
         ...
 
     def causes(self, orders: Sequence[int]) -> dict[int, list[Reason]]: ...
+
+
+def replay_of(name: str, timeline: Timeline, seed: int) -> Replay:
+    method = METHODS[name]
+    make = resolve_name(f"{__package__}.{method.path}")
+    if hasattr(make, "forecast"):
+        return PlainReplay(timeline, make(seed=seed, **method.options))
+    replay: Replay = make(timeline, seed=seed, **method.options)
+    return replay
 
 
 class PlainReplay:

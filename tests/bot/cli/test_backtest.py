@@ -8,7 +8,7 @@ from lxml import html
 from typer.testing import CliRunner
 
 from bot.cli.__main__ import cli
-from bot.cli.backtest.command import Method
+from engine.forecast.methods.listing import TITLES
 from storage.errors import Refusal
 from tests.engine.forecast.samples import NOW, TERMS, opened, rmse, transcripts
 
@@ -45,7 +45,7 @@ def test_every_method_is_scored_on_the_same_marks_and_reported(folder, grades):
     done = run(folder, "backtest", "--json", "--terms", 1, "--report", folder / "report.html")
     result = json.loads(done.stdout)
     scores = {score["method"]: score for score in result["scores"]}
-    assert list(scores) == list(Method) and result["terms"] == [TERMS[-2]]
+    assert list(scores) == list(TITLES) and result["terms"] == [TERMS[-2]]
     tested = grades[grades.term == TERMS[-2]]
     assert {score["overall"]["forecasts"] for score in scores.values()} == {len(tested)}
     assert scores["auto"]["overall"]["rmse"] < scores["own-mean"]["overall"]["rmse"]

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingRegressor
+from sklearn.linear_model import Ridge
 
 from engine.forecast.evaluation.calibration import NORMAL, logistic_weights
 from engine.forecast.methods.blend.arrays import Floats, means
@@ -103,18 +104,11 @@ class Stack(NoStack):
         self._projection = (random.normal(size=shape) * few / 2).astype(np.float32)
         self._offsets = random.normal(size=HIDDEN).astype(np.float32)
         design = self._expanded(inputs).astype(float)
-        centre, level = weights @ design / len(design), weights @ targets / len(design)
-        root = np.sqrt(weights)[:, None]
-        design -= centre
-        design *= root
-        gram = design.T @ design + PENALTY * np.eye(design.shape[1])
-        self._weights = np.linalg.solve(gram, design.T @ ((targets - level) * root))
-        self._intercepts = level - centre @ self._weights
+        self._linear = Ridge(PENALTY, solver="cholesky", copy_X=False).fit(design, targets, weights)
 
     def _ridge(self, inputs: Floats) -> Floats:
         chunks = np.split(inputs, range(CHUNK, len(inputs), CHUNK))
-        outputs = np.vstack([self._expanded(chunk) @ self._weights for chunk in chunks])
-        return np.asarray(outputs + self._intercepts)
+        return np.vstack([self._linear.predict(self._expanded(chunk)) for chunk in chunks])
 
     def _fit_danger(self, features: pd.DataFrame, rows: pd.DataFrame) -> None:
         # The trees know these rows by heart, so only the ridge's correction is used.

@@ -5,46 +5,61 @@ import pandas as pd
 import pytest
 
 from engine.forecast.methods.baselines import Effects, OwnMean
+from engine.forecast.methods.listing import METHODS
 from engine.forecast.methods.protocol import History
-from engine.forecast.methods.replay import FORECASTERS
-from engine.forecast.timeline import COLUMNS, timeline_of
+from engine.forecast.methods.replay import replay_of
+from engine.forecast.timeline import timeline_of
 from tests.engine.builders import PERCENT, university_from
 from tests.engine.forecast.samples import transcripts
 
-EVERY = {name: make(0) for name, make in FORECASTERS.items()}
 NO_ACTIVITY = pd.DataFrame({"student_id": [], "order": []})
 
 
+def last_term(name, grades):
+    """Its marks and their forecasts, by student and course."""
+    timeline = timeline_of(university_from(grades))
+    made = replay_of(name, timeline, 0).estimates([timeline.now - 1])
+    return timeline.sittings.join(made, how="inner").set_index(["student_id", "course_id"])
+
+
 @pytest.fixture(scope="module")
-def last_term():
-    timeline = timeline_of(university_from(transcripts(12)))
-    rows = timeline.forecast_at(timeline.now - 1)
-    return timeline.before(timeline.now - 1), rows.loc[rows.course_id == "C2a", COLUMNS]
+def grades():
+    grades = transcripts(12)
+    stranger = grades.iloc[-1:].assign(student_id="new", course_id="NEW", term=grades.term.max())
+    is_asked = (grades.term < grades.term.max()) | (grades.course_id == "C2a")
+    return pd.concat([grades[is_asked], stranger], ignore_index=True)
 
 
-@pytest.mark.parametrize("name", EVERY)
-def test_answers_follow_the_order_of_the_questions(name, last_term):
-    history, rows = last_term
-    asked = rows.drop(columns="grade").reset_index(drop=True)
-    forwards = EVERY[name].forecast(history, asked)
-    backwards = EVERY[name].forecast(history, asked[::-1].reset_index(drop=True))
-    assert len(forwards) == len(asked)
-    np.testing.assert_allclose(forwards, backwards[::-1])
+@pytest.fixture(scope="module", params=METHODS)
+def made(request, grades):
+    return request.param, last_term(request.param, grades)
 
 
-@pytest.mark.parametrize("name", EVERY)
-def test_no_history_gives_no_guess(name, last_term):
-    history, rows = last_term
-    empty = History(PERCENT, history.marks.iloc[:0], history.activity)
-    assert np.isnan(EVERY[name].forecast(empty, rows.drop(columns="grade"))).all()
+def test_every_sitting_gets_a_mark_on_the_scale_and_a_spread(made, grades):
+    _, rows = made
+    assert len(rows) == (grades.term == grades.term.max()).sum()
+    assert rows.forecast.between(0, 100).all() and (rows.spread > 0).all()
+    assert np.isfinite(rows.danger).all()
 
 
-@pytest.mark.parametrize("name", EVERY)
-def test_a_stranger_in_a_new_course_gets_an_ordinary_mark_or_none(name, last_term):
-    history, rows = last_term
-    stranger = rows.iloc[:1].drop(columns="grade").assign(student_id="new", course_id="NEW")
-    (mark,) = EVERY[name].forecast(history, stranger)
-    assert 60 < mark < 85 if name == "effects" else np.isnan(mark)
+def test_neither_the_terms_own_marks_nor_the_order_of_rows_changes_a_forecast(made, grades):
+    name, rows = made
+    others = grades.assign(grade=grades.grade.mask(grades.term == grades.term.max(), 5.0))
+    again = last_term(name, others.sample(frac=1, random_state=0))
+    pd.testing.assert_series_equal(again.forecast, rows.forecast)
+
+
+def test_a_stranger_in_a_new_course_gets_an_ordinary_mark_and_a_wide_spread(made):
+    _, rows = made
+    stranger = rows.loc["new", "NEW"]
+    assert 60 < stranger.forecast < 85
+    assert stranger.thin and stranger.spread >= rows.spread.median()
+
+
+def test_no_method_is_far_worse_than_the_mean_of_all_marks(made, grades):
+    _, rows = made
+    plain = grades.grade[grades.term < grades.term.max()].mean()
+    assert ((rows.forecast - rows.grade) ** 2).mean() < 1.5 * ((plain - rows.grade) ** 2).mean()
 
 
 def test_the_baselines_on_a_worked_example():

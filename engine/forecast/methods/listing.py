@@ -1,0 +1,31 @@
+"""The one list of forecasters. Free of heavy imports: each is loaded when it is first used."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+AUTO, DEFAULT, BASELINE = "auto", "blend", "effects"
+
+
+@dataclass(frozen=True)
+class Method:
+    title: str
+    # A class in this package: a `Forecaster` made from a seed, which is given ranges and risks, or
+    # a `Replay` made from a timeline and a seed, which brings its own.
+    path: str
+    options: Mapping[str, object] = field(default_factory=dict)
+    may_serve: bool = True  # False for one that `backtest` shows only for comparison
+
+
+METHODS = {
+    DEFAULT: Method("Blend", "blend.model:BlendReplay"),
+    BASELINE: Method("Student + course effects", "baselines:Effects"),
+    "own-mean": Method("Student's own mean", "baselines:OwnMean", may_serve=False),
+    "spca": Method("SPCA", "spca.model:Spca"),
+    "spca-no-courses": Method(
+        "SPCA without course inputs", "spca.model:Spca", {"use_courses": False}, may_serve=False
+    ),
+    "kmeans-bp": Method("Network with K-means", "kmeans_bp:KMeansBp"),
+    "bp": Method("Network without K-means", "kmeans_bp:KMeansBp", {"cluster": False}, False),
+}
+TITLES = {AUTO: "Default (auto)"} | {name: method.title for name, method in METHODS.items()}
+SERVABLE = (AUTO, *(name for name, method in METHODS.items() if method.may_serve))
