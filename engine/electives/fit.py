@@ -10,7 +10,7 @@ OLDEST = 0.05  # the weight of a course from before the student joined the progr
 RAREST = 0.002  # the timing of a course that nobody in the programme has taken
 NOTABLE = math.log(1.2)
 
-Reason = Literal["ready", "follows", "usual"]
+Reason = Literal["ready", "follows", "usual", "common", "open"]
 
 
 class Fit(NamedTuple):
@@ -48,7 +48,9 @@ class Fitting:
             return Fit(score, "ready", max(self.readiness[course_id])[2])
         if follows >= NOTABLE:
             return Fit(score, "follows", max(self.lifts[course_id])[1])
-        return Fit(score, "usual", None)
+        if self.stage in elective.usual_stages:
+            return Fit(score, "usual", None)
+        return Fit(score, "common" if elective.usual_stages else "open", None)
 
     def _odds(self, course_id: str, elective: Elective) -> float:
         timing = elective.timing[: self.stage + 1][-1] if elective.timing else 0

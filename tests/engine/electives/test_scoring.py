@@ -91,6 +91,16 @@ def test_suggestions_continue_the_students_own_track_and_name_a_course_that_they
             assert each.why == "helps" or each.because_of in position.passed
 
 
+def test_an_elective_is_called_usual_only_at_a_stage_where_it_is(trained):
+    program = trained.programs[""]
+    position = next(p for track, p in students(trained) if (track, p.stage) == ("MATH", 3))
+    rare = replace(program.electives["COMP31"], usual_stages=())
+    fitting = Fitting(program, position)
+    assert fitting.of("COMP31", program.electives["COMP31"]).why == "usual"
+    assert fitting.of("COMP71", program.electives["COMP71"]).why == "common"
+    assert fitting.of("COMP31", rare).why == "open"
+
+
 def choices_of(university):
     (history,) = histories(university, numbered(university))
     return Choices(history, history.courses_in("elective"))
