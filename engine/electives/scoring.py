@@ -8,7 +8,7 @@ from engine.planning.documents import ProgramElectives, StudentPosition
 from engine.planning.results import Basis, ScoredElective
 
 EFFECT_WEIGHT = 10_000  # per standard deviation of core average: fit, 0 to 1, only breaks ties
-LEAN_WEIGHT = 2
+LEAN_WEIGHT = 8  # a one in eight chance that an elective helps is worth the whole range of fit
 PROVEN = 10  # the least that a verdict counts for, which is more than lean and fit can
 
 

@@ -115,7 +115,7 @@ class _Training:
         for column, (row, stages) in enumerate(
             zip(effects, preferences.usual_stages(), strict=True)
         ):
-            evidence = Elective(lean=round(_number(row.lean) or 0.0, 2))
+            evidence = Elective(lean=round(_number(row.lean) or 0.0, 3))
             if row.verdict in ("helps", "hurts"):
                 evidence = Elective(row.verdict, row.effect, row.error)
             if evidence != Elective():

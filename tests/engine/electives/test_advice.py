@@ -197,7 +197,7 @@ def test_other_departments_come_only_on_request_and_with_their_rating():
     [
         (Lead("RARE", 4.0, 0.0), 0.0, ("RARE", "follows", "BASE")),
         (Lead("RARE", 1.0, 0.5), 2.0, ("RARE", "ready", "BASE")),
-        (Lead("RARE", 1.0, 0.5), -2.0, ("USUAL", "usual", None)),
+        (Lead("RARE", 1.0, 0.5), -2.0, ("USUAL", "open", None)),
     ],
 )
 def test_fit_is_personal(lead, strength, best):
