@@ -1,9 +1,14 @@
 """What a real grades file gives: verdicts, the placebo, and the suggestions on later terms."""
 
+import io
+import subprocess
+import sys
+import tempfile
 from collections import Counter
 from dataclasses import astuple
 from heapq import nlargest
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -37,7 +42,7 @@ def report_real(path, scale):
         print(f"Placebo: p < 0.05 for {(placebo < 0.05).sum()} of {len(placebo)}")
         print(effects[effects.verdict != "no_evidence"].round(3).to_string(index=False))
 
-    bundles = [bundle for _, bundle, _ in suggestions(trained)]
+    bundles = exported(grades, scale)
     for course, count in Counter(chain(*bundles)).most_common(3):
         print(f"{course} is among the {COUNT} suggested to {count} of {len(bundles)} students")
 
@@ -45,9 +50,10 @@ def report_real(path, scale):
     print("| Term | Students |", " | ".join(RANKINGS), "|\n" + "|---" * (len(RANKINGS) + 2) + "|")
     terms, changes, tallies = sorted(grades.term.unique()), [], []
     for place in range(1, len(terms))[-TEST_TERMS:]:
-        past = university_from(grades[grades.term < terms[place]], scale)
+        earlier = grades[grades.term < terms[place]]
+        past = university_from(earlier, scale)
         trained, then = train_electives(past), grades[grades.term == terms[place]]
-        tallies.append(tally_choices(past, trained, then))
+        tallies.append(tally_choices(past, trained, exported(earlier, scale), then))
         print_shares(terms[place], tallies[-1])
         ranks = university.standing[university.standing.term.isin(terms[place + 1 :][:1])]
         changes += served_changes(trained, then, ranks.dropna(subset="percentile"))
@@ -80,17 +86,24 @@ def served_changes(trained, then, ranks):
                 yield percentile - position.percentile, *astuple(change)
 
 
-def suggestions(trained):
-    """By student: the best bundle, as `export electives` gives it, and all that was open."""
-    for student, position in trained.positions.items():
-        advice = advise(trained.programs[position.program], position, PlanRequest(COUNT))
-        if advice.bundles:
-            yield student, advice.bundles[0].courses, sorted(e.course_id for e in advice.electives)
+def exported(grades, scale):
+    """By student: what `export electives` gives after a fresh store has synced these grades."""
+    with tempfile.TemporaryDirectory() as folder:
+        config, file = Path(folder, "config.toml"), Path(folder, "grades.csv")
+        config.write_text(
+            f"[grading]\nmin = {scale.low}\nmax = {scale.high}\npass = {scale.pass_mark}\n"
+            "[meaning]\ndownload = false\n"
+        )
+        grades.to_csv(file, index=False)
+        command = [sys.executable, "-m", "bot.cli", "--config", config]
+        subprocess.run([*command, "sync", file], check=True, capture_output=True)
+        table = subprocess.check_output([*command, "export", "electives", f"--count={COUNT}"])
+    return pd.read_csv(io.BytesIO(table), dtype="str").groupby("student_id").course_id.agg(list)
 
 
-def tally_choices(past, trained, then):
+def tally_choices(past, trained, bundles, then):
     """Over the students who got advice and took any course in the term. Each baseline names as
-    many electives as the advice did, from the same open ones.
+    many electives as the advice did, from those open to the student, however risky.
 
     Item k-NN sums the cosine between an elective's takers and those of each course that the
     student took: over all of them, or over the elective's nearest neighbours alone. Popularity is
@@ -106,10 +119,10 @@ def tally_choices(past, trained, then):
     nearest = cosine.where(cosine.rank(ascending=False, method="first") <= NEIGHBOURS, 0)
     similar = [(taken @ each).to_dict("index") for each in (cosine, nearest)]
     took, rows = then.groupby("student_id").course_id.agg(set), []
-    for student, bundle, open_ in suggestions(trained):
-        if student not in took:
-            continue
-        stage = trained.positions[student].stage
+    for student, bundle in bundles[bundles.index.isin(took.index)].items():
+        position = trained.positions[student]
+        advice = advise(trained.programs[position.program], position, PlanRequest(COUNT))
+        open_, stage = sorted({*bundle, *(e.course_id for e in advice.electives)}), position.stage
         scores = [
             *({c: each.get(student, {}).get(c, 0) for c in open_} for each in similar),
             {course: takers[course] for course in open_},
