@@ -41,7 +41,8 @@ async def through_ask(campus, who, language, monkeypatch):
     async def say(text):
         process.stdin.write(f"{text}\n".encode())
         reply = json.loads(await process.stdout.readline())
-        assert list(reply) == ["command", "status", "text", "buttons", "files"]
+        assert {*reply} - {"verdict"} == {"command", "status", "text", "buttons", "files"}
+        assert ("verdict" in reply) == (reply["command"] == "whatif")
         buttons = {button["label"]: button["send"] for button in reply["buttons"]}
         return Heard(reply["text"], buttons, len(reply["files"]))
 
