@@ -129,6 +129,8 @@ def tally_advice(world, university, trained, seed):
                     for bundle in advice.bundles
                 )
             chosen[name] = advice.bundles[0].courses if advice.bundles else ()
+        if advice.term.troubles:  # their load is held down, so they may be given fewer places
+            continue
         tally["places"] += max(len(helpful & {*pair}) for pair in pairs)
         for name, bundle in chosen.items():
             tally[name] += len(helpful & {*bundle})
