@@ -10,10 +10,11 @@ from statistics import mean, median
 
 from engine.electives.advice import advise
 from engine.electives.change import RankOutlook
+from engine.electives.documents import Elective, ProgramElectives
 from engine.electives.thesis.rank_model import RankModel
 from engine.electives.thesis.sampling import SAMPLES, sample_bundles
 from engine.planning.bundles import Candidate
-from engine.planning.documents import Course, Elective, ProgramElectives, StudentPosition
+from engine.planning.documents import Course, Offer, StudentPosition
 from engine.planning.results import MOST_ELECTIVES, PlanRequest
 from engine.planning.term_plan import TermPlan
 from engine.planning.timetable.reading import read_schedule
@@ -53,11 +54,13 @@ def programme(draw, times, most_sections):
     }
     courses |= {code: course(3, 1) for code in REQUIRED}
     no_drift = RankModel("credits", 0.0, ())
-    return ProgramElectives("P", courses, electives, {}, (), {}, 20, 5, 8.0, 0.0, no_drift, False)
+    return ProgramElectives(
+        electives, {}, 8.0, 0.0, no_drift, offer=Offer(courses), full_load=20, elective_credits=5
+    )
 
 
 def sampled(program, request):
-    plan, outlook = TermPlan(program, STUDENT), RankOutlook(program, STUDENT, 0)
+    plan, outlook = TermPlan(program.offer, STUDENT), RankOutlook(program, STUDENT, 0)
     candidates = [Candidate(c, 0, plan.credits([c]), plan.sections(c)) for c in program.electives]
     room = request.credits - plan.credits(REQUIRED)
     drawn = sample_bundles(candidates, request.count, room, plan.timetable, outlook.points)

@@ -1,13 +1,17 @@
-"""Versioned documents. A layer's readers see all of one version or all of the next."""
+"""Versioned documents. A layer's readers see all of one version or all of the next.
+
+A version is one or more parts, oldest first. A later part's document replaces an earlier one's,
+and an empty body removes it.
+"""
 
 import asyncio
 import itertools
 import secrets
-import time
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
 
-from sqlalchemy import bindparam, delete, insert, select, tuple_
+from sqlalchemy import bindparam, delete, func, insert, select, tuple_
 
 from storage.database import Store
 from storage.tables.published import documents, publications
@@ -19,8 +23,8 @@ PAUSE_SECONDS = 0.005
 FETCHED_AT_ONCE = 250
 
 _CURRENT = select(publications)
-_FETCH = select(documents.c.key, documents.c.body).where(
-    documents.c.version == bindparam("version"),
+_FETCH = select(documents.c.version, documents.c.key, documents.c.body).where(
+    documents.c.version.in_(bindparam("parts", expanding=True)),
     documents.c.kind == bindparam("kind"),
     documents.c.key.in_(bindparam("keys", expanding=True)),
 )
@@ -39,21 +43,31 @@ async def current(store: Store) -> dict[str, Publication]:
 
 async def fetch(store: Store, version: str, kind: str, keys: Sequence[str]) -> dict[str, bytes]:
     found: dict[str, bytes] = {}
+    parts = version.split()
     for start in range(0, len(keys), FETCHED_AT_ONCE):
         if start:
             await asyncio.sleep(0)  # `rows` can hold the event loop, so others get a turn
-        wanted = {"version": version, "kind": kind, "keys": keys[start : start + FETCHED_AT_ONCE]}
-        found.update((key, body) for key, body in await store.rows(_FETCH, wanted))
+        wanted = {"parts": parts, "kind": kind, "keys": keys[start : start + FETCHED_AT_ONCE]}
+        found |= _latest(await store.rows(_FETCH, wanted), parts)
     return found
 
 
 async def keys(store: Store, version: str, kind: str) -> list[str]:
-    query = select(documents.c.key).where(documents.c.version == version, documents.c.kind == kind)
+    parts, columns = version.split(), documents.c
+    query = select(columns.version, columns.key, func.length(columns.body))
     async with store.read() as connection:
-        return sorted(await connection.scalars(query))
+        rows = await connection.execute(
+            query.where(columns.version.in_(parts), columns.kind == kind)
+        )
+    return sorted(_latest(rows, parts))
 
 
-async def stage(store: Store, items: Iterable[tuple[str, str, bytes]]) -> str:
+def _latest(rows: Iterable[Sequence[Any]], parts: list[str]) -> dict[str, Any]:
+    found = {key: body for _, key, body in sorted(rows, key=lambda row: parts.index(row[0]))}
+    return {key: body for key, body in found.items() if body}
+
+
+async def stage(store: Store, items: Iterable[tuple[str, str, bytes]], over: str = "") -> str:
     """Writes (kind, key, body) items under a new version that nobody reads yet."""
     version = secrets.token_hex(6)
     rows = ({"version": version, "kind": k, "key": key, "body": body} for k, key, body in items)
@@ -61,21 +75,19 @@ async def stage(store: Store, items: Iterable[tuple[str, str, bytes]]) -> str:
         async with store.write() as connection:
             await connection.execute(insert(documents), batch)
         await asyncio.sleep(PAUSE_SECONDS)
-    return version
+    return f"{over} {version}".strip()
 
 
-async def publish(store: Store, versions: dict[str, str], fingerprint: str) -> None:
-    """Switches the named layers at once, then clears the rest. Hold the sync lock."""
+async def publish(store: Store, layers: Mapping[str, Publication]) -> None:
+    """Switches to these at once, then clears all other versions. Hold the sync lock."""
     async with store.write() as connection:
-        await connection.execute(delete(publications).where(publications.c.layer.in_(versions)))
-        stamp = {"fingerprint": fingerprint, "published_at": time.time()}
-        rows = [{"layer": layer, "version": v, **stamp} for layer, v in versions.items()]
+        await connection.execute(delete(publications))
+        rows = [{"layer": layer, **asdict(each)} for layer, each in layers.items()]
         await connection.execute(insert(publications), rows)
-    await _sweep(store)
+    await _sweep(store, {part for each in layers.values() for part in each.version.split()})
 
 
-async def _sweep(store: Store) -> None:
-    live = {publication.version for publication in (await current(store)).values()}
+async def _sweep(store: Store, live: set[str]) -> None:
     async with store.read() as connection:
         stored = set(await connection.scalars(select(documents.c.version).distinct()))
     identity = (documents.c.version, documents.c.kind, documents.c.key)

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from bot.access.scope import Scope
 from bot.access.staff import Case, Enrolled, Staff, cases_of
-from bot.access.student import StudentFile, still_enrolled
-from bot.published import kinds
-from bot.published.documents import AdvisorRecord, StudentRecord
+from bot.access.student import StudentFile
+from bot.published import documents
+from bot.published.documents import AdvisorRecord, StudentRecord, outcome_for_staff
 from engine.associations.results import Associations
 from engine.small_groups import MIN_GROUP
 from storage.accounts import privacy
@@ -30,29 +30,32 @@ class Advisor(Staff):
         """None alike for somebody else's student and for nobody."""
         if student_id not in self._advisees:
             return None
-        record = await self._scope.published.get(kinds.STUDENT, student_id)
+        record = await self._scope.published.get(documents.STUDENT, student_id)
         if record is None:
             return None
         await self.looked_at([student_id])
         return StudentFile(self._scope, record)
 
     async def associations(self) -> list[Associations]:
-        found = await self._scope.published.many(kinds.ASSOCIATIONS, self.programs)
+        found = await self._scope.published.many(documents.ASSOCIATIONS, self.programs)
         return [_without_small_groups(found[name]) for name in self.programs if name in found]
 
     async def enrolled(self) -> list[Enrolled]:
         records = await self._records()
         ids = records.keys() - await privacy.opted_out(self._scope.store)
-        found = await self._scope.published.many(kinds.FORECASTS, sorted(ids))
+        found = await self._scope.published.many(documents.FORECASTS, sorted(ids))
         rows = []
         for id_, record in records.items():
-            forecasts = {(f.course_id, f.term): f for f in still_enrolled(record, found.get(id_))}
+            forecasts = (
+                {(f.course_id, f.term): f for f in found[id_].enrolments} if id_ in found else {}
+            )
             rows += [
                 Enrolled(
                     id_, record.name, a.course_id, a.term, forecasts.get((a.course_id, a.term))
                 )
                 for a in record.in_progress
-                if record.active and self._scope.catalogue.has_begun(a.term)
+                if outcome_for_staff(a.outcome, record.active) == "in_progress"
+                and self._scope.catalogue.has_begun(a.term)
             ]
         return rows
 
@@ -77,7 +80,7 @@ class Advisor(Staff):
         return True
 
     async def _records(self) -> dict[str, StudentRecord]:
-        return await self._scope.published.many(kinds.STUDENT, self._advisees)
+        return await self._scope.published.many(documents.STUDENT, self._advisees)
 
 
 def _without_small_groups(found: Associations) -> Associations:

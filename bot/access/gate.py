@@ -9,7 +9,7 @@ from bot.access.scope import Scope, local_time
 from bot.accounts.chat import ChannelChat, ChatState, TrustedChat, Unstored, chat_id, read_state
 from bot.accounts.people import People, SignedIn
 from bot.messages import Incoming
-from bot.published import kinds
+from bot.published import documents
 from bot.published.cache import DocumentCache
 from bot.settings.config import Settings
 from storage.accounts import linking
@@ -67,7 +67,7 @@ class Gate:
     async def reader(self, roles: dict[str, str]) -> Reader | None:
         """None until something has been synced."""
         published = await self._cache.latest()
-        catalogue = await published.get(kinds.CATALOGUE)
+        catalogue = await published.get(documents.CATALOGUE)
         if catalogue is None:
             return None
         scope = Scope(

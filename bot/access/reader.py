@@ -5,7 +5,7 @@ from bot.access.scope import Scope, local_day
 from bot.access.staff import Staff
 from bot.access.student import OwnFile
 from bot.access.teacher import Teacher
-from bot.published import kinds
+from bot.published import documents
 from bot.published.documents import CourseResults, ModelSummary
 from engine.associations.results import strongest_first
 from engine.small_groups import MIN_GROUP
@@ -23,11 +23,11 @@ class Reader:
     async def of(cls, scope: Scope, roles: dict[str, str]) -> "Reader":
         """A role whose person is no longer in the records gives nothing."""
         reader, get = cls(scope), scope.published.get
-        if "student" in roles and (student := await get(kinds.STUDENT, roles["student"])):
+        if "student" in roles and (student := await get(documents.STUDENT, roles["student"])):
             reader.student = OwnFile(scope, student)
-        if "teacher" in roles and (teacher := await get(kinds.TEACHER, roles["teacher"])):
+        if "teacher" in roles and (teacher := await get(documents.TEACHER, roles["teacher"])):
             reader.teacher = Teacher(scope, teacher)
-        if "advisor" in roles and (advisor := await get(kinds.ADVISOR, roles["advisor"])):
+        if "advisor" in roles and (advisor := await get(documents.ADVISOR, roles["advisor"])):
             reader.advisor = Advisor(scope, advisor)
         return reader
 
@@ -53,24 +53,24 @@ class Reader:
         return frozenset({seat.course_id for seat in taught} | {each.course_id for each in taken})
 
     async def models(self) -> ModelSummary | None:
-        return await self._scope.published.get(kinds.MODEL_SUMMARY)
+        return await self._scope.published.get(documents.MODEL_SUMMARY)
 
     async def course_results(self, course_id: str) -> CourseResults | None:
         """For staff only: past grade distributions lower students' own grades."""
-        found = await self._scope.published.get(kinds.COURSE_RESULTS, course_id)
+        found = await self._scope.published.get(documents.COURSE_RESULTS, course_id)
         return found if self.staff else None
 
     async def course_averages(self, course_ids: list[str]) -> dict[str, float]:
-        found = await self._scope.published.many(kinds.COURSE_RESULTS, course_ids)
+        found = await self._scope.published.many(documents.COURSE_RESULTS, course_ids)
         return {id_: each.overall.average for id_, each in found.items() if each.overall}
 
     async def prepares_for(self, course_id: str) -> list[str]:
         """The earlier courses most closely tied to it; names only, so open to every role."""
-        results = await self._scope.published.get(kinds.COURSE_RESULTS, course_id)
+        results = await self._scope.published.get(documents.COURSE_RESULTS, course_id)
         sizes = {p: each.students for p, each in results.by_program.items()} if results else {}
         own = self.student.record.program if self.student else None
         program = own if own in sizes else max(sizes, key=sizes.__getitem__, default=own or "")
-        found = await self._scope.published.get(kinds.ASSOCIATIONS, program)
+        found = await self._scope.published.get(documents.ASSOCIATIONS, program)
         links = [
             link
             for link in (found.links if found else ())

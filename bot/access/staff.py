@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from bot.access.scope import Scope, local_day
-from bot.published import kinds
+from bot.published import documents
 from engine.forecast.results import Forecast
 from storage.accounts import privacy
 from storage.alerts import follow_up
@@ -130,7 +130,7 @@ def _key(note: StoredNote) -> str:
 async def staff_name(scope: Scope, role: str, staff_id: str) -> str:
     get = scope.published.get
     found = await (
-        get(kinds.TEACHER, staff_id) if role == "teacher" else get(kinds.ADVISOR, staff_id)
+        get(documents.TEACHER, staff_id) if role == "teacher" else get(documents.ADVISOR, staff_id)
     )
     return found.name if found and found.name else staff_id
 

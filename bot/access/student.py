@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from bot.access.scope import Scope
 from bot.access.staff import staff_name
-from bot.published import kinds
-from bot.published.documents import StudentForecasts, StudentRecord
-from bot.published.planning import Planning, risks_of
+from bot.published import documents
+from bot.published.documents import StudentRecord
+from bot.published.planning import CODES, POSITION, Planning, program_electives, risks_of
 from engine.associations.results import Associations, Rule
 from engine.forecast.results import Forecast
 from engine.forecast.unenrolled import outlook
@@ -24,12 +24,6 @@ class Visit:
     name: str
 
 
-def still_enrolled(record: StudentRecord, found: StudentForecasts | None) -> list[Forecast]:
-    """Models can be older than records, after a sync that did not train."""
-    enrolled = {(attempt.course_id, attempt.term) for attempt in record.in_progress}
-    return [f for f in (found.enrolments if found else ()) if (f.course_id, f.term) in enrolled]
-
-
 class StudentFile:
     def __init__(self, scope: Scope, record: StudentRecord) -> None:
         self._scope, self._id = scope, record.student_id
@@ -44,30 +38,33 @@ class StudentFile:
         """None where the student has switched forecasts off."""
         if await self.has_opted_out():
             return None
-        return still_enrolled(
-            self.record, await self._scope.published.get(kinds.FORECASTS, self._id)
-        )
+        found = await self._scope.published.get(documents.FORECASTS, self._id)
+        return list(found.enrolments) if found else []
 
     async def outlooks(self, course_ids: list[str]) -> dict[str, Forecast]:
         """Forecasts for courses that the student is not taking."""
-        form = await self._scope.published.get(kinds.FORM, self._id)
+        form = await self._scope.published.get(documents.FORM, self._id)
         if form is None or await self.has_opted_out():
             return {}
-        courses = await self._scope.published.many(kinds.OUTLOOK, course_ids)
-        return {id_: outlook(course, form, self.scale) for id_, course in courses.items()}
+        courses = await self._scope.published.many(documents.OUTLOOK, course_ids)
+        codes = await self._scope.published.get(CODES) or {}
+        return {
+            id_: outlook(course, form, self.scale).renumbered(codes)
+            for id_, course in courses.items()
+        }
 
     async def planning(self, wishes: PlanRequest) -> Planning | None:
         scope, published = self._scope, self._scope.published
-        position = await published.get(kinds.POSITION, self._id)
-        program = await published.get(kinds.ELECTIVES, self.record.program)
+        position = await published.get(POSITION, self._id)
+        program = await program_electives(published, self.record.program)
         if program is None or position is None:
             return None
         offered = [id_ for id_ in program.electives if program.courses[id_].offered]
         others = program.other_departments if wishes.other_departments else ()
         risks = risks_of(
             await self.forecasts(),
-            await published.get(kinds.FORM, self._id),
-            await published.many(kinds.OUTLOOK, [*offered, *others, *wishes.pinned]),
+            await published.get(documents.FORM, self._id),
+            await published.many(documents.OUTLOOK, [*offered, *others, *wishes.pinned]),
             self.scale,
             scope.settings.alerts.threshold,
         )
@@ -80,14 +77,14 @@ class StudentFile:
         ]
 
     async def advisor_names(self) -> list[str]:
-        advisors = await self._scope.published.many(kinds.ADVISOR, self.record.advisors)
+        advisors = await self._scope.published.many(documents.ADVISOR, self.record.advisors)
         return [advisor.name for advisor in advisors.values() if advisor.name]
 
     async def has_opted_out(self) -> bool:
         return await privacy.has_opted_out(self._scope.store, self._id)
 
     async def _associations(self) -> Associations | None:
-        return await self._scope.published.get(kinds.ASSOCIATIONS, self.record.program)
+        return await self._scope.published.get(documents.ASSOCIATIONS, self.record.program)
 
 
 class OwnFile(StudentFile):

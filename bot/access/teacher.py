@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from bot.access.scope import Scope
 from bot.access.staff import Case, Enrolled, Staff, cases_of
-from bot.published import kinds
+from bot.published import documents
 from bot.published.documents import TeacherRecord
 from engine.forecast.results import Forecast, Reason
 from storage.accounts import privacy
@@ -27,7 +27,7 @@ class Teacher(Staff):
         begun = self._scope.catalogue.has_begun
         seats = [s for s in self.seats if s.outcome == "in_progress" and begun(s.term)]
         ids = {seat.student_id for seat in seats} - await privacy.opted_out(self._scope.store)
-        found = await self._scope.published.many(kinds.FORECASTS, sorted(ids))
+        found = await self._scope.published.many(documents.FORECASTS, sorted(ids))
         forecasts = {
             (student_id, forecast.course_id, forecast.term): forecast
             for student_id, each in found.items()
@@ -54,7 +54,7 @@ class Teacher(Staff):
     async def move(self, case: Case, state: State) -> bool:
         tell = []
         if state == "referred":
-            student = await self._scope.published.get(kinds.STUDENT, case.alert.student_id)
+            student = await self._scope.published.get(documents.STUDENT, case.alert.student_id)
             if student is None or not student.advisors:
                 return False
             tell = [Entry("advisor", id_, "referred", case.alert.id) for id_ in student.advisors]

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from bot.published import kinds
+from bot.published import documents
 from bot.published.cache import DocumentCache, Superseded
 from bot.settings.config import Settings
 from storage.accounts import linking
@@ -59,7 +59,7 @@ class People:
             return await linking.staff_names(self._store, role, id_)
         while True:
             try:
-                record = await (await self._cache.latest()).get(kinds.STUDENT, id_)
+                record = await (await self._cache.latest()).get(documents.STUDENT, id_)
             except Superseded:
                 continue
             return {record.name} if record and record.name else set()

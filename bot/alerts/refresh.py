@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from bot.alerts.rules import Enrolment, Situation, at_risk_in_several, most_urgent, revised
-from bot.published import kinds
+from bot.published import documents
 from bot.published.cache import DocumentCache, PublishedVersion
-from bot.published.documents import Catalogue
+from bot.published.documents import Catalogue, outcome_for_staff
 from bot.settings.config import Alerting, Settings
 from storage.accounts import privacy
 from storage.alerts import rounds
@@ -32,7 +32,7 @@ class Picture:
 async def refresh_alerts(store: Store, settings: Settings) -> int:
     """Returns how many alerts are newly queued for teachers. Hold the sync lock."""
     published = await DocumentCache(store).latest()
-    catalogue = await published.get(kinds.CATALOGUE)
+    catalogue = await published.get(documents.CATALOGUE)
     basis = json.dumps([published.versions, settings.alerts.model_dump()], sort_keys=True)
     if catalogue is None or basis == await rounds.latest_basis(store):
         return 0
@@ -50,9 +50,9 @@ async def _risks(
     published: PublishedVersion, catalogue: Catalogue, opted_out: set[str]
 ) -> dict[Enrolment, float]:
     risks: dict[Enrolment, float] = {}
-    student_ids = sorted(set(await published.keys(kinds.FORECASTS)) - opted_out)
+    student_ids = sorted(set(await published.keys(documents.FORECASTS)) - opted_out)
     for start in range(0, len(student_ids), 2000):
-        batch = await published.many(kinds.FORECASTS, student_ids[start : start + 2000])
+        batch = await published.many(documents.FORECASTS, student_ids[start : start + 2000])
         risks |= {
             Enrolment(student_id, forecast.course_id, forecast.term): forecast.fail_risk
             for student_id, forecasts in batch.items()
@@ -67,15 +67,15 @@ async def _add_students(
 ) -> None:
     risks = picture.risks
     worrying = {each.student_id for each, risk in risks.items() if risk >= policy.threshold}
-    for student in (await published.many(kinds.STUDENT, sorted(worrying | flagged))).values():
+    for student in (await published.many(documents.STUDENT, sorted(worrying | flagged))).values():
         outcomes = {
-            Enrolment(student.student_id, each.course_id, each.term): each.outcome
+            Enrolment(student.student_id, each.course_id, each.term): outcome_for_staff(
+                each.outcome, student.active
+            )
             for each in student.first_sittings.values()
         }
         sitting = [each for each, outcome in outcomes.items() if outcome == "in_progress"]
-        if not student.active:
-            outcomes |= dict.fromkeys(sitting, "withdrawn")
-        elif student.advisors:
+        if student.advisors:
             several = at_risk_in_several({e: risks[e] for e in sitting if e in risks}, policy)
             picture.several.update(several)
         picture.advisors[student.student_id] = student.advisors
@@ -83,9 +83,7 @@ async def _add_students(
 
 
 async def _add_teachers(picture: Picture, published: PublishedVersion, policy: Alerting) -> None:
-    for teacher in (
-        await published.many(kinds.TEACHER, await published.keys(kinds.TEACHER))
-    ).values():
+    for teacher in (await published.every(documents.TEACHER)).values():
         seats = (seat for seat in teacher.seats if seat.outcome == "in_progress")
         sitting = [Enrolment(seat.student_id, seat.course_id, seat.term) for seat in seats]
         for seat in sitting:

@@ -96,10 +96,10 @@ async def _erase(settings: Settings, student_id: str) -> None:
 
 
 async def _everyone(store: Store, role: str) -> list[str]:
-    from bot.published import kinds
+    from bot.published import documents
     from bot.published.cache import DocumentCache
 
     published = await DocumentCache(store).latest()
     if role == "student":
-        return await published.keys(kinds.STUDENT)
-    return await published.keys(kinds.TEACHER if role == "teacher" else kinds.ADVISOR)
+        return await published.keys(documents.STUDENT)
+    return await published.keys(documents.TEACHER if role == "teacher" else documents.ADVISOR)

@@ -11,10 +11,10 @@ from sqlalchemy.exc import DBAPIError
 
 from bot.meaning import model
 from bot.meaning.files import Unavailable
-from bot.published import kinds
+from bot.published import documents
 from bot.published.cache import DocumentCache
 from bot.settings.config import Secrets, Settings, load_settings
-from bot.sync.pipeline import stale_layers
+from bot.sync.staleness import stale_layers
 from bot.sync.upgrading import is_unreadable
 from storage.backup.copies import is_damaged
 from storage.database import Store, open_store
@@ -103,8 +103,8 @@ async def _models(store: Store, settings: Settings) -> Finding:
         )
     published = await DocumentCache(store).latest()
     catalogue, summary = (
-        await published.get(kinds.CATALOGUE),
-        await published.get(kinds.MODEL_SUMMARY),
+        await published.get(documents.CATALOGUE),
+        await published.get(documents.MODEL_SUMMARY),
     )
     if catalogue is None or summary is None:
         return Finding("FAIL", "models", "None are trained. Run `coursewise sync FILE`.")

@@ -1,26 +1,25 @@
-"""Typed reading and writing of published documents.
+"""Typed reading and writing of published documents."""
 
-Every sync publishes the `records` layer; one that trains publishes `models` with it.
-"""
-
-from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, Literal, TypeVar
+from operator import itemgetter
+from typing import Any, Generic, TypeVar
 
+from cachetools import LRUCache
 from pydantic import TypeAdapter
 
 from storage import publishing
 from storage.database import Store
 
 T = TypeVar("T")
+Item = tuple[str, str, bytes]  # a kind's name, a key and a body
 CACHED_BYTES = 16_000_000
 
 
 @dataclass(frozen=True)
 class Kind(Generic[T]):
-    layer: Literal["records", "models"]
+    layer: str
     name: str
     type: type[T]
 
@@ -28,9 +27,15 @@ class Kind(Generic[T]):
     def adapter(self) -> TypeAdapter[T]:
         return TypeAdapter(self.type)
 
-    def item(self, key: str, document: T) -> tuple[str, str, bytes]:
-        """What `published.stage` takes."""
-        return self.name, key, self.adapter.dump_json(document)
+    def item(self, key: str, document: T) -> Item:
+        return self.name, key, self.adapter.dump_json(document, exclude_defaults=True)
+
+    def items(self, documents: Mapping[str, T]) -> Iterator[Item]:
+        return (self.item(*each) for each in documents.items())
+
+    def removal(self, key: str) -> Item:
+        """For a layer that keeps the rest of its documents."""
+        return self.name, key, b""
 
 
 class Superseded(Exception):
@@ -42,32 +47,21 @@ class DocumentCache:
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        self._cache: OrderedDict[tuple[str, str, str], tuple[Any, int]] = OrderedDict()
-        self._bytes = 0
+        self._cache = LRUCache[tuple[str, str, str], tuple[Any, int]](CACHED_BYTES, itemgetter(1))
 
     async def latest(self) -> "PublishedVersion":
         layers = await publishing.current(self.store)
         return PublishedVersion(self, {layer: found.version for layer, found in layers.items()})
 
     async def read(self, version: str, kind: Kind[T], keys: Sequence[str]) -> dict[str, T]:
-        found: dict[str, T] = {}
-        for key in keys:
-            if (place := (version, kind.name, key)) in self._cache:
-                self._cache.move_to_end(place)
-                found[key] = self._cache[place][0]
+        kept = {key: self._cache.get((version, kind.name, key)) for key in keys}
+        found: dict[str, T] = {key: each[0] for key, each in kept.items() if each}
         if missing := [key for key in keys if key not in found]:
             bodies = await publishing.fetch(self.store, version, kind.name, missing)
             for key, body in bodies.items():
                 found[key] = kind.adapter.validate_json(body)
-                self._keep((version, kind.name, key), found[key], len(body))
+                self._cache[version, kind.name, key] = found[key], min(len(body), CACHED_BYTES)
         return found
-
-    def _keep(self, place: tuple[str, str, str], document: object, size: int) -> None:
-        if place not in self._cache:
-            self._cache[place] = document, size
-            self._bytes += size
-        while self._bytes > CACHED_BYTES:
-            self._bytes -= self._cache.popitem(last=False)[1][1]
 
 
 @dataclass(frozen=True)
@@ -76,12 +70,14 @@ class PublishedVersion:
 
     cache: DocumentCache
     versions: dict[str, str]
+    is_held: bool = False  # by the sync that reads it, so that nothing can replace it
 
     async def many(self, kind: Kind[T], keys: Sequence[str]) -> dict[str, T]:
         if kind.layer not in self.versions:
             return {}
         found = await self.cache.read(self.versions[kind.layer], kind, keys)
-        if len(found) < len(set(keys)) and (await self.cache.latest()).versions != self.versions:
+        may_be_gone = len(found) < len(set(keys)) and not self.is_held
+        if may_be_gone and (await self.cache.latest()).versions != self.versions:
             raise Superseded
         return found
 
@@ -92,3 +88,8 @@ class PublishedVersion:
         if kind.layer not in self.versions:
             return []
         return await publishing.keys(self.cache.store, self.versions[kind.layer], kind.name)
+
+    async def every(self, kind: Kind[T]) -> dict[str, T]:
+        keys = await self.keys(kind)
+        found = await self.many(kind, keys)
+        return {key: found[key] for key in keys}

@@ -1,13 +1,17 @@
 """What a sync publishes for the chat to read. Free of heavy imports.
 
 Grades here are on the engine's scale, where high is good; `Catalogue.shown` turns them back.
-A renumbered course goes by the code now in use.
+A renumbered course goes by the code now in use. A feature's own documents, with their kinds, go in
+a module of their own in this package, as in `planning`.
 """
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from bot.published.cache import Kind
+from engine.associations.results import Associations
 from engine.forecast.results import Accuracy, Forecast
+from engine.forecast.unenrolled import CourseOutlook, StudentForm
 from engine.planning.prerequisites import Requirement
 from engine.scale import Scale
 
@@ -68,6 +72,19 @@ class Attempt(NamedTuple):
     course_id: str
     grade: float | None
     outcome: str
+    credits: float | None = None  # None where unknown
+    section: str = ""
+    attempt: int = 1  # within the term: a resit is 2
+    category: str = ""  # what the course was to the student's programme then
+    counted: bool = False  # in today's averages, under the retake rule
+    earns_credit: bool = False
+    written: str = ""  # the registrar's text for the grade
+    code: str = ""  # the course's code as imported
+
+
+def outcome_for_staff(outcome: str, is_studying: bool) -> str:
+    """A student who has left is in no class any more, though their results were never posted."""
+    return "withdrawn" if outcome == "in_progress" and not is_studying else outcome
 
 
 @dataclass(frozen=True)
@@ -186,3 +203,30 @@ class HeldBackResults:
     credits: list[float]
     category: list[str]
     counted: list[bool]
+
+
+# One of each, under the empty key.
+CATALOGUE = Kind("records", "catalogue", Catalogue)
+FINDINGS = Kind("records", "findings", Findings)
+ENROLMENTS = Kind("students", "enrolments", Enrolments)
+MODEL_SUMMARY = Kind("models", "summary", ModelSummary)
+HOLDING_BACK = Kind("statistics", "holding", HoldingBack)
+
+# By student id. What `models` holds goes by the codes and enrolments of the day of training.
+STUDENT = Kind("students", "student", StudentRecord)
+TRAINED_FORECASTS = Kind("models", "forecasts", StudentForecasts)
+FORM = Kind("models", "form", StudentForm)
+FORECASTS = Kind("forecasts", "forecasts", StudentForecasts)
+
+# By staff id.
+TEACHER = Kind("records", "teacher", TeacherRecord)
+ADVISOR = Kind("records", "advisor", AdvisorRecord)
+
+# By course id.
+TRAINED_OUTLOOK = Kind("models", "outlook", CourseOutlook)
+OUTLOOK = Kind("forecasts", "outlook", CourseOutlook)
+COURSE_RESULTS = Kind("statistics", "results", CourseResults)
+HELD_BACK = Kind("statistics", "settled", HeldBackResults)
+
+# By programme.
+ASSOCIATIONS = Kind("statistics", "associations", Associations)

@@ -4,11 +4,21 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 
+from bot.published.cache import Kind, PublishedVersion
+from engine.electives.documents import ElectiveModel, ProgramElectives
 from engine.forecast.results import Forecast
 from engine.forecast.unenrolled import CourseOutlook, StudentForm, outlook
-from engine.planning.documents import ProgramElectives, StudentPosition
+from engine.planning.documents import Offer, Program, StudentPosition
+from engine.planning.results import ElectiveEffect
 from engine.planning.risks import Risks
 from engine.scale import Scale
+
+OFFER = Kind("planning", "offer", Offer)
+CODES = Kind("planning", "codes", dict[str, str])  # for each other code of a course, the one in use
+PROGRAM = Kind("planning", "program", Program)  # by programme
+POSITION = Kind("planning", "position", StudentPosition)  # by student id
+ELECTIVES = Kind("electives", "electives", ElectiveModel)  # by programme
+EFFECTS = Kind("electives", "effects", tuple[ElectiveEffect, ...])
 
 
 @dataclass(frozen=True)
@@ -16,6 +26,15 @@ class Planning:
     program: ProgramElectives
     position: StudentPosition
     risks: Risks
+
+
+async def program_electives(published: PublishedVersion, name: str) -> ProgramElectives | None:
+    """None until electives have been trained. A programme that is new since has no evidence."""
+    offer, program = await published.get(OFFER), await published.get(PROGRAM, name)
+    if offer is None or program is None or ELECTIVES.layer not in published.versions:
+        return None
+    model = await published.get(ELECTIVES, name) or ElectiveModel()
+    return ProgramElectives.of(model.renumbered(await published.get(CODES) or {}), program, offer)
 
 
 def risks_of(

@@ -1,6 +1,5 @@
 """A sync: import, derive, train, publish, alert."""
 
-import gc
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -8,20 +7,18 @@ from functools import partial
 from pathlib import Path
 
 from bot.alerts.refresh import refresh_alerts
-from bot.published import kinds
-from bot.published.cache import DocumentCache, PublishedVersion
+from bot.published import documents
+from bot.published.cache import DocumentCache
 from bot.settings.config import Settings
 from bot.sync import upgrading
 from bot.sync.progress import Progress, part, silent
-from bot.sync.publish import layers
-from bot.sync.staleness import code, fingerprint
-from bot.sync.university import university_of
+from bot.sync.rebuilding import rebuild
+from bot.sync.staleness import code, stale_layers
 from storage import publishing
 from storage.database import Store, open_store
 from storage.errors import Refusal
 from storage.importing.options import Importing
 from storage.records import loading, traits
-from storage.records.bulk_rows import Snapshot
 from storage.sync.applying import import_files
 from storage.sync.trial import store_to_try
 from storage.sync.undo import finish, undo_latest, unfinished
@@ -51,11 +48,10 @@ async def sync(
     opening = store_to_try if dry_run and has_input else partial(open_store, create=has_input)
     async with opening(settings.store_url) as store, store.lock("sync"):
         share = 1.0 if dry_run else 0.2 if train else 0.6
-        known: Snapshot | None = None
         stored = False
 
         async def take(files: Mapping[Path, int], complete: bool) -> list[str]:
-            nonlocal known, stored
+            nonlocal stored
             report = await import_files(
                 store,
                 files,
@@ -70,7 +66,7 @@ async def sync(
                 release=code(),  # a new one may read the same files better
                 progress=part(progress, 0, share),
             )
-            known, stored = report.changes.whole_store, report.changed
+            stored = report.changed
             return list(report.lines())
 
         lines = await take(dict.fromkeys(paths, 0), full) if paths else []
@@ -94,7 +90,7 @@ async def sync(
                 return Outcome(False, tuple(lines))
             raise Refusal("There is nothing to sync yet. Name an export: coursewise sync FILE")
         with _owning_up("The rows were stored" if stored else ""):
-            outcome = await _bring_in_step(store, settings, train, part(progress, share, 1), known)
+            outcome = await bring_in_step(store, settings, train, part(progress, share, 1))
         return Outcome(outcome.published, (*lines, *outcome.lines))
 
 
@@ -102,7 +98,7 @@ async def undo(settings: Settings, progress: Progress = silent) -> Outcome:
     async with open_store(settings.store_url) as store, store.lock("sync"):
         undone = await unfinished(store) or await undo_latest(store)
         with _owning_up("The sync was taken back"):
-            outcome = await republish(store, settings, progress)
+            outcome = await republish(store, settings, progress, everything=False)
         await finish(store)
         return Outcome(True, (undone, *outcome.lines))
 
@@ -121,10 +117,12 @@ def _owning_up(done: str) -> Iterator[None]:
         ) from None
 
 
-async def republish(store: Store, settings: Settings, progress: Progress = silent) -> Outcome:
-    """Derives all anew from the stored records, keeping nothing older. Hold the sync lock."""
-    train = "models" in await publishing.current(store)
-    await _publish(store, settings, train, None, progress)
+async def republish(
+    store: Store, settings: Settings, progress: Progress = silent, *, everything: bool = True
+) -> Outcome:
+    """Derives anew from the stored records, keeping nothing older. Hold the sync lock."""
+    train = await _has_models(store)
+    await rebuild(store, settings, progress, train=train, everything=everything, forget=True)
     return await _conclude(store, settings, True)
 
 
@@ -132,72 +130,40 @@ async def catch_up(store: Store, settings: Settings) -> None:
     """After an upgrade, or a command that was killed before it had published."""
     async with store.lock("sync"):
         if await upgrading.is_behind(store):
-            train = "models" in await publishing.current(store)
-            await _bring_in_step(store, settings, train, silent, None)
+            await bring_in_step(store, settings, await _has_models(store))
 
 
-async def _bring_in_step(
-    store: Store, settings: Settings, train: bool, progress: Progress, known: Snapshot | None
+async def bring_in_step(
+    store: Store, settings: Settings, train: bool, progress: Progress = silent
 ) -> Outcome:
-    stale = await stale_layers(store, settings)
+    """Rebuilds the layers whose inputs have changed. Hold the sync lock."""
     # Models of another shape cannot be kept.
-    train |= await upgrading.is_unreadable(store) and "models" in await publishing.current(store)
-    due = "records" in stale or (train and "models" in stale)
-    if due:
-        # Results that an interrupted undo took back must not live on in the statistics.
-        before = None if await unfinished(store) else await DocumentCache(store).latest()
-        await _publish(store, settings, train, before, progress, known)
-    return await _conclude(store, settings, due)
+    train |= await upgrading.is_unreadable(store) and await _has_models(store)
+    # Results that an interrupted undo took back must not live on in the statistics.
+    forget = bool(await unfinished(store))
+    did_publish = await rebuild(store, settings, progress, train=train, forget=forget)
+    return await _conclude(store, settings, did_publish)
 
 
-async def _publish(
-    store: Store,
-    settings: Settings,
-    train: bool,
-    before: PublishedVersion | None,
-    progress: Progress,
-    known: Snapshot | None = None,
-) -> None:
-    progress("Working out averages and ranks", 0.0)
-    stored = await loading.load(store, settings.grading, settings.exports, known)
-    university = university_of(stored, settings)
-    stamp = fingerprint(stored.revision, settings)
-    progress("Writing each person's record", 0.05 if train else 0.5)
-    with _collector_paused():
-        documents = layers.records_layer(stored, university, settings)
-        versions = {"records": await publishing.stage(store, documents)}
-    del stored  # training needs the memory
-    if train:
-        earlier = await layers.earlier_results(before, settings) if before else None
-        models = layers.models_layer(university, earlier, settings, part(progress, 0.1, 0.95))
-        versions["models"] = await publishing.stage(store, models)
-    progress("Publishing", 0.95)
-    await publishing.publish(store, versions, stamp)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Millions of small objects without cycles would have it search them all again and again."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
+async def _has_models(store: Store) -> bool:
+    return documents.MODEL_SUMMARY.layer in await publishing.current(store)
 
 
 async def _conclude(store: Store, settings: Settings, did_publish: bool) -> Outcome:
     queued = await refresh_alerts(store, settings)
     published = await DocumentCache(store).latest()
     lines = [] if did_publish else ["Nothing new: what is published is up to date."]
-    if did_publish and (findings := await published.get(kinds.FINDINGS)):
+    if did_publish and (findings := await published.get(documents.FINDINGS)):
         lines += findings.lines
-    if catalogue := await published.get(kinds.CATALOGUE):
+    if catalogue := await published.get(documents.CATALOGUE):
         current = catalogue.current_term or "none (no open term has enrolments)"
         lines.append(f"Current term: {current}. Coming term: {catalogue.coming_term or 'unknown'}.")
-    summary = await published.get(kinds.MODEL_SUMMARY)
+    summary = await published.get(documents.MODEL_SUMMARY)
     if summary is None:
         lines.append("No models are trained yet. Run `coursewise sync` to train them.")
-    elif "models" in await stale_layers(store, settings):
+    elif any(
+        layer.name == documents.MODEL_SUMMARY.layer for layer in await stale_layers(store, settings)
+    ):
         lines.append(f"Forecaster: {summary.method}, as trained before this sync.")
     else:
         lines.append(f"Forecaster: {summary.method}.")
@@ -205,11 +171,3 @@ async def _conclude(store: Store, settings: Settings, did_publish: bool) -> Outc
     if queued:
         lines.append(f"New alerts for teachers: {queued}.")
     return Outcome(did_publish, tuple(lines))
-
-
-async def stale_layers(store: Store, settings: Settings) -> set[str]:
-    """A crash between import and publication leaves both stale, so the next sync mends it."""
-    wanted = fingerprint(await loading.revision(store), settings)
-    current = await publishing.current(store)
-    fresh = {layer for layer, found in current.items() if found.fingerprint == wanted}
-    return {"records", "models"} - fresh

@@ -2,34 +2,69 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
 from functools import cache
+from importlib import import_module
+from operator import attrgetter
 from pathlib import Path
-from typing import NamedTuple
+from pkgutil import iter_modules
 
-from bot.published import kinds
+from pydantic_core import to_jsonable_python
+
+from bot import published
 from bot.published.cache import Kind
 from bot.settings.config import Settings
+from bot.sync.layers import LAYERS, Layer
+from storage import publishing
+from storage.database import Store
+from storage.publishing import Publication
+from storage.records.state import State, read_state
 
-DERIVING = {"grading", "calendar", "curriculum", "exports", "forecast", "electives", "associations"}
 PACKAGES = ("bot", "engine", "storage")
 
 
-class Fingerprint(NamedTuple):
+@dataclass(frozen=True)
+class Fingerprint:
     shapes: str = ""  # documents of other shapes cannot be read at all
     code: str = ""
-    revision: str = ""
     settings: str = ""
+    tables: dict[str, str] = field(default_factory=dict)  # their revisions
+    layers: dict[str, str] = field(default_factory=dict)  # their versions
 
     @classmethod
-    def read(cls, stamp: str) -> "Fingerprint":
-        parts = stamp.split(" ")
-        return cls(*parts) if len(parts) == len(cls._fields) else cls()
+    def of(cls, found: Publication | None) -> "Fingerprint":
+        try:
+            return cls(**json.loads(found.fingerprint)) if found else cls()
+        except (ValueError, TypeError):  # another release wrote it
+            return cls()
+
+    def __str__(self) -> str:
+        return json.dumps(asdict(self))
 
 
-def fingerprint(revision: str, settings: Settings) -> str:
-    chosen = settings.model_dump(mode="json", include=DERIVING)
-    del chosen["calendar"]["time_zone"]
-    return " ".join(Fingerprint(shapes(), code(), revision, _digest(chosen)))
+def fingerprint(
+    layer: Layer, state: State, settings: Settings, current: Mapping[str, Publication]
+) -> Fingerprint:
+    return Fingerprint(
+        shapes(),
+        code(),
+        _digest([to_jsonable_python(attrgetter(name)(settings)) for name in layer.settings]),
+        {table: state.revision_of(table) for table in layer.tables},
+        {name: current[name].version for name in layer.layers if name in current},
+    )
+
+
+async def stale_layers(store: Store, settings: Settings) -> list[Layer]:
+    """A crash between import and publication leaves them stale, so the next sync mends it."""
+    async with store.read() as connection:
+        state = await read_state(connection)
+    current = await publishing.current(store)
+    return [
+        layer
+        for layer in LAYERS
+        if Fingerprint.of(current.get(layer.name)) != fingerprint(layer, state, settings, current)
+    ]
 
 
 def reading_fingerprint(settings: Settings) -> str:
@@ -39,7 +74,10 @@ def reading_fingerprint(settings: Settings) -> str:
 
 @cache
 def shapes() -> str:
-    known = (kind for kind in vars(kinds).values() if isinstance(kind, Kind))
+    modules = (
+        import_module(f"{published.__name__}.{m.name}") for m in iter_modules(published.__path__)
+    )
+    known = (kind for each in modules for kind in vars(each).values() if isinstance(kind, Kind))
     return _digest({f"{kind.layer} {kind.name}": kind.adapter.json_schema() for kind in known})
 
 

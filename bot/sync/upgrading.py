@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 
 from bot.settings.config import Settings
 from bot.sync import staleness
+from bot.sync.layers import LAYERS
 from bot.sync.staleness import Fingerprint
 from storage import publishing
 from storage.database import Busy, Store, open_store
@@ -44,14 +45,16 @@ async def is_unreadable(store: Store) -> bool:
 async def is_behind(store: Store) -> bool:
     """Models kept by `--no-train` and settings not yet synced are the operator's own choice."""
     async with store.read() as connection:
-        revision = (await read_state(connection)).revision
-    stamps = await _stamps(store)
-    release = staleness.shapes(), staleness.code()
-    return stamps.get("records", Fingerprint()).revision != revision or any(
-        (each.shapes, each.code) != release for each in stamps.values()
+        state = await read_state(connection)
+    stamps, release = await _stamps(store), (staleness.shapes(), staleness.code())
+    facts = (stamps.get(layer.name, Fingerprint()) for layer in LAYERS if not layer.trains)
+    return (
+        bool(state.revision and not stamps)
+        or any(state.revision_of(table) != seen for f in facts for table, seen in f.tables.items())
+        or any((each.shapes, each.code) != release for each in stamps.values())
     )
 
 
 async def _stamps(store: Store) -> dict[str, Fingerprint]:
     current = await publishing.current(store)
-    return {layer: Fingerprint.read(each.fingerprint) for layer, each in current.items()}
+    return {layer: Fingerprint.of(each) for layer, each in current.items()}

@@ -4,10 +4,11 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from engine.electives.documents import ProgramElectives
 from engine.electives.scoring import Scorer
 from engine.electives.thesis.sampling import sample_bundles
 from engine.planning.bundles import TOLERANCE, Candidate, Found, best_bundles
-from engine.planning.documents import ProgramElectives, StudentPosition
+from engine.planning.documents import StudentPosition
 from engine.planning.required import hold_required
 from engine.planning.results import (
     MOST_ELECTIVES,
@@ -121,8 +122,8 @@ class _Planner:
         risks: Risks,
     ) -> None:
         self.program, self.student, self.request, self.risks = program, student, request, risks
-        self.plan = plan = TermPlan(program, student)
-        signs = troubles(program, student, risks)
+        self.plan = plan = TermPlan(program.offer, student)
+        signs = troubles(program.offer, student, risks)
         full_load = request.most_credits or program.full_load or math.inf
         self.limit = min(student.usual_load or full_load, full_load) if signs else full_load
         waiting = hold_required(plan, student, self.limit, request.pinned)

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import NormalDist
 
+from engine.electives.documents import Elective, ProgramElectives
 from engine.electives.thesis.rank_model import RankModel, Year, volatility
-from engine.planning.documents import Elective, ProgramElectives, StudentPosition
+from engine.planning.documents import StudentPosition
 from engine.planning.results import RankChange
 
 NORMAL = NormalDist()

@@ -1,16 +1,14 @@
 """What a programme's students chose in each term, and what they had taken by then."""
 
-from collections import defaultdict
-
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from engine.arrays import Floats, Ints
-from engine.planning.history import ProgramHistory
+from engine.planning.history import ProgramHistory, fading
 
 STAGES = 12
-YEAR_OLD = 0.25  # the weight of a course taken a year before the student's latest
+
 FEWEST_FOLLOWERS = 5
 MOST_SOURCES = 600
 
@@ -47,7 +45,7 @@ class Choices:
         self.had, self.done = earlier @ self.taken, earlier @ self.chosen
         near = pairs.study_term - pairs.study_term_before <= history.terms_a_year
         self.within_a_year = table(*place, size, size, near.to_numpy(float)) @ self.taken
-        weights = _fading(pairs.study_term_before, pairs.slot, history.terms_a_year)
+        weights = fading(pairs.study_term_before, pairs.slot, history.terms_a_year)
         lately = table(*place, size, size, weights.to_numpy()) @ self.taken
         length = np.sqrt(lately.power(2).sum(axis=1))
         self.lately = scaled(lately, 1 / np.maximum(length, 1e-9))
@@ -57,22 +55,6 @@ class Choices:
     def among_peers(self, values: sparse.csr_array) -> Floats:
         """The mean in each group of peers: the students in one term at one stage."""
         return np.asarray((self.by_peers @ values).toarray() / np.bincount(self.peers)[:, None])
-
-
-def recency(history: ProgramHistory, coming: int, ids: pd.Index) -> dict[int, dict[str, float]]:
-    """By student and course: its weight in their background, 1 for their latest term."""
-    rows = history.rows[history.rows["first"] & (history.rows.order < coming)]
-    weights = _fading(rows.study_term, rows.student, history.terms_a_year).round(3).tolist()
-    found: dict[int, dict[str, float]] = defaultdict(dict)
-    for student, course, weight in zip(
-        rows.student.tolist(), ids[rows.course].tolist(), weights, strict=True
-    ):
-        found[student][course] = weight
-    return found
-
-
-def _fading(term: pd.Series, owner: pd.Series, terms_a_year: int) -> pd.Series:
-    return YEAR_OLD ** ((term.groupby(owner).transform("max") - term) / terms_a_year)
 
 
 def by_course(

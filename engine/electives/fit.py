@@ -4,7 +4,8 @@ import math
 from collections import defaultdict
 from typing import Literal, NamedTuple
 
-from engine.planning.documents import Elective, ProgramElectives, StudentPosition
+from engine.electives.documents import Elective, ProgramElectives
+from engine.planning.documents import StudentPosition
 
 OLDEST = 0.05  # the weight of a course from before the student joined the programme
 RAREST = 0.002  # the timing of a course that nobody in the programme has taken

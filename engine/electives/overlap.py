@@ -5,7 +5,7 @@ import pandas as pd
 
 from engine.arrays import Ints
 from engine.electives.choices import Choices
-from engine.planning.documents import Takers
+from engine.electives.documents import Takers
 
 UNTYPICAL = 0.1  # of the takers, in stage and again in background
 TELLING_ODDS = 2.0  # of having had a course, for takers against their peers

@@ -8,9 +8,9 @@ from scipy.optimize import minimize
 
 from engine.arrays import Flags, Floats, Ints, totals
 from engine.electives.choices import Choices
+from engine.electives.documents import Lead, Tie
 from engine.electives.grading import Grading
 from engine.electives.paths import MOST_TIES, Paths, largest
-from engine.planning.documents import Lead, Tie
 
 ESTABLISHED = 0.1  # past this share of the students, more takers earn a course nothing
 OFTEN = 0.05  # of the students at one stage

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from engine.electives.change import RankOutlook
+from engine.electives.documents import ProgramElectives
 from engine.electives.fit import Fitting
-from engine.planning.documents import ProgramElectives, StudentPosition
+from engine.planning.documents import StudentPosition
 from engine.planning.results import Basis, ScoredElective
 
 EFFECT_WEIGHT = 10_000  # per standard deviation of core average: fit, 0 to 1, only breaks ties

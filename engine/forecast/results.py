@@ -1,7 +1,7 @@
 """What forecasting gives back. Free of heavy imports, since the serving process reads these."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from engine.scale import Scale
@@ -45,6 +45,19 @@ class Forecast:
     thin: bool
     reasons: tuple[Reason, ...]  # strongest first, three at most
     revise: str | None = None  # the earlier course most worth revising
+
+    def renumbered(self, codes: Mapping[str, str]) -> "Forecast":
+        """Under today's codes, which may have changed since training."""
+
+        def now(code: str | None) -> str | None:
+            return code and codes.get(code, code)
+
+        return replace(
+            self,
+            course_id=codes.get(self.course_id, self.course_id),
+            reasons=tuple(replace(each, course_id=now(each.course_id)) for each in self.reasons),
+            revise=now(self.revise),
+        )
 
 
 @dataclass(frozen=True)

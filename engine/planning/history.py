@@ -1,5 +1,6 @@
-"""One programme's records, with numbers for ids, as every part of training reads them."""
+"""One programme's records, with numbers for ids, as planning and training read them."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -10,6 +11,7 @@ from engine.arrays import Ints
 from engine.small_groups import MIN_GROUP
 from engine.university import University
 
+YEAR_OLD = 0.25  # the weight of a course taken a year before the student's latest
 COPIED = ["order", "end_order", "study_term", "closed", "grade", "credits", "earns_credit"]
 
 
@@ -35,6 +37,12 @@ class ProgramHistory:
 
     def courses_in(self, *categories: str) -> Ints:
         return np.asarray(self.curriculum.index[self.curriculum.category.isin(categories)])
+
+    def optional_courses(self) -> tuple[Ints, Ints]:
+        """Its own electives, and other departments' courses that its students have taken."""
+        listed, free = self.courses_in("elective"), self.courses_in("free")
+        own = listed if len(listed) else free
+        return own, np.setdiff1d(free, own)
 
     def until(self, order: int) -> "ProgramHistory":
         rows, ranks = self.rows, self.ranks
@@ -70,14 +78,14 @@ def numbered(university: University) -> pd.DataFrame:
 def histories(university: University, rows: pd.DataFrame) -> Iterator[ProgramHistory]:
     ranks, curriculum = _ranks(university), university.curriculum
     curriculum = curriculum.set_axis(university.courses.index.get_indexer(curriculum.course_id))
-    rows_of, ranks_of = (frame.groupby("program").indices for frame in (rows, ranks))
+    curriculum = curriculum[curriculum.index >= 0]
+    rows_of, ranks_of, listed = (f.groupby("program").indices for f in (rows, ranks, curriculum))
     for program in sorted({*rows_of, *university.students.program.unique()}):
-        own = (curriculum.program == program) & (curriculum.index >= 0)
         yield ProgramHistory(
             program,
             rows.iloc[rows_of.get(program, [])].drop(columns="program"),
             ranks.iloc[ranks_of.get(program, [])].drop(columns="program"),
-            curriculum.loc[own, ["category", "usual_term"]],
+            curriculum.iloc[listed.get(program, [])][["category", "usual_term"]],
             university.terms,
             university.rank_basis.get(program, "given"),
         )
@@ -91,3 +99,19 @@ def _ranks(university: University) -> pd.DataFrame:
         percentile=standing.percentile.where(standing.peers >= MIN_GROUP, widened),
     )
     return ranks[ranks.percentile.notna()]
+
+
+def recency(history: ProgramHistory, coming: int, ids: pd.Index) -> dict[int, dict[str, float]]:
+    """By student and course: its weight in their background, 1 for their latest term."""
+    rows = history.rows[history.rows["first"] & (history.rows.order < coming)]
+    weights = fading(rows.study_term, rows.student, history.terms_a_year).round(3).tolist()
+    found: dict[int, dict[str, float]] = defaultdict(dict)
+    for student, course, weight in zip(
+        rows.student.tolist(), ids[rows.course].tolist(), weights, strict=True
+    ):
+        found[student][course] = weight
+    return found
+
+
+def fading(term: pd.Series, owner: pd.Series, terms_a_year: int) -> pd.Series:
+    return YEAR_OLD ** ((term.groupby(owner).transform("max") - term) / terms_a_year)

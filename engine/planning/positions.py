@@ -10,7 +10,7 @@ import pandas as pd
 
 from engine.planning.catalogue import coming_order, ran_lately
 from engine.planning.documents import Course, StudentPosition
-from engine.planning.history import ProgramHistory
+from engine.planning.history import ProgramHistory, recency
 from engine.planning.loads import usual_load, usual_total
 from engine.university import University
 
@@ -42,6 +42,10 @@ class Positions:
         self.in_season = ran_lately(university, rows)
         self.running = ran_lately(university, rows, any_season=True)
         self.transcripts = _transcripts(university, rows)
+        self.enrolled: dict[str, list[int]] = defaultdict(list)
+        for student, program in enumerate(university.students.program.tolist()):
+            if student in self.transcripts:
+                self.enrolled[program].append(student)
         needs = (need for each in courses.values() if each.needs for need in each.needs.walk())
         self.with_least_mark = {need.course for need in needs if need.grade}
 
@@ -50,11 +54,13 @@ class Positions:
         curriculum = _Curriculum(history, self)
         latest = history.ranks.drop_duplicates("student", keep="last")
         ranks = dict(zip(latest.student, latest.percentile, strict=True))
-        enrolled = students.active & (students.program == history.program)
+        weights = recency(history, coming_order(self.university), self.university.courses.index)
         stages: dict[int, dict[str, StudentPosition]] = defaultdict(dict)
-        for student in np.flatnonzero(enrolled).tolist():
+        for student in self.enrolled[history.program]:
             position = curriculum.position(self.transcripts[student], ranks.get(student))
-            stages[position.stage][students.index[student]] = position
+            stages[position.stage][students.index[student]] = replace(
+                position, recency=weights[student]
+            )
         for peers in stages.values():
             required = fmean(self._credits(each.required) for each in peers.values())
             elective = fmean(each.elective_credits for each in peers.values())

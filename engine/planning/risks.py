@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from engine.planning.documents import ProgramElectives, StudentPosition
+from engine.planning.documents import Offer, StudentPosition
 from engine.planning.results import Trouble
 
 PROBABLE = 0.5
@@ -24,13 +24,11 @@ class Risks:
         return (self.of(course_id) or 0) >= min(self.worrying, PROBABLE)
 
 
-def troubles(
-    program: ProgramElectives, student: StudentPosition, risks: Risks
-) -> tuple[Trouble, ...]:
+def troubles(offer: Offer, student: StudentPosition, risks: Risks) -> tuple[Trouble, ...]:
     """The signs that a student is failing, and so should carry no more than is usual."""
 
     def credits(courses: tuple[str, ...]) -> float:
-        return sum(program.courses[course].credits for course in courses)
+        return sum(offer.courses[course].credits for course in courses)
 
     def is_much(courses: tuple[str, ...], whole: float) -> bool:
         return len(courses) >= SEVERAL and credits(courses) >= MOST * whole

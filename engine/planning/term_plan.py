@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from engine.planning.documents import ProgramElectives, StudentPosition
+from engine.planning.documents import Offer, StudentPosition
 from engine.planning.prerequisites import Check, Progress, check
 from engine.planning.results import Problem
 from engine.planning.timetable.fitting import Sections, Timetable
@@ -12,26 +12,26 @@ from engine.planning.timetable.term_times import UncheckedTime
 OPEN = Check()
 
 
-def progress_of(program: ProgramElectives, student: StudentPosition) -> Progress:
+def progress_of(offer: Offer, student: StudentPosition) -> Progress:
     unearned = (course for course in student.current if course not in student.passed)
     return Progress(
         {course: student.marks.get(course) for course in student.passed},
         under_way={*student.current},
         credits=student.credits,
-        credits_under_way=sum(program.courses[course].credits for course in unearned),
+        credits_under_way=sum(offer.courses[course].credits for course in unearned),
     )
 
 
 class TermPlan:
-    def __init__(self, program: ProgramElectives, student: StudentPosition) -> None:
-        self.courses = program.courses
+    def __init__(self, offer: Offer, student: StudentPosition) -> None:
+        self.courses = offer.courses
         self.done = {*student.passed, *student.current}
         self.spoken_for = self.done | {*student.booked}
         self.held: list[str] = []
-        self.times = program.times
+        self.times = offer.times
         self.timetable = Timetable()
         self._titles: dict[str, int] = {}
-        self._progress = progress_of(program, student)
+        self._progress = progress_of(offer, student)
         self._checks: dict[str, Check] = {}
 
     def hold(self, courses: Iterable[str]) -> None:

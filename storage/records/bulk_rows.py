@@ -1,7 +1,6 @@
 """Moves many rows of text between a table and a frame, alike on SQLite and PostgreSQL."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -18,17 +17,6 @@ ROWS_AT_ONCE = 50_000
 ROWS_PER_STATEMENT = 50
 
 Columns = dict[str, NDArray[np.object_]]
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    revision: str
-    rows: dict[str, pd.DataFrame]  # by table, as `fetch` gives them
-
-
-def as_fetched(frame: pd.DataFrame, sync: int) -> pd.DataFrame:
-    used = {name: cells.trimmed(frame[name]) for name in frame}
-    return pd.DataFrame(used).assign(sync=cells.constant(str(sync), pd.RangeIndex(len(frame))))
 
 
 async def fetch(

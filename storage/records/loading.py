@@ -12,7 +12,7 @@ from storage.importing.values import cells
 from storage.importing.values.results import Grader, GradeScale
 from storage.importing.values.terms import Calendar, Term
 from storage.importing.vocabulary import number
-from storage.records.bulk_rows import Snapshot, fetch
+from storage.records.bulk_rows import fetch
 from storage.records.frames import (
     Rows,
     activity_of,
@@ -23,7 +23,7 @@ from storage.records.frames import (
     results_of,
     with_years_completed,
 )
-from storage.records.state import read_state
+from storage.records.state import State, read_state
 from storage.records.students import programmes_by_term, students_of
 from storage.records.topics import with_topics
 from storage.tables.records import RECORD_TABLES
@@ -61,19 +61,19 @@ async def revision(store: Store) -> str:
         return (await read_state(connection)).revision
 
 
-async def load(
-    store: Store, grading: Grading, importing: Importing, known: Snapshot | None = None
-) -> Records:
+async def load(store: Store, grading: Grading, importing: Importing) -> Records:
     async with store.read() as connection:
         while True:
             state = await read_state(connection)
-            rows = dict(known.rows) if known and known.revision == state.revision else {}
-            rows |= {
-                t.name: await fetch(connection, t) for t in RECORD_TABLES if t.name not in rows
-            }
+            rows = {table.name: await fetch(connection, table) for table in RECORD_TABLES}
             # Each statement sees the latest commit, so a sync in between means reading again.
             if (await read_state(connection)).revision == state.revision:
-                break
+                return records_of(rows, state, grading, importing)
+
+
+def records_of(given: Rows, state: State, grading: Grading, importing: Importing) -> Records:
+    """A table that is not `given` counts as empty."""
+    rows = {t.name: cells.stack([], [*t.columns, "sync"]) for t in RECORD_TABLES} | dict(given)
     grader = Grader(grading, importing)
     results = results_of(rows["attempts"], grader)
     graded = cells.distinct(rows["attempts"]["term"][results["outcome"].isin(["passed", "failed"])])

@@ -1,12 +1,14 @@
 """Which state the records are in. Free of heavy imports."""
 
+import json
 import secrets
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, replace
 
 from sqlalchemy import delete, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from storage.tables.records import record_state
+from storage.tables.records import RECORD_TABLES, record_state
 
 
 @dataclass(frozen=True)
@@ -17,10 +19,22 @@ class State:
     applied: str = ""
     origin: str = ""
     undoing: str = ""
+    tables: str = ""
 
-    def revised(self) -> "State":
-        """Random, so that not even a restored store repeats a revision for other contents."""
-        return replace(self, revision=secrets.token_hex(8))
+    def revision_of(self, table: str) -> str:
+        return str(json.loads(self.tables or "{}").get(table, self.revision))
+
+    def revised(self, changed: Collection[str] | None = None) -> "State":
+        """Of the tables named, or of all. Random, so that not even a restored store repeats a
+        revision for other contents."""
+        new = secrets.token_hex(8)
+        tables = {
+            table.name: new
+            if changed is None or table.name in changed
+            else self.revision_of(table.name)
+            for table in RECORD_TABLES
+        }
+        return replace(self, revision=new, tables=json.dumps(tables))
 
 
 async def read_state(connection: AsyncConnection) -> State:

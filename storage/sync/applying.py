@@ -113,10 +113,7 @@ async def apply(
     changes = replace(changes_of(deltas, erased), notes=tuple(notes))
     if dry_run:
         return changes
-    state = await commit(store, deltas, changes, fingerprint, progress)
-    if changes.any and state.latest_sync == 1:
-        rows = {d.table.name: bulk_rows.as_fetched(d.written, 1) for d in deltas}
-        return replace(changes, whole_store=bulk_rows.Snapshot(state.revision, rows))
+    await commit(store, deltas, changes, fingerprint, progress)
     return changes
 
 
@@ -126,7 +123,7 @@ async def commit(
     changes: Changes,
     fingerprint: str = "",
     progress: Progress = lambda stage, share: None,
-) -> State:
+) -> None:
     async with store.write() as connection:
         state = replace(await read_state(connection), applied=fingerprint)
         if changes.any:
@@ -135,7 +132,6 @@ async def commit(
             if ended := [entry for delta in deltas for entry in reach.ended(delta)]:
                 await connection.execute(insert(ended_reach).values(at=state.synced_at), ended)
         await write_state(connection, state)
-    return state
 
 
 def _check_set_aside(target: Path, files: Sequence[Path]) -> None:
@@ -155,7 +151,7 @@ async def _record_sync(connection: AsyncConnection, state: State, changes: Chang
         for table in RECORD_TABLES:
             earlier = table.earlier
             await connection.execute(delete(earlier).where(earlier.c.replaced_by <= forgotten))
-    state = state.revised()
+    state = state.revised(changes.tallies)
     origin = state.revision if number == 1 else state.origin
     return replace(state, synced_at=now, latest_sync=number, origin=origin, undoing="")
 

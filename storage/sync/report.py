@@ -6,7 +6,6 @@ from pathlib import Path
 
 from storage.importing.batch import Batch
 from storage.importing.parts import describe
-from storage.records.bulk_rows import Snapshot
 from storage.sync.rules import Delta
 
 SUBJECTS = {
@@ -39,7 +38,6 @@ class Changes:
     tallies: dict[str, Tally] = field(default_factory=dict)  # by table, if it changes
     erased_students: int = 0
     notes: tuple[str, ...] = ()
-    whole_store: Snapshot | None = None  # known after a first sync, which spares reading it back
 
     @property
     def any(self) -> bool:

@@ -22,18 +22,23 @@ async def undo_latest(store: Store) -> str:
                 f"There is no sync to undo; the last {UNDO_LEVELS} that changed something are "
                 "kept. Sync a corrected export instead."
             )
+        changed = []
         for table in RECORD_TABLES:
             names = [*table.columns, "sync"]
             replaced = table.earlier.c.replaced_by == latest.id
             earlier = select(*(table.earlier.c[name] for name in names)).where(replaced)
-            await connection.execute(delete(table.live).where(table.live.c.sync == latest.id))
+            gone = await connection.execute(
+                delete(table.live).where(table.live.c.sync == latest.id)
+            )
             await connection.execute(insert(table.live).from_select(names, earlier))
-            await connection.execute(delete(table.earlier).where(replaced))
+            back = await connection.execute(delete(table.earlier).where(replaced))
+            if gone.rowcount or back.rowcount:
+                changed.append(table.name)
         await connection.execute(delete(syncs).where(syncs.c.id == latest.id))
         await connection.execute(delete(ended_reach).where(ended_reach.c.at == latest.at))
         when = datetime.fromtimestamp(latest.at, UTC)
         undone = f"the sync of {when:%Y-%m-%d %H:%M} UTC ({latest.summary})"
-        state = replace((await read_state(connection)).revised(), applied="", undoing=undone)
+        state = replace((await read_state(connection)).revised(changed), applied="", undoing=undone)
         await write_state(connection, replace(state, synced_at=latest.previous_at))
     return f"Took back {undone}."
 

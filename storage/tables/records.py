@@ -104,6 +104,7 @@ record_state = Table(
     Column("applied", Text, nullable=False),  # a digest of files that would change nothing now
     Column("origin", Text, nullable=False, server_default=""),  # tells a store from one begun anew
     Column("undoing", Text, nullable=False, server_default=""),  # what an unfinished undo took back
+    Column("tables", Text, nullable=False, server_default=""),  # each one's revision, as JSON
 )
 
 # The syncs that can still be undone.

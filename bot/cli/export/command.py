@@ -86,21 +86,22 @@ async def _from_records(store: Store, settings: Settings, table: Table) -> Rows:
 
 async def _from_models(store: Store, settings: Settings, table: Table, count: int | None) -> Rows:
     from bot.cli.export.model_tables import ModelTables
-    from bot.published import kinds
-    from storage import publishing
+    from bot.published import documents
+    from bot.sync.staleness import stale_layers
 
     published = await DocumentCache(store).latest()
-    catalogue = await published.get(kinds.CATALOGUE)
+    catalogue = await published.get(documents.CATALOGUE)
     if catalogue is None:
         raise Refusal("Nothing is published yet. Run `coursewise sync FILE` first.")
-    stale = len({each.fingerprint for each in (await publishing.current(store)).values()}) > 1
     if "models" not in published.versions:
         messages.print("No models are trained yet. Run `coursewise sync` to train them.")
-    elif stale:
-        messages.print("The models are older than the records. Run `coursewise sync` to retrain.")
+    elif any(layer.trains for layer in await stale_layers(store, settings)):
+        messages.print(
+            "The models are older than the records or the settings. Run `coursewise sync`."
+        )
     tables = ModelTables(store, settings, published, catalogue)
     if table == Table.ELECTIVES:
-        rows: Rows = await tables.electives(count, stale)
+        rows: Rows = await tables.electives(count)
     else:
         rows = await getattr(tables, table)()
     if (await DocumentCache(store).latest()).versions != published.versions:

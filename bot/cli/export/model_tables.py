@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import TypeVar
 
-from bot.access.student import still_enrolled
-from bot.published import kinds
-from bot.published.cache import Kind, PublishedVersion
+from bot.published import documents
+from bot.published.cache import PublishedVersion
 from bot.published.documents import Catalogue
-from bot.published.planning import risks_of
+from bot.published.planning import EFFECTS, POSITION, PROGRAM, program_electives, risks_of
 from bot.settings.config import Settings
 from engine.associations.results import Associations
 from engine.electives.advice import advise
@@ -17,7 +15,6 @@ from storage.accounts.privacy import opted_out
 from storage.alerts.follow_up import open_alerts
 from storage.database import Store
 
-T = TypeVar("T")
 Row = tuple[object, ...]
 DIGITS = 4
 
@@ -32,7 +29,7 @@ class ModelTables:
     async def forecasts(self) -> list[Row]:
         current, withheld = await self._current_codes(), await opted_out(self.store)
         rows: list[Row] = []
-        for student_id, found in (await self._every(kinds.FORECASTS)).items():
+        for student_id, found in (await self.published.every(documents.FORECASTS)).items():
             for each in found.enrolments if student_id not in withheld else ():
                 if code := current.get((student_id, each.term or "", each.course_id)):
                     grade, *ends = map(self.catalogue.shown, (each.grade, each.low, each.high))
@@ -53,33 +50,32 @@ class ModelTables:
             for teacher_id in alert.teachers
         ]
 
-    async def electives(self, count: int | None, records_are_newer: bool) -> list[Row]:
-        programs, positions = await self._every(kinds.ELECTIVES), await self._every(kinds.POSITION)
-        outlooks, withheld = await self._every(kinds.OUTLOOK), await opted_out(self.store)
+    async def electives(self, count: int | None) -> list[Row]:
+        names, positions = await self.published.keys(PROGRAM), await self.published.every(POSITION)
+        programs = {name: await program_electives(self.published, name) for name in names}
+        request = PlanRequest(count, most_credits=self.settings.planning.max_credits)
+        outlooks, withheld = (
+            await self.published.every(documents.OUTLOOK),
+            await opted_out(self.store),
+        )
         ids, rows = list(positions), list[Row]()
         for start in range(0, len(ids), 2000):
             batch = ids[start : start + 2000]
-            students = await self.published.many(kinds.STUDENT, batch)
-            forecasts = await self.published.many(kinds.FORECASTS, batch)
-            forms = await self.published.many(kinds.FORM, batch)
-            for student_id, student in sorted(students.items()):
-                if not student.active or student.program not in programs:
+            forecasts = await self.published.many(documents.FORECASTS, batch)
+            forms = await self.published.many(documents.FORM, batch)
+            for student_id in batch:
+                position = positions[student_id]
+                if (program := programs[position.program]) is None:
                     continue
-                passed = [a.course_id for a in student.attempts if a.outcome == "passed"]
-                request = PlanRequest(
-                    count,
-                    excluded=tuple(passed) if records_are_newer else (),
-                    most_credits=self.settings.planning.max_credits,
-                )
-                enrolled = still_enrolled(student, forecasts.get(student_id))
+                enrolled = forecasts[student_id].enrolments if student_id in forecasts else ()
                 risks = risks_of(
                     None if student_id in withheld else enrolled,
                     forms.get(student_id),
                     outlooks,
-                    self.catalogue.scale.of(student.program),
+                    self.catalogue.scale.of(position.program),
                     self.settings.alerts.threshold,
                 )
-                advice = advise(programs[student.program], positions[student_id], request, risks)
+                advice = advise(program, position, request, risks)
                 for best in () if advice.term.has_enough else advice.bundles[:1]:
                     change = _rounded(best.change.points if best.change else None)
                     term = self.catalogue.coming_term
@@ -88,7 +84,7 @@ class ModelTables:
 
     async def effects(self) -> list[Row]:
         rows: list[Row] = []
-        for each in await self.published.get(kinds.EFFECTS) or ():
+        for each in await self.published.get(EFFECTS) or ():
             figures = _rounded(each.effect, each.low, each.high)
             if self.catalogue.low_is_good:
                 effect, low, high = (None if value is None else 0 - value for value in figures)
@@ -128,9 +124,9 @@ class ModelTables:
 
     async def _latest_associations(self) -> Iterable[Associations]:
         """What the chat holds back, the operator gets."""
-        holding = await self.published.get(kinds.HOLDING_BACK)
+        holding = await self.published.get(documents.HOLDING_BACK)
         if not (holding and holding.holds_back):
-            return (await self._every(kinds.ASSOCIATIONS)).values()
+            return (await self.published.every(documents.ASSOCIATIONS)).values()
         from bot.sync.publish.associations import associations_of
         from bot.sync.university import load_university
 
@@ -139,15 +135,10 @@ class ModelTables:
 
     async def _current_codes(self) -> dict[tuple[str, str, str], str]:
         """The imported course code of each current enrolment, by student, term and course."""
-        enrolments = await self.published.get(kinds.ENROLMENTS)
+        enrolments = await self.published.get(documents.ENROLMENTS)
         begun = set(filter(self.catalogue.has_begun, self.catalogue.terms))
         rows = enrolments.rows if enrolments else ()
         return {row[:3]: row[3] for row in rows if row[1] in begun}
-
-    async def _every(self, kind: Kind[T]) -> dict[str, T]:
-        keys = await self.published.keys(kind)
-        found = await self.published.many(kind, keys)
-        return {key: found[key] for key in keys}
 
 
 def _rounded(*values: float | None) -> tuple[float | None, ...]:

@@ -22,7 +22,7 @@ def inferred_core(records: Records, settings: Settings) -> dict[str, tuple[str, 
     return _inferred_core(university_of(records, settings))
 
 
-def findings(university: University, settings: Settings) -> Iterator[str]:
+def findings(university: University, measures: list[str], settings: Settings) -> Iterator[str]:
     for program, (basis, core) in _inferred_core(university).items():
         listed = f": {_some(core)}" if core else ""
         yield (
@@ -33,7 +33,6 @@ def findings(university: University, settings: Settings) -> Iterator[str]:
     yield from _own_pass_marks(university, settings)
     yield from timetable_findings(university)
     yield from prerequisite_findings(university.needs)
-    measures = university.activity.columns.difference(["student_id", "term", "order"]).tolist()
     if unknown := [name for name in settings.forecast.activity_columns if name not in measures]:
         yield (
             f"forecast.activity_columns lists what no activity file has: {_some(unknown)}. "

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from bot.published.documents import AdvisorRecord, Seat, TeacherRecord
+from bot.published.documents import AdvisorRecord, Seat, TeacherRecord, outcome_for_staff
 from bot.sync.publish.frames import last_closed_term, rows_of
 from engine.academic.codes import renamed
 from engine.university import University
@@ -128,13 +128,17 @@ def _seats(
     attempts = university.attempts[university.attempts.order.isin(orders)]
     firsts = attempts[attempts.outcome != "void"].drop_duplicates(SEAT)
     firsts = firsts.sort_values(["order", "course_id"], kind="stable")
-    has_left = ~firsts.student_id.map(university.students.active).astype(bool)
-    firsts["outcome"] = firsts.outcome.mask(
-        has_left & (firsts.outcome == "in_progress"), "withdrawn"
-    )
+    active = university.students.active.to_dict()
     names = dict(rows_of(records.students, "student_id", "name"))
     return {
-        (term, course, student): Seat(term, course, student, names[student], grade, outcome)
+        (term, course, student): Seat(
+            term,
+            course,
+            student,
+            names[student],
+            grade,
+            outcome_for_staff(outcome, active[student]),
+        )
         for term, course, student, grade, outcome in rows_of(firsts, *SEAT, "grade", "outcome")
     }
 

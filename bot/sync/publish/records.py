@@ -1,29 +1,54 @@
-"""The catalogue and each student's record, as the chat reads them."""
+"""The catalogue, whom each member of staff reaches, and what the operator should check."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import islice
-from typing import Any
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
+from bot.published import documents
+from bot.published.cache import Item
 from bot.published.documents import (
-    Attempt,
     Catalogue,
     CourseEntry,
-    Enrolments,
-    StudentRecord,
-    TermStanding,
+    Findings,
 )
+from bot.sync.findings.inferred import findings, topics
+from bot.sync.inputs import Inputs
+from bot.sync.publish import reach
 from bot.sync.publish.frames import last_closed_term, rows_of
-from bot.sync.publish.reach import advisors_of
 from engine.planning.timetable.offerings import as_written, sections_of
-from engine.small_groups import MIN_GROUP
 from engine.university import University
+from storage.importing.values import cells
+from storage.records.frames import plain_frame
 from storage.records.loading import Records
 
 RUNS_KEPT = 6
+
+
+async def build(inputs: Inputs) -> Iterable[Item]:
+    (records, university), settings = await inputs.academic(), inputs.settings
+    records = replace(records, staff=plain_frame(await inputs.table("staff")))
+    measures = sorted(cells.distinct((await inputs.table("activity"))["measure"]))
+    teaching = reach.teaching(records, university)
+    lines = *findings(university, measures, settings), *topics(records), *_ambiguities(teaching)
+    return [
+        documents.CATALOGUE.item("", catalogue(records, university, settings.grading.letters)),
+        documents.FINDINGS.item("", Findings(lines)),
+        *(documents.TEACHER.item(each.staff_id, each) for each in teaching.teachers),
+        *(
+            documents.ADVISOR.item(each.staff_id, each)
+            for each in reach.advisors(records, university)
+        ),
+    ]
+
+
+def _ambiguities(teaching: reach.Teaching) -> Iterator[str]:
+    if teaching.ambiguous:
+        yield "It is ambiguous which section these students are in, so no teacher sees them. Give"
+        yield "their rows a teacher_id, or a section that the offerings file lists:"
+        for term, code, count in teaching.ambiguous:
+            yield f"  {code} in {term}: {count} of its students"
 
 
 def catalogue(records: Records, university: University, letters: dict[float, str]) -> Catalogue:
@@ -74,54 +99,3 @@ def _runs(university: University) -> dict[str, list[str]]:
     for course_id, order in rows_of(pairs.drop_duplicates().sort_values("order"), *pairs.columns):
         runs[course_id].append(labels[order])
     return runs
-
-
-def students(records: Records, university: University) -> Iterator[StudentRecord]:
-    ids = university.students.index
-    attempts = _by_student(ids, university.attempts, *Attempt._fields)
-    standing = _by_student(ids, _with_safe_ranks(university.standing), *TermStanding._fields)
-    people = records.students.set_index("student_id")[["name", "advisor_id", "left_as"]]
-    people = university.students.join(people).reset_index()
-    columns = ("student_id", "name", "program", "cohort", "active", "advisor_id", "left_as")
-    late = university.attempts.query("closed and outcome == 'in_progress'")
-    due = late.groupby("student_id").course_id.unique().map(tuple).to_dict()
-    for (student_id, name, program, cohort, active, advisors, left_as), terms, taken in zip(
-        rows_of(people, *columns), standing, attempts, strict=True
-    ):
-        yield StudentRecord(
-            student_id,
-            name,
-            program,
-            cohort,
-            active,
-            advisors_of(advisors),
-            terms,
-            taken,
-            left_as,
-            due.get(student_id, ()),
-        )
-
-
-def _with_safe_ranks(standing: pd.DataFrame) -> pd.DataFrame:
-    """In a small class the rank widens to the cohort; in a small cohort it is withheld."""
-    in_class = (standing["class"] != "") & (standing.peers >= MIN_GROUP)
-    in_cohort = standing.cohort_peers >= MIN_GROUP
-    return standing.assign(
-        percentile=standing.percentile.where(in_class, standing.cohort_percentile.where(in_cohort)),
-        ranked_in=np.select([in_class, in_cohort], ["class", "cohort"], ""),
-    )
-
-
-def _by_student(ids: pd.Index, frame: pd.DataFrame, *columns: str) -> Iterator[tuple[Any, ...]]:
-    """Each student's rows in turn. Plain tuples are quicker, and are stored as named ones are."""
-    student = ids.get_indexer(frame.student_id)
-    rows = rows_of(frame[list(columns)].iloc[np.argsort(student, kind="stable")], *columns)
-    for count in np.bincount(student, minlength=len(ids)).tolist():
-        yield tuple(islice(rows, count))
-
-
-def enrolments(university: University) -> Enrolments:
-    attempts = university.attempts.query("not closed or outcome == 'in_progress'")
-    firsts = attempts.drop_duplicates(["student_id", "course_id", "term"])
-    waiting = firsts[firsts.outcome == "in_progress"]
-    return Enrolments(tuple(rows_of(waiting, "student_id", "term", "course_id", "code")))

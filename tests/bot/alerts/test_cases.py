@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.published import kinds
+from bot.published import documents
 from tests.bot.sync.registrar import GRADES, class_of
 
 LETTERS = '[grading]\nscale = "us-letter"'
@@ -109,7 +109,7 @@ async def test_terms_are_in_time_order(registrar):
     terms = ["Fall 2024", "Summer 2024", "Spring 2024"]
     await registrar.sync(GRADES + "".join(f"\na,{term},{term[:2]},3,70" for term in terms))
     assert [row["term"] for row in await registrar.export("standing")] == terms[::-1]
-    assert (await registrar.read(kinds.CATALOGUE)).coming_term == "Spring 2025"
+    assert (await registrar.read(documents.CATALOGUE)).coming_term == "Spring 2025"
 
 
 async def test_summer_is_not_the_coming_term_unless_asked_for(registrar):
@@ -117,10 +117,10 @@ async def test_summer_is_not_the_coming_term_unless_asked_for(registrar):
     await registrar.sync(
         GRADES + "".join(f"\na,{term},C{terms.index(term)},3,70" for term in terms)
     )
-    assert (await registrar.read(kinds.CATALOGUE)).coming_term == "Fall 2025"
+    assert (await registrar.read(documents.CATALOGUE)).coming_term == "Fall 2025"
     registrar.configure('[calendar]\ncoming_term = "summer 2025"')
     await registrar.sync()
-    assert (await registrar.read(kinds.CATALOGUE)).coming_term == "Summer 2025"
+    assert (await registrar.read(documents.CATALOGUE)).coming_term == "Summer 2025"
 
 
 async def test_level_averages_share_a_rank(registrar):
@@ -130,7 +130,9 @@ async def test_level_averages_share_a_rank(registrar):
 
 async def test_a_first_term_has_nothing_before_it_to_change_from(registrar):
     await registrar.sync(GRADES + class_of(10, "2025-1", "A") + "\nnew,2025-2,A,3,70")
-    assert [row.term for row in (await registrar.read(kinds.STUDENT, "new")).standing] == ["2025-2"]
+    assert [row.term for row in (await registrar.read(documents.STUDENT, "new")).standing] == [
+        "2025-2"
+    ]
 
 
 async def test_grades_keep_the_code_that_they_came_with(registrar):

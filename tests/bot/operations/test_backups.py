@@ -12,7 +12,7 @@ from bot.conversation.service import Conversation
 from bot.messages import Incoming
 from bot.operations.backups import back_up, restore
 from bot.operations.doctor import examine
-from bot.published import kinds
+from bot.published import documents
 from bot.published.cache import DocumentCache
 from bot.sync.pipeline import republish, sync, undo
 from storage import scratch
@@ -136,8 +136,8 @@ async def test_reach_that_ended_outlasts_any_restore_until_a_file_gives_it_again
     async def reach():
         async with open_store(site.settings.store_url) as store:
             published = await DocumentCache(store).latest()
-            teachers = await published.many(kinds.TEACHER, ["U", "W"])
-            advisors = await published.many(kinds.ADVISOR, ["V"])
+            teachers = await published.many(documents.TEACHER, ["U", "W"])
+            advisors = await published.many(documents.ADVISOR, ["V"])
         seen = {id_: {s.student_id for s in each.seats} for id_, each in teachers.items()}
         seen |= {id_: set(each.advisees) for id_, each in advisors.items()}
         return {id_: "".join(sorted(students)) for id_, students in seen.items() if students}

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from bot.published import kinds
+from bot.published import documents
 from bot.sync.pipeline import republish, undo
 from bot.sync.publish import held_back_results
 from bot.sync.publish.course_results import course_results
@@ -95,8 +95,8 @@ async def test_the_chat_s_statistics_hide_a_late_grade_until_they_are_rebuilt(re
         return 50 + number + number * 7 % 11
 
     async def statistics():
-        results = await registrar.read(kinds.COURSE_RESULTS, "B")
-        return results, await registrar.read(kinds.ASSOCIATIONS)
+        results = await registrar.read(documents.COURSE_RESULTS, "B")
+        return results, await registrar.read(documents.ASSOCIATIONS)
 
     first = class_of(41, "2025-1", "A") + class_of(40, "2025-2", "B", later)
     await registrar.sync(GRADES + first, train=True)
@@ -110,5 +110,5 @@ async def test_the_chat_s_statistics_hide_a_late_grade_until_they_are_rebuilt(re
     async with open_store(registrar.store_url) as store:
         await erase(store, "s0")
         await republish(store, registrar.settings)
-    assert "s0" not in (await registrar.read(kinds.HELD_BACK, "B")).student_id
+    assert "s0" not in (await registrar.read(documents.HELD_BACK, "B")).student_id
     assert (await statistics())[0].overall.students == 39

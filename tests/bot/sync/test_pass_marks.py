@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from bot.published import kinds
+from bot.published import documents
 from storage.database import open_store
 from storage.importing.options import Grading
 from tests.support.campus import Campus
@@ -53,7 +53,7 @@ async def test_a_stricter_mark_is_a_lower_one_where_low_is_good(registrar):
     registrar.configure('[grading]\nscale = "german"\nprogram_pass = { M = 3 }')
     await registrar.sync(f"{HEADER}\na,B,2025-1,A,3,3.3,\nb,M,2025-1,A,3,3.3,")
     assert await outcomes(registrar) == ["passed", "failed"]
-    catalogue = await registrar.read(kinds.CATALOGUE)
+    catalogue = await registrar.read(documents.CATALOGUE)
     assert [catalogue.shown(catalogue.scale.of(name).pass_mark) for name in "BM"] == [4, 3]
 
 

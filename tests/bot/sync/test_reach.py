@@ -1,6 +1,6 @@
 import pytest
 
-from bot.published import kinds
+from bot.published import documents
 from tests.bot.sync.registrar import GRADES, class_of
 
 ROSTER = "student_id,term,course_id,section,teacher_id"
@@ -8,7 +8,7 @@ OFFERINGS = "term,course_id,section,teacher_id"
 
 
 async def seen_by(registrar, teacher):
-    record = await registrar.read(kinds.TEACHER, teacher)
+    record = await registrar.read(documents.TEACHER, teacher)
     return [(seat.term, seat.course_id, seat.student_id) for seat in record.seats]
 
 
@@ -56,14 +56,14 @@ async def test_a_staff_row_gives_a_teacher_the_whole_course(registrar):
 
 async def test_a_resit_gives_no_second_seat(registrar):
     await registrar.sync(f"{GRADES},attempt,teacher_id\na,2025-1,A,3,40,1,T\na,2025-1,A,3,70,2,T")
-    assert [seat.grade for seat in (await registrar.read(kinds.TEACHER, "T")).seats] == [40]
+    assert [seat.grade for seat in (await registrar.read(documents.TEACHER, "T")).seats] == [40]
 
 
 async def test_a_programme_in_the_staff_file_gives_an_advisor_no_students(registrar):
     students = "student_id,program,advisor_id\na,CS,V;W\nb,LAW,W\nc,ART,"
     staff = "staff_id,role,program\nV,advisor,ART\nDEAN,advisor,CS"
     await registrar.sync(f"{GRADES}\na,2025-1,A,3,70", students, staff)
-    found = [await registrar.read(kinds.ADVISOR, each) for each in ("V", "W", "DEAN")]
+    found = [await registrar.read(documents.ADVISOR, each) for each in ("V", "W", "DEAN")]
     assert [(each.advisees, each.programs) for each in found] == [
         (("a",), ("CS", "ART")),
         (("a", "b"), ("CS", "LAW")),
@@ -81,7 +81,7 @@ async def test_a_rank_widens_to_the_cohort_or_is_withheld_but_the_operator_has_i
     places = ["2025,BIG"] * 10 + ["2025,SMALL"] * 2 + ["2024,TINY"] * 9
     students = "student_id,cohort,class" + "".join(f"\ns{n},{at}" for n, at in enumerate(places))
     await registrar.sync(GRADES + class_of(21, "2025-1", "A"), students)
-    ranks = [(await registrar.read(kinds.STUDENT, s)).standing[0] for s in ("s0", "s10", "s12")]
+    ranks = [(await registrar.read(documents.STUDENT, s)).standing[0] for s in ("s0", "s10", "s12")]
     assert [(rank.percentile, rank.ranked_in) for rank in ranks] == [
         (5, "class"),
         (87.5, "cohort"),

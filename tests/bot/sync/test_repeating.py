@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from bot.published import kinds
+from bot.published import documents
 from bot.sync.pipeline import undo
 from bot.sync.unattended import sync_quietly
 from tests.bot.sync.registrar import GRADES, class_of
@@ -23,7 +23,7 @@ async def test_an_undo_run_again_after_a_kill_takes_back_no_second_sync(registra
         await sync_quietly(registrar.settings.file)
     assert "Nothing more was taken back" in (await undo(registrar.settings)).lines[0]
     assert [row["student_id"] for row in await registrar.export("grades")] == ["a"]
-    assert await registrar.read(kinds.STUDENT, "b") is None
+    assert await registrar.read(documents.STUDENT, "b") is None
     await undo(registrar.settings)
     assert await registrar.export("grades") == []
 

@@ -5,7 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 from bot.cli.__main__ import cli
-from bot.published import kinds
+from bot.published import documents
 from bot.sync.pipeline import undo
 from storage import publishing
 from storage.accounts.privacy import set_opt_out
@@ -24,7 +24,7 @@ UNDER_WAY = GRADES + "".join(
 
 
 async def average(registrar):
-    return (await registrar.read(kinds.STUDENT, "a")).standing[-1].average
+    return (await registrar.read(documents.STUDENT, "a")).standing[-1].average
 
 
 async def test_a_sync_with_nothing_new_publishes_nothing(registrar):
@@ -56,7 +56,7 @@ async def test_undo_publishes_the_earlier_state_down_to_an_empty_one(tmp_path, s
     await undo(registrar.settings)
     assert await average(registrar) == 80
     await undo(registrar.settings)
-    assert await registrar.read(kinds.STUDENT, "a") is None
+    assert await registrar.read(documents.STUDENT, "a") is None
     assert await registrar.export("standing") == []
 
 
@@ -103,7 +103,7 @@ async def test_a_listed_activity_column_that_no_file_has_is_reported(registrar):
 async def test_a_renumbered_course_goes_by_the_code_and_title_that_ran_last(registrar):
     courses = "course_id,course_title,same_as\nNEW,Modern,OLD\nOLD,Ancient,"
     await registrar.sync(f"{GRADES}\na,2024-1,OLD,3,70\nb,2025-1,NEW,3,70", courses)
-    (entry,) = (await registrar.read(kinds.CATALOGUE)).courses.values()
+    (entry,) = (await registrar.read(documents.CATALOGUE)).courses.values()
     assert (entry.course_id, entry.title) == ("NEW", "Modern")
     assert entry.other_names == ("Ancient", "OLD")
 

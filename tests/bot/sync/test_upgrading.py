@@ -5,13 +5,13 @@ import pytest
 from sqlalchemy import update
 
 from bot.operations.doctor import examine
-from bot.published import kinds
+from bot.published import documents
 from bot.published.cache import Kind
 from bot.sync import schedule, staleness, upgrading
 from bot.sync.unattended import sync_quietly
 from storage.database import open_store
 from storage.sync.applying import import_files
-from storage.tables.published import documents, publications
+from storage.tables import published
 from tests.bot.sync.registrar import GRADES
 
 ROW = f"{GRADES}\na,2025-1,A,3,70"
@@ -22,8 +22,8 @@ async def upgraded(registrar):
     await registrar.sync(ROW)
     async with open_store(registrar.store_url) as store:
         async with store.write() as connection:
-            await connection.execute(update(documents).values(body=b'{"older": "shape"}'))
-            await connection.execute(update(publications).values(fingerprint="older"))
+            await connection.execute(update(published.documents).values(body=b'{"older": "shape"}'))
+            await connection.execute(update(published.publications).values(fingerprint="older"))
         yield store
 
 
@@ -31,7 +31,7 @@ def test_a_field_deep_within_a_document_changes_the_fingerprint(monkeypatch):
     def with_field(kind):
         inner = make_dataclass("Inner", [("mark", kind)])
         outer = make_dataclass("Outer", [("rows", tuple[inner, ...])])
-        monkeypatch.setattr(kinds, "FINDINGS", Kind("records", "findings", outer))
+        monkeypatch.setattr(documents, "FINDINGS", Kind("records", "findings", outer))
         return staleness.shapes.__wrapped__()
 
     assert with_field(int) == with_field(int) != with_field(str)
@@ -45,7 +45,7 @@ async def test_documents_of_another_shape_are_rebuilt(registrar, upgraded, throu
         assert await registrar.export("forecasts") == []
     else:
         await schedule.prepare(registrar.settings, print)
-    assert (await registrar.read(kinds.STUDENT, "a")).student_id == "a"
+    assert (await registrar.read(documents.STUDENT, "a")).student_id == "a"
 
 
 async def test_doctor_names_documents_of_another_shape(registrar, upgraded):
@@ -76,4 +76,4 @@ async def test_a_round_publishes_for_new_code_and_for_a_killed_sync(registrar, m
         file = registrar.write(f"{GRADES}\nb,2025-1,A,3,70")
         await import_files(store, [file], settings.grading, settings.exports)
     await sync_quietly(settings.file)
-    assert await registrar.read(kinds.STUDENT, "b")
+    assert await registrar.read(documents.STUDENT, "b")

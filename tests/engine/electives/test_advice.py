@@ -5,8 +5,9 @@ from dataclasses import replace
 import pytest
 
 from engine.electives.advice import advise, assess
+from engine.electives.documents import Elective, Lead, ProgramElectives
 from engine.electives.thesis.rank_model import RankModel
-from engine.planning.documents import Course, Elective, Lead, ProgramElectives, StudentPosition
+from engine.planning.documents import Course, Offer, StudentPosition
 from engine.planning.results import PlanRequest, Problem
 from engine.planning.timetable.reading import read_schedule
 from tests.engine.planning.prerequisites.catalogue import read
@@ -37,7 +38,17 @@ ELECTIVES = {
     **dict.fromkeys(["CLASHES", "ADVANCED", "DORMANT"], Elective(timing=(1.0,))),
 }
 MODEL = RankModel("credits", 6.0, (-0.1,), below=10, above=20, most_credits=(99, 99))
-PROGRAM = ProgramElectives("P", COURSES, ELECTIVES, {}, ("ABROAD",), {}, 16, 3, 5, 0, MODEL, False)
+PROGRAM = ProgramElectives(
+    ELECTIVES,
+    {},
+    5,
+    0,
+    MODEL,
+    offer=Offer(COURSES),
+    other_departments=("ABROAD",),
+    full_load=16,
+    elective_credits=3,
+)
 STUDENT = StudentPosition(
     "P", 2, 50.0, ("BASE",), required=("CORE",), core_left=True, leverage=0.25, unsettled=0.45
 )
@@ -83,7 +94,7 @@ def test_one_large_effect_beats_two_small_ones_that_it_clashes_with():
     effects = {"BIG": 3.0, "A": 1.0, "B": 1.0}
     electives = {code: Elective("helps", effect) for code, effect in effects.items()}
     program = replace(
-        PROGRAM, courses=COURSES | courses, electives=electives | {"USUAL": ELECTIVES["USUAL"]}
+        PROGRAM, offer=Offer(COURSES | courses), electives=electives | {"USUAL": ELECTIVES["USUAL"]}
     )
     bundles = ask(program=program, credits=30).bundles
     assert [each.courses for each in bundles[:2]] == [("BIG", "USUAL"), ("A", "B")]
@@ -159,7 +170,7 @@ def test_current_courses_count_towards_prerequisites():
 
 def test_two_codes_of_one_title_never_share_a_bundle():
     twins = {"HELPS": course(twins=("USUAL",)), "USUAL": course(twins=("HELPS",))}
-    advice = ask(program=replace(PROGRAM, courses=COURSES | twins))
+    advice = ask(program=replace(PROGRAM, offer=Offer(COURSES | twins)))
     assert advice.bundles[0].courses == ("HELPS", "RARE")
 
 

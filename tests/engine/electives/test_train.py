@@ -7,15 +7,17 @@ import pytest
 from pydantic import TypeAdapter
 
 from engine.electives.advice import advise, assess
+from engine.electives.documents import ElectiveModel
 from engine.electives.evaluation import evaluate_rank_models
-from engine.electives.train import TrainedElectives, train_electives
-from engine.planning.results import PlanRequest, Problem
+from engine.electives.train import train_electives
+from engine.planning.facts import Facts, read_facts
+from engine.planning.results import ElectiveEffect, PlanRequest, Problem
 from tests.engine.builders import university_from
 from tests.engine.electives.registrar import Registrar
 from tests.engine.electives.simulation import Forces, simulate
 
 pytestmark = pytest.mark.filterwarnings("error")
-DOCUMENT = TypeAdapter(TrainedElectives)
+DOCUMENT = TypeAdapter(tuple[dict[str, ElectiveModel], tuple[ElectiveEffect, ...], Facts])
 COLUMNS = ["student_id", "term", "course_id", "grade"]
 
 
@@ -41,7 +43,8 @@ def university(world):
 @pytest.mark.parametrize("method", ["effects", "linear", "nonlinear", "network"])
 def test_every_method_gives_only_plans_that_can_be_taken(world, university, method):
     trained = train_electives(university, method=method)
-    assert DOCUMENT.validate_json(DOCUMENT.dump_json(trained)) == trained
+    published = trained.models, trained.effects, read_facts(trained.university)
+    assert DOCUMENT.validate_json(DOCUMENT.dump_json(published, exclude_defaults=True)) == published
     assert {row.course_id for row in trained.effects} == set(world.truth.course_id)
     frames = world.grades, world.students, world.courses, world.offerings
     registrar, bases = Registrar(*frames, university.coming_term), set()
@@ -224,7 +227,8 @@ def test_a_first_year_with_no_records_gets_advice(world):
 def test_thin_records_give_a_result_and_no_error(world, reduced):
     university = university_from(reduced(world.grades[world.grades.student_id < 140]))
     trained = train_electives(university, method="nonlinear")
-    assert DOCUMENT.validate_json(DOCUMENT.dump_json(trained)) == trained
+    published = trained.models, trained.effects, read_facts(trained.university)
+    assert DOCUMENT.validate_json(DOCUMENT.dump_json(published, exclude_defaults=True)) == published
     assert set(trained.positions) == set(university.students.index[university.students.active])
     for student in list(trained.positions)[:5]:
         advice = advice_for(trained, student)

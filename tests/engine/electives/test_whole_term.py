@@ -5,7 +5,8 @@ from dataclasses import replace
 import pytest
 
 from engine.electives.advice import advise, assess
-from engine.planning.documents import Elective, ProgramElectives, StudentPosition
+from engine.electives.documents import Elective, ProgramElectives
+from engine.planning.documents import Offer, StudentPosition
 from engine.planning.results import PlanRequest, Problem
 from engine.planning.risks import Risks
 from tests.engine.electives.test_advice import PROGRAM, course
@@ -47,7 +48,9 @@ FAILING = replace(
 
 def program(full_load=16, **courses) -> ProgramElectives:
     electives = {code: Elective(timing=(timing,)) for code, timing in TIMINGS.items()}
-    return replace(PROGRAM, courses=COURSES | courses, electives=electives, full_load=full_load)
+    return replace(
+        PROGRAM, offer=Offer(COURSES | courses), electives=electives, full_load=full_load
+    )
 
 
 def risks(**shares):

@@ -2,7 +2,6 @@ import pytest
 
 from storage.errors import Refusal
 from storage.importing.options import Grading, Importing
-from storage.records import loading
 from tests.storage.registrar import HEADER
 
 
@@ -97,24 +96,3 @@ async def test_activity_files_add_up_by_column(registrar):
         ("1", 2.5, "East", 70),
         ("2", None, "West", None),
     ]
-
-
-async def test_what_a_first_sync_remembers_is_what_the_store_holds(registrar):
-    first = await registrar.sync(
-        "sid,term,course,grade,program,attempt\nb,2025-2,B,,EE,\na,2025-1,A,70,CS,2\nc,x,C,1,,\n",
-        "student_id,name,program,siblings\nd,Di,CS,2\na,Al,EE,",
-        "term,course_id,teacher_id\n2026-1,A,T",
-        "student_id,term,visits\na,2025-1,3",
-        "course_id,credits\n",
-        set_aside=registrar.folder / "aside.csv",
-    )
-    for _ in range(2):
-        fetched = await registrar.load()
-        remembered = await loading.load(
-            registrar.store, registrar.grading, registrar.importing, first.changes.whole_store
-        )
-        assert first.changes.whole_store
-        for name, value in vars(fetched).items():
-            other = getattr(remembered, name)
-            assert value.equals(other) if hasattr(value, "equals") else value == other, name
-        await registrar.sync("student_id,term,course_id,grade\nb,2025-2,B,55")

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.planning.documents import Course, ProgramElectives, StudentPosition
+from engine.planning.documents import Course, Offer, StudentPosition
 from engine.planning.term_plan import TermPlan
 from engine.planning.timetable import term_times
 from engine.planning.timetable.clashes import Grid, are_apart
@@ -26,8 +26,7 @@ def plan_of(new, *held):
     frame = pd.DataFrame(rows, columns=["course_id", "section", "schedule"])
     sections = sections_of(frame.assign(component="", weeks="", room=""))
     listed = {course: Course(3, sections=sections.get(course, ())) for course in courses}
-    program = ProgramElectives("P", listed, {}, {}, (), {}, 15, 3, 5, 0, None, False)
-    plan = TermPlan(program, StudentPosition("P"))
+    plan = TermPlan(Offer(listed), StudentPosition("P"))
     plan.hold(list(courses)[1:])
     return plan
 

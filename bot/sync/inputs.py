@@ -1,0 +1,110 @@
+"""What a layer is built from: the inputs that it declares, each loaded when first asked for."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import pandas as pd
+from pydantic import BaseModel
+
+from bot.published.cache import Kind, PublishedVersion
+from bot.settings.config import Settings
+from bot.sync.layers import ACADEMIC, RULES, Layer
+from bot.sync.university import university_of
+from engine.university import University
+from storage.database import Store
+from storage.records.bulk_rows import fetch
+from storage.records.loading import Records, records_of
+from storage.records.state import State
+from storage.tables.records import RECORD_TABLES
+
+T = TypeVar("T")
+Section = TypeVar("Section", bound=BaseModel)
+
+
+class Undeclared(Exception):
+    """A layer read an input that its entry in LAYERS does not name."""
+
+
+@dataclass
+class Sources:
+    """What the layers of one publication share."""
+
+    store: Store
+    state: State
+    settings: Settings
+    rows: dict[str, pd.DataFrame] = field(default_factory=dict)
+    academic: tuple[Records, University] | None = None
+
+
+class Inputs:
+    """`earlier` has the layer's own last documents, unless nothing older may be kept. `changed`
+    names the tables and layers that differ since; it is None where all must be made anew."""
+
+    def __init__(
+        self,
+        layer: Layer,
+        sources: Sources,
+        others: PublishedVersion,
+        earlier: PublishedVersion,
+        changed: set[str] | None,
+    ) -> None:
+        self._layer, self._sources, self._others = layer, sources, others
+        self.state, self.settings = sources.state, _only(sources.settings, layer.settings)
+        self.earlier, self.changed = earlier, changed
+        self.keeps_the_rest = False  # if set, the items only replace and remove earlier ones
+
+    async def table(self, name: str, terms: Iterable[str] | None = None) -> pd.DataFrame:
+        """As stored, or only the rows of some terms."""
+        self._require([name], self._layer.tables)
+        rows = self._sources.rows if terms is None else {}
+        if name not in rows:
+            (table,) = (each for each in RECORD_TABLES if each.name == name)
+            async with self._sources.store.read() as connection:
+                rows[name] = await fetch(connection, table, terms)
+        return rows[name]
+
+    async def records(self, tables: Sequence[str]) -> Records:
+        """As if the other tables were empty."""
+        rows = {name: await self.table(name) for name in tables}
+        return records_of(rows, self.state, self.settings.grading, self.settings.exports)
+
+    async def academic(self) -> tuple[Records, University]:
+        """Without staff and activity."""
+        self._require(ACADEMIC, self._layer.tables)
+        self._require(RULES, self._layer.settings)
+        if self._sources.academic is None:
+            records = await self.records(ACADEMIC)
+            university = university_of(records, _only(self.settings, RULES))
+            self._sources.academic = records, university
+        return self._sources.academic
+
+    async def university(self) -> University:
+        return (await self.academic())[1]
+
+    async def get(self, kind: Kind[T], key: str = "") -> T | None:
+        return await self._holding(kind).get(kind, key)
+
+    async def many(self, kind: Kind[T], keys: Sequence[str]) -> dict[str, T]:
+        return await self._holding(kind).many(kind, keys)
+
+    async def every(self, kind: Kind[T]) -> dict[str, T]:
+        return await self._holding(kind).every(kind)
+
+    def _holding(self, kind: Kind[Any]) -> PublishedVersion:
+        self._require([kind.layer], self._layer.layers)
+        return self._others
+
+    def _require(self, names: Iterable[str], declared: Collection[str]) -> None:
+        if missing := [name for name in names if name not in declared]:
+            raise Undeclared(f"The layer {self._layer.name} reads {', '.join(missing)}.")
+
+
+def _only(settings: Section, names: Collection[str]) -> Section:
+    """A copy that lacks all other settings, so that reading one raises AttributeError."""
+    kept = settings.model_copy()
+    for name in type(settings).model_fields.keys() - set(names):
+        value = vars(kept).pop(name, None)
+        if inner := [each.partition(".")[2] for each in names if each.startswith(f"{name}.")]:
+            vars(kept)[name] = _only(value, inner)
+    return kept

@@ -1,0 +1,85 @@
+"""The published layers, and all that each may read. Free of heavy imports."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Layer:
+    """It is rebuilt when one of its inputs has changed, and cannot read any other."""
+
+    name: str
+    build: str  # `async def (inputs: Inputs) -> Iterable[Item]`, imported only when it is due
+    stage: str  # for the progress bar
+    tables: tuple[str, ...] = ()
+    settings: tuple[str, ...] = ()  # sections, or single settings like "forecast.seed"
+    layers: tuple[str, ...] = ()  # earlier in the list; it waits until all have been published
+    trains: bool = False  # `--no-train` leaves it as it is
+
+
+TRANSCRIPTS = (
+    "attempts",
+    "students",
+    "student_terms",
+    "courses",
+    "course_terms",
+    "course_programs",
+)
+GRADING = ("grading", "exports", "curriculum", "calendar.current_term")
+# What `Inputs.academic` and `Inputs.university` read.
+ACADEMIC = (*TRANSCRIPTS, "offerings")
+RULES = (*GRADING, "calendar.coming_term")
+
+# Those that read the university stand together, since they share one copy of it.
+LAYERS = (
+    Layer(
+        "records",
+        "bot.sync.publish.records:build",
+        "Working out averages and ranks",
+        tables=(*ACADEMIC, "staff", "activity"),
+        settings=(*RULES, "forecast.activity_columns"),
+    ),
+    Layer(
+        "students",
+        "bot.sync.publish.students:build",
+        "Writing each person's record",
+        tables=ACADEMIC,
+        settings=RULES,
+    ),
+    Layer(
+        "planning",
+        "bot.sync.publish.planning:build",
+        "Working out what is left to take",
+        tables=ACADEMIC,
+        settings=RULES,
+    ),
+    Layer(
+        "electives",
+        "bot.sync.publish.electives:build",
+        "Weighing electives",
+        tables=ACADEMIC,
+        settings=(*RULES, "electives", "forecast.seed"),
+        trains=True,
+    ),
+    Layer(
+        "statistics",
+        "bot.sync.publish.statistics:build",
+        "Relating courses",
+        tables=ACADEMIC,
+        settings=(*RULES, "associations", "forecast.seed"),
+        trains=True,
+    ),
+    Layer(
+        "models",
+        "bot.sync.publish.models:build",
+        "Training grade forecasts",
+        tables=(*TRANSCRIPTS, "activity"),
+        settings=(*GRADING, "forecast"),
+        trains=True,
+    ),
+    Layer(
+        "forecasts",
+        "bot.sync.publish.forecasts:build",
+        "Matching forecasts to enrolments",
+        layers=("models", "students", "planning"),
+    ),
+)

@@ -1,0 +1,83 @@
+"""Each student's record, as the chat reads it."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bot.published import documents
+from bot.published.cache import Item
+from bot.published.documents import Attempt, Enrolments, StudentRecord, TermStanding
+from bot.sync.inputs import Inputs
+from bot.sync.publish.frames import rows_of
+from bot.sync.publish.reach import advisors_of
+from engine.small_groups import MIN_GROUP
+from engine.university import University
+from storage.records.loading import Records
+
+
+async def build(inputs: Inputs) -> Iterable[Item]:
+    records, university = await inputs.academic()
+    each = (documents.STUDENT.item(one.student_id, one) for one in students(records, university))
+    return chain([documents.ENROLMENTS.item("", enrolments(university))], each)
+
+
+def students(records: Records, university: University) -> Iterator[StudentRecord]:
+    ids = university.students.index
+    attempts = _by_student(ids, _as_imported(university.attempts, records), *Attempt._fields)
+    standing = _by_student(ids, _with_safe_ranks(university.standing), *TermStanding._fields)
+    people = records.students.set_index("student_id")[["name", "advisor_id", "left_as"]]
+    people = university.students.join(people).reset_index()
+    columns = ("student_id", "name", "program", "cohort", "active", "advisor_id", "left_as")
+    late = university.attempts.query("closed and outcome == 'in_progress'")
+    due = late.groupby("student_id").course_id.unique().map(tuple).to_dict()
+    for (student_id, name, program, cohort, active, advisors, left_as), terms, taken in zip(
+        rows_of(people, *columns), standing, attempts, strict=True
+    ):
+        yield StudentRecord(
+            student_id,
+            name,
+            program,
+            cohort,
+            active,
+            advisors_of(advisors),
+            terms,
+            taken,
+            left_as,
+            due.get(student_id, ()),
+        )
+
+
+def _as_imported(attempts: pd.DataFrame, records: Records) -> pd.DataFrame:
+    """With what the engine has no use for, and no credits that were only assumed."""
+    key = ["student_id", "term", "code", "attempt"]
+    given = records.attempts.rename(columns={"course_id": "code"})[[*key, "section", "written"]]
+    attempts = attempts.assign(credits=attempts.credits.where(attempts.credits_known))
+    return attempts.merge(given, how="left", on=key)
+
+
+def _with_safe_ranks(standing: pd.DataFrame) -> pd.DataFrame:
+    """In a small class the rank widens to the cohort; in a small cohort it is withheld."""
+    in_class = (standing["class"] != "") & (standing.peers >= MIN_GROUP)
+    in_cohort = standing.cohort_peers >= MIN_GROUP
+    return standing.assign(
+        percentile=standing.percentile.where(in_class, standing.cohort_percentile.where(in_cohort)),
+        ranked_in=np.select([in_class, in_cohort], ["class", "cohort"], ""),
+    )
+
+
+def _by_student(ids: pd.Index, frame: pd.DataFrame, *columns: str) -> Iterator[tuple[Any, ...]]:
+    """Each student's rows in turn. Plain tuples are quicker, and are stored as named ones are."""
+    student = ids.get_indexer(frame.student_id)
+    rows = rows_of(frame[list(columns)].iloc[np.argsort(student, kind="stable")], *columns)
+    for count in np.bincount(student, minlength=len(ids)).tolist():
+        yield tuple(islice(rows, count))
+
+
+def enrolments(university: University) -> Enrolments:
+    attempts = university.attempts.query("not closed or outcome == 'in_progress'")
+    firsts = attempts.drop_duplicates(["student_id", "course_id", "term"])
+    waiting = firsts[firsts.outcome == "in_progress"]
+    return Enrolments(tuple(rows_of(waiting, "student_id", "term", "course_id", "code")))

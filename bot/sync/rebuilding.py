@@ -1,0 +1,72 @@
+"""Rebuilds the layers whose inputs have changed, and switches to them at once."""
+
+import time
+from dataclasses import replace
+from pkgutil import resolve_name
+
+from bot.published.cache import DocumentCache, PublishedVersion
+from bot.settings.config import Settings
+from bot.sync.inputs import Inputs, Sources
+from bot.sync.layers import ACADEMIC, LAYERS, Layer
+from bot.sync.progress import Progress
+from bot.sync.staleness import Fingerprint, fingerprint
+from storage import publishing
+from storage.database import Store
+from storage.publishing import Publication
+from storage.records.state import read_state
+
+MOST_PARTS = 100  # a layer amended so often is made anew
+TRAINING_SHARE = 6  # of the progress bar, against a layer that does not train
+
+
+async def rebuild(
+    store: Store,
+    settings: Settings,
+    progress: Progress,
+    *,
+    train: bool,
+    everything: bool = False,
+    forget: bool = False,
+) -> bool:
+    """False if nothing was due. With `forget`, no layer sees its earlier documents. Hold the sync
+    lock."""
+    async with store.read() as connection:
+        sources = Sources(store, await read_state(connection), settings)
+    before, cache = await publishing.current(store), DocumentCache(store)
+    after = {layer.name: before[layer.name] for layer in LAYERS if layer.name in before}
+    layers = [layer for layer in LAYERS if train or not layer.trains]
+    for place, layer in enumerate(layers):
+        last = before.get(layer.name)
+        then, now = Fingerprint.of(last), fingerprint(layer, sources.state, settings, after)
+        if (then == now and not everything) or not after.keys() >= {*layer.layers}:
+            continue
+        progress(layer.stage, _effort(layers[:place]) / _effort(layers))
+        if not {*layer.tables} >= {*ACADEMIC}:
+            sources.academic = None  # training needs the memory
+        old = last.version if last and not forget else ""
+        inputs = Inputs(
+            layer,
+            sources,
+            PublishedVersion(cache, {name: after[name].version for name in layer.layers}, True),
+            PublishedVersion(cache, {layer.name: old} if old else {}, True),
+            _changed(then, now) if 0 < len(old.split()) < MOST_PARTS else None,
+        )
+        items = await resolve_name(layer.build)(inputs)
+        amends = inputs.keeps_the_rest and inputs.changed is not None
+        version = await publishing.stage(store, items, over=old if amends else "")
+        after[layer.name] = Publication(version, str(now), time.time())
+    if after != before:
+        progress("Publishing", 0.98)
+        await publishing.publish(store, after)
+    return after != before
+
+
+def _effort(layers: list[Layer]) -> int:
+    return sum(TRAINING_SHARE if layer.trains else 1 for layer in layers)
+
+
+def _changed(then: Fingerprint, now: Fingerprint) -> set[str] | None:
+    if replace(then, tables=now.tables, layers=now.layers) != now:
+        return None
+    pairs = (now.tables.items() - then.tables.items()) | (now.layers.items() - then.layers.items())
+    return {name for name, _ in pairs}
