@@ -1,9 +1,9 @@
 """A chat's own account: whom it is linked to, and what the conversation remembers of it."""
 
 from abc import ABC, abstractmethod
-from collections import OrderedDict
 from dataclasses import dataclass, replace
 
+from cachetools import LRUCache
 from pydantic import TypeAdapter
 
 from bot.accounts.people import People
@@ -45,7 +45,7 @@ class Unstored:
     """The state of chats that are not linked, of which the store keeps nothing."""
 
     def __init__(self) -> None:
-        self._states: OrderedDict[str, ChatState] = OrderedDict()
+        self._states = LRUCache[str, ChatState](UNSTORED_CHATS)
 
     def get(self, key: str) -> ChatState:
         return self._states.get(key, ChatState())
@@ -54,8 +54,6 @@ class Unstored:
         self._states.pop(key, None)
         if state != ChatState():
             self._states[key] = state
-        if len(self._states) > UNSTORED_CHATS:
-            self._states.popitem(last=False)
 
 
 class Chat(ABC):

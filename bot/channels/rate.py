@@ -1,9 +1,10 @@
 """Limits how fast one person may write, in bounded memory."""
 
 import time
-from collections import OrderedDict
 from collections.abc import Callable
 from typing import Literal
+
+from cachetools import LRUCache
 
 Verdict = Literal["allow", "warn", "drop"]
 
@@ -19,17 +20,16 @@ class RateLimit:
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self._per_minute = per_minute
-        self._people = people
         self._clock = clock
         # Allowance left, when it was counted, and when the person was last warned.
-        self._recent: OrderedDict[str, tuple[float, float, float | None]] = OrderedDict()
+        self._recent = LRUCache[str, tuple[float, float, float | None]](people)
 
     def check(self, person: str) -> Verdict:
         """Counts one message. Past the limit, a person is warned at most once a minute."""
         if not self._per_minute:
             return "allow"
         now = self._clock()
-        left, then, warned = self._recent.pop(person, (self._per_minute, now, None))
+        left, then, warned = self._recent.get(person, (self._per_minute, now, None))
         left = min(self._per_minute, left + (now - then) * self._per_minute / 60)
         verdict: Verdict = "drop"
         if left >= 1:
@@ -37,6 +37,4 @@ class RateLimit:
         elif warned is None or now - warned >= 60:
             verdict, warned = "warn", now
         self._recent[person] = left, now, warned
-        if len(self._recent) > self._people:
-            self._recent.popitem(last=False)
         return verdict

@@ -1,0 +1,139 @@
+import pytest
+
+from bot.cli.export.command import Table, read_table
+from bot.published import documents
+from bot.published.cache import DocumentCache, Kind
+from bot.published.planning import OFFER, POSITION
+from bot.sync import rebuilding
+from bot.sync.inputs import Undeclared
+from bot.sync.layers import ACADEMIC, LAYERS, Layer
+from bot.sync.pipeline import republish, undo
+from storage import publishing
+from storage.database import open_store
+from tests.bot.sync.registrar import GRADES, class_of
+
+COURSES = "course_id,category\nA,core\nB,core\nC,core\nE1,elective\nE2,elective"
+RECORDS = GRADES + "".join(
+    [
+        class_of(12, "2025-1", "A", lambda number: 80 + number),
+        class_of(12, "2025-2", "B", lambda number: 75 + number + number * 7 % 11),
+        class_of(12, "2026-1", "C", ""),
+        "\ns1,2026-1,E1,3,",
+    ]
+)
+TIMETABLE = "term,course_id,schedule\n2026-2,E1,Mon 10:00-12:00\n2026-2,E2,Tue 10:00-12:00"
+NAME = Kind("names", "name", str)
+READS = {
+    "a table": lambda inputs: inputs.table("staff"),
+    "the university's rules": lambda inputs: inputs.university(),
+    "a layer": lambda inputs: inputs.get(documents.CATALOGUE),
+    "a section": lambda inputs: inputs.settings.alerts,
+    "a setting": lambda inputs: inputs.settings.forecast.method,
+}
+
+
+async def versions(registrar):
+    async with open_store(registrar.store_url) as store:
+        return {layer: each.version for layer, each in (await publishing.current(store)).items()}
+
+
+async def rebuilt_by(registrar, step):
+    before = await versions(registrar)
+    await step
+    return {layer for layer, now in (await versions(registrar)).items() if now != before[layer]}
+
+
+def add_layer(monkeypatch, build, **inputs):
+    monkeypatch.setitem(globals(), "added", build)
+    layer = Layer("names", f"{__name__}:added", "Naming", **inputs)
+    monkeypatch.setattr(rebuilding, "LAYERS", (*LAYERS, layer))
+
+
+def test_a_layer_stands_after_those_that_it_reads():
+    for place, layer in enumerate(LAYERS):
+        assert {*layer.layers} <= {earlier.name for earlier in LAYERS[:place]}
+
+
+async def test_only_what_reads_a_change_is_rebuilt(registrar):
+    def syncing(*files):
+        return rebuilt_by(registrar, registrar.sync(*files, train=True))
+
+    await registrar.sync(RECORDS, COURSES, train=True)
+    assert await syncing("staff_id,role,name\nT,teacher,Sample") == {"records"}
+    assert await rebuilt_by(registrar, undo(registrar.settings)) == {"records"}
+    assert await registrar.read(documents.TEACHER, "T") is None
+
+    assert await syncing(f"{TIMETABLE}\n2026-2,NEW,") == {x.name for x in LAYERS} - {"models"}
+    assert (await registrar.read(documents.OUTLOOK, "NEW")).marks == 0
+
+    registrar.configure("[associations]\nrule_students = 12\n[alerts]\nthreshold = 0.5")
+    assert await syncing() == {"statistics"}
+    assert await syncing() == set()
+
+
+async def test_facts_are_fresh_without_training(registrar):
+    async def suggested(student):
+        rows = await read_table(registrar.settings, Table.ELECTIVES, 2)
+        return {course for id_, _, course, _ in rows if id_ == student}
+
+    await registrar.sync(RECORDS, COURSES, TIMETABLE, train=True)
+    assert (await suggested("s0"), await suggested("s1")) == ({"E1", "E2"}, {"E2"})
+
+    await registrar.sync(f"{GRADES}\ns0,2026-1,E1,3,80\ns1,2026-1,E1,3,W")
+    assert await suggested("s0") == {"E2"}
+    assert (await registrar.read(POSITION, "s1")).current == ("C",)
+
+    await registrar.sync(TIMETABLE.replace("Tue", "Mon"))
+    assert (await registrar.read(OFFER)).courses["E2"].sections[0].text == "Mon 10:00-12:00"
+    assert len(await suggested("s2")) == 1
+
+    before = await registrar.export("forecasts")
+    await registrar.sync("course_id,same_as\nC2,C", "term,course_id\n2026-2,C2")
+    (forecast,) = (await registrar.read(documents.FORECASTS, "s2")).enrolments
+    assert forecast.course_id == "C2"
+    assert await registrar.read(documents.OUTLOOK, "C2")
+    assert len(before) == 12 and await registrar.export("forecasts") == before
+
+
+async def test_an_attempt_has_what_a_transcript_needs(registrar):
+    await registrar.sync(
+        f"{GRADES},section,attempt,category\n"
+        "a,2025-1,A,3,50,02,1,core\na,2025-1,A,3,70,02,2,core\na,2025-1,B,,P,,1,elective"
+    )
+    assert (await registrar.read(documents.STUDENT, "a")).attempts == (
+        ("2025-1", "A", 50, "failed", 3, "02", 1, "core", False, False, "50", "A"),
+        ("2025-1", "A", 70, "passed", 3, "02", 2, "core", True, True, "70", "A"),
+        ("2025-1", "B", None, "passed", None, "", 1, "elective", False, True, "P", "B"),
+    )
+
+
+@pytest.mark.parametrize("read", READS)
+async def test_an_undeclared_input_cannot_be_read(registrar, monkeypatch, read):
+    async def build(inputs):
+        assert inputs.settings.forecast.seed == 0
+        await READS[read](inputs)
+        return []
+
+    add_layer(monkeypatch, build, tables=ACADEMIC, settings=("forecast.seed",))
+    with pytest.raises((Undeclared, AttributeError), match=r"names reads|'alerts'|'method'"):
+        await registrar.sync(f"{GRADES}\na,2025-1,A,3,70")
+
+
+async def test_a_layer_can_replace_some_keys_and_keep_the_rest(registrar, monkeypatch):
+    async def build(inputs):
+        if inputs.changed is None:
+            return NAME.items({"kept": "first", "replaced": "first", "removed": "first"})
+        inputs.keeps_the_rest = True
+        return [NAME.item("replaced", " ".join(inputs.changed)), NAME.removal("removed")]
+
+    async def names(store):
+        return await (await DocumentCache(store).latest()).every(NAME)
+
+    add_layer(monkeypatch, build, tables=("staff", "activity"))
+    await registrar.sync(f"{GRADES}\na,2025-1,A,3,70")
+    await registrar.sync("staff_id,role\nT,teacher")
+    async with open_store(registrar.store_url) as store:
+        assert await names(store) == {"kept": "first", "replaced": "staff"}
+        assert await registrar.read(NAME, "removed") is None
+        await republish(store, registrar.settings)
+        assert await names(store) == dict.fromkeys(["kept", "removed", "replaced"], "first")
