@@ -1,13 +1,14 @@
 """The settings that say how to read a registrar's exports. Free of heavy imports."""
 
 from fnmatch import fnmatchcase
+from itertools import chain
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from storage.importing.vocabulary import fold, shipped
 
-Kind = Literal["grades", "wide", "students", "courses", "offerings", "staff", "activity", "ignore"]
 GradeMeaning = Literal[
     "pass", "fail", "zero", "condoned", "withdrawn", "no_result", "awaited", "void"
 ]
@@ -18,6 +19,12 @@ StatusMeaning = Literal[
 Category = Literal["core", "general", "elective", "free", "unknown"]
 # People leave the quotes off `term = 20241`.
 Text = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
+
+
+def kind_names() -> list[str]:
+    """By their files, since importing the kinds would load pandas into every command."""
+    files = Path(__file__).with_name("file_kinds").glob("[a-z]*.py")
+    return sorted({file.stem for file in files} - {"kind", "by_term"})
 
 
 class Options(BaseModel):
@@ -114,7 +121,7 @@ class Importing(Options):
     max_unpacked_mb: int = Field(default=4000, gt=0)
     max_rows: int = Field(default=20_000_000, gt=0)
     columns: dict[str, str] = {}
-    kinds: dict[str, Kind] = {}
+    kinds: dict[str, str] = {}
     terms: dict[str, Text] = {}
     statuses: dict[str, StatusMeaning] = {}
     categories: dict[str, Category] = {}
@@ -143,10 +150,19 @@ class Importing(Options):
             raise ValueError("unknown; try utf-8, utf-16, gbk, cp950 or cp1252") from None
         return name
 
+    @field_validator("kinds")
+    @classmethod
+    def _are_kinds(cls, kinds: dict[str, str]) -> dict[str, str]:
+        for pattern, kind in kinds.items():
+            if kind not in (names := [*kind_names(), "ignore"]):
+                raise ValueError(f'"{kind}" is no kind. For {pattern}, choose {", ".join(names)}')
+        return kinds
+
     @field_validator("columns")
     @classmethod
     def _are_fields(cls, columns: dict[str, str]) -> dict[str, str]:
-        fields = shipped("headers")["fields"]
+        headers = shipped("headers")
+        fields = dict.fromkeys(chain(headers["fields"], *headers["own_fields"].values()))
         for header, field in columns.items():
             if field not in fields:
                 raise ValueError(

@@ -37,6 +37,7 @@ class Part:
 
     source: str
     kind: str
+    label: str  # the kind, in the words of the report
     mapping: dict[str, str]  # header to field
     unread: list[str]
     original: pd.DataFrame
@@ -48,6 +49,7 @@ class Part:
     faulty: dict[int, str] = field(default_factory=dict)  # place to cause
     faulty_students: set[str] = field(default_factory=set)
     pinned_terms: set[str] = field(default_factory=set)  # words that a setting gave their year
+    unit: str = "rows"
     repeats: int = 0
     arrival: int = 0  # the rows of a later one correct those of an earlier one
 
@@ -94,16 +96,14 @@ class Part:
             yield f"  Columns not read: {', '.join(self.unread)}."
 
     def _account(self) -> str:
-        unit = "cells" if self.kind == "wide" else "rows"
-        kind = {"wide": "grades, a column per course"}.get(self.kind, self.kind)
-        if self.kind == "grades" and "grade" not in self.frame:
-            kind = "roster"
         left_out = Counter({"repeated rows": self.repeats, "set aside": len(self.faulty)})
         left_out += self.skipped
         taken = len(self.frame) - self.repeats
         details = "".join(f"; {reason}: {count:,}" for reason, count in left_out.items())
         read = taken + left_out.total()
-        return f"{self.source} ({kind}): {read:,} {unit} read; taken: {taken:,}{details}."
+        return (
+            f"{self.source} ({self.label}): {read:,} {self.unit} read; taken: {taken:,}{details}."
+        )
 
 
 def describe(problems: Sequence[Problem]) -> list[str]:

@@ -7,21 +7,19 @@ import numpy as np
 
 from storage.errors import Refusal
 from storage.importing.batch import Batch, assemble
-from storage.importing.checks.rows import clean
 from storage.importing.checks.scale import check_assumptions, check_magnitude
-from storage.importing.columns.coursework import check_not_coursework
-from storage.importing.columns.groups import unstacked
-from storage.importing.columns.headers import Headers
-from storage.importing.columns.layout import Layout, declared_kind, layout_of
+from storage.importing.cleaning import clean
+from storage.importing.columns.layout import declared_kind
 from storage.importing.columns.mapping import Unsettled
-from storage.importing.columns.shaping import shape
 from storage.importing.columns.term_columns import check_pinned_terms
-from storage.importing.columns.unread import check_unread
 from storage.importing.formats.detection import grids_in
 from storage.importing.formats.files import check_rows, list_files
 from storage.importing.formats.sheets import Sheet, sheet_of
+from storage.importing.headers import Headers
 from storage.importing.options import Grading, Importing
 from storage.importing.parts import Part, describe
+from storage.importing.recognition import trusted_layout
+from storage.importing.shaping import shape
 from storage.importing.values import cells
 from storage.importing.values.results import Grader
 from storage.importing.vocabulary import fold
@@ -82,11 +80,11 @@ def parts_of(
 ) -> list[Part]:
     """A workbook may hold cover sheets and legends beside its tables."""
     parts, strangers = [], []
-    for sheet in (unstacked(sheet, Headers(importing)) for sheet in sheets):
+    for sheet in sheets:
         try:
-            parts.append(shape(sheet, _trusted_layout(sheet, importing, grader), importing))
+            parts.append(shape(*trusted_layout(sheet, importing, grader), importing))
         except Unsettled as unsettled:
-            has_known_columns = Headers(importing).score(sheet.names) > 1
+            has_known_columns = Headers(importing).score(unsettled.sheet.names) > 1
             if has_known_columns or unsettled.kind == "wide":
                 raise
             strangers.append(unsettled)
@@ -99,18 +97,6 @@ def parts_of(
         f"{other.sheet.grid.source} holds no known table and was left out." for other in strangers
     ]
     return parts
-
-
-def _trusted_layout(sheet: Sheet, importing: Importing, grader: Grader) -> Layout:
-    try:
-        layout = layout_of(sheet, importing, grader)
-    except Unsettled:
-        # Its remedy would lead a gradebook into the store.
-        check_not_coursework(sheet, None, importing)
-        raise
-    check_not_coursework(sheet, layout, importing)
-    check_unread(sheet, layout, importing, grader)
-    return layout
 
 
 def _near_twins(parts: Sequence[Part]) -> Iterator[str]:

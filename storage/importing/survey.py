@@ -11,14 +11,14 @@ from typing import Any
 from pydantic import ValidationError
 
 from storage.importing.batch import Batch, assemble
-from storage.importing.checks.rows import clean
 from storage.importing.checks.scale import TELLING_FAILS, USUAL_FAILS, fails_by_mark
+from storage.importing.cleaning import clean
 from storage.importing.columns.guess import likeliest
-from storage.importing.columns.headers import Headers, bare
 from storage.importing.columns.mapping import Unsettled
 from storage.importing.columns.wide import COURSE_HEADER
 from storage.importing.formats.files import list_files
 from storage.importing.formats.sheets import Sheet
+from storage.importing.headers import Headers, bare
 from storage.importing.options import Grading, Importing
 from storage.importing.parts import Part
 from storage.importing.read import parts_of, sheets_in

@@ -12,6 +12,7 @@ from storage.database import Store
 from storage.errors import Doubt, Refusal
 from storage.importing.batch import Batch
 from storage.importing.formats.files import digest, list_files
+from storage.importing.merging.rules import Delta
 from storage.importing.options import Grading, Importing
 from storage.importing.read import Progress, read_exports
 from storage.importing.values.results import Grader
@@ -20,7 +21,6 @@ from storage.records.state import State, read_state, write_state
 from storage.sync import reach
 from storage.sync.plan import near_twins, plan
 from storage.sync.report import Changes, Report, changes_of
-from storage.sync.rules import Delta
 from storage.sync.set_aside import by_layout, is_set_aside_file, write_set_aside
 from storage.sync.undo import UNDO_LEVELS
 from storage.tables.records import RECORD_TABLES, attempts, ended_reach, syncs

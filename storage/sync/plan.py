@@ -10,6 +10,17 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from storage.errors import Refusal
 from storage.importing.batch import Batch, students_set_aside
 from storage.importing.checks.duplicates import collapse
+from storage.importing.file_kinds import TABLE_RULES
+from storage.importing.merging.rules import (
+    Absence,
+    Delta,
+    Departures,
+    among,
+    for_store,
+    is_open,
+    programmes_left,
+    with_corrections,
+)
 from storage.importing.options import Importing
 from storage.importing.values import cells
 from storage.importing.values.results import Grader
@@ -17,15 +28,6 @@ from storage.importing.values.terms import Calendar
 from storage.importing.vocabulary import fold
 from storage.records.bulk_rows import fetch
 from storage.sync.reach import departures
-from storage.sync.rules import (
-    Absence,
-    Delta,
-    Departures,
-    for_store,
-    is_open,
-    programmes_left,
-    with_corrections,
-)
 from storage.tables import records as tables
 
 ID_HOMES = {
@@ -53,7 +55,12 @@ async def plan(
         for table in (table for table in tables.RECORD_TABLES if table.name in new):
             stored = await fetch(connection, table)
             new[table.name] = with_corrections(
-                table, new[table.name], stored, recent.get(table.name), grader, absence
+                TABLE_RULES[table.name],
+                new[table.name],
+                stored,
+                recent.get(table.name),
+                grader,
+                absence,
             )
     deltas: dict[str, Delta] = {}
 
@@ -74,7 +81,7 @@ async def plan(
             departures=left,
         )
         stored = await fetch(connection, table, terms)
-        deltas[table.name] = for_store(table, stored, rows, grader, reading)
+        deltas[table.name] = for_store(TABLE_RULES[table.name], stored, rows, grader, reading)
 
     for table in tables.RECORD_TABLES:
         if table is tables.student_terms and "students" in deltas:
@@ -89,7 +96,22 @@ async def plan(
     for table, left in handovers:
         if left:
             await compare(table, left)
-    return list(deltas.values()), erased
+    return [await _verified(connection, delta, deltas) for delta in deltas.values()], erased
+
+
+async def _verified(connection: AsyncConnection, delta: Delta, deltas: dict[str, Delta]) -> Delta:
+    rules = TABLE_RULES[delta.table.name]
+    if not rules.verify:
+        return delta
+    others = {}
+    for table in rules.against:
+        rows = await fetch(connection, table)
+        if change := deltas.get(table.name):
+            rows = cells.stack(
+                [rows[~among(rows, change.replaced, table.key)], change.written], table.columns
+            )
+        others[table.name] = rows
+    return replace(delta, notes=(*delta.notes, *rules.verify(delta, others)))
 
 
 def _before(current_term: str, terms: set[str], importing: Importing) -> set[str]:

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from storage.importing.merging.rules import Delta, Departures
 from storage.importing.values import cells
-from storage.sync.rules import Delta, Departures
 from storage.tables import records as tables
 from storage.tables.records import REACH, ids_in
 

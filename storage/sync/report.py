@@ -5,23 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from storage.importing.batch import Batch
+from storage.importing.file_kinds import TABLE_RULES
+from storage.importing.merging.rules import Delta
 from storage.importing.parts import describe
-from storage.sync.rules import Delta
 
-SUBJECTS = {
-    "attempts": "grades and enrolments",
-    "students": "students",
-    "student_traits": "students' other columns",
-    "student_terms": "names and programmes by term",
-    "course_terms": "course titles by term",
-    "courses": "courses",
-    "course_programs": "courses in programmes",
-    "offerings": "offerings",
-    "staff": "staff",
-    "activity": "activity values",
-    "terms": "terms",
-}
-MINOR = ("student_traits", "student_terms", "course_terms", "course_programs", "terms")
 EXAMPLES = 5
 
 
@@ -45,9 +32,9 @@ class Changes:
 
     @property
     def summary(self) -> str:
-        names = [n for n in self.tallies if n not in MINOR or self.tallies[n].changed]
+        names = [n for n in self.tallies if not TABLE_RULES[n].minor or self.tallies[n].changed]
         return "; ".join(
-            f"{SUBJECTS[name]}: {tally.added:,} added, {tally.changed:,} changed, "
+            f"{TABLE_RULES[name].subject}: {tally.added:,} added, {tally.changed:,} changed, "
             f"{tally.dropped:,} dropped"
             for name, tally in self.tallies.items()
             if name in names or not names
@@ -101,7 +88,7 @@ def changes_of(deltas: Sequence[Delta], erased_students: int) -> Changes:
 
 
 def _examples(delta: Delta) -> tuple[str, ...]:
-    if delta.table.name in MINOR:
+    if TABLE_RULES[delta.table.name].minor:
         return ()
     key = list(delta.table.key)
 

@@ -9,19 +9,19 @@ import pandas as pd
 from storage.database import Store
 from storage.errors import Refusal
 from storage.importing.checks.duplicates import ENROLMENT
-from storage.importing.columns.layout import layout_of
-from storage.importing.columns.shaping import shape
+from storage.importing.cleaning import tidy
 from storage.importing.formats.files import list_files
+from storage.importing.merging.rules import Delta, among, is_open
 from storage.importing.options import Grading, Importing
 from storage.importing.read import sheets_in
+from storage.importing.recognition import layout_of
+from storage.importing.shaping import shape
 from storage.importing.values import cells
-from storage.importing.values.fields import normalise
 from storage.importing.values.results import Grader
 from storage.importing.values.terms import Calendar
 from storage.records.bulk_rows import fetch
 from storage.sync.applying import commit
 from storage.sync.report import changes_of
-from storage.sync.rules import Delta, is_open
 from storage.tables.records import attempts
 
 MARK = [*ENROLMENT, "grade"]
@@ -40,8 +40,8 @@ async def retract(
     )
     spelt = {calendar.place(label): label for label in cells.distinct(stored["term"])}
     listed["term"] = cells.recode(listed["term"], lambda t: spelt.get(calendar.place(t), t))
-    results = stored[_among(stored, listed, ENROLMENT) & ~is_open(stored, grader)]
-    same = _among(results, listed, MARK)
+    results = stored[among(stored, listed, ENROLMENT) & ~is_open(stored, grader)]
+    same = among(results, listed, MARK)
     # Where final grades have since come, a few equal the midterm by chance.
     classes, _ = cells.groups([results["term"], results["course_id"]])
     is_stale = (2 * np.bincount(classes, weights=same) > np.bincount(classes))[classes]
@@ -69,12 +69,6 @@ def _marks_in(files: Iterable[Path], importing: Importing, grader: Grader) -> pd
     frames = []
     for sheet in (sheet for file in files for sheet in sheets_in(file, importing)):
         part = shape(sheet, layout_of(sheet, importing, grader), importing)
-        normalise(part, importing)
+        tidy(part, importing)
         frames.append(part.frame)
     return cells.stack(frames, MARK)
-
-
-def _among(rows: pd.DataFrame, others: pd.DataFrame, names: list[str]) -> cells.Mask:
-    both = cells.stack([rows, others], names)
-    group, _ = cells.groups([both[name] for name in names])
-    return np.isin(group[: len(rows)], group[len(rows) :])

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from storage.importing.checks.duplicates import ENROLMENT
-from storage.importing.columns.headers import Headers
 from storage.importing.columns.mapping import COURSE, counts_rows
 from storage.importing.columns.unread import may_matter
+from storage.importing.headers import Headers
 from storage.importing.options import Importing
 from storage.importing.parts import Part
 from storage.importing.values import cells
@@ -21,7 +21,7 @@ TELLING_ROWS = 20  # a column that differs in each of so many only numbers them
 def reject_lookalikes(part: Part, importing: Importing, grader: Grader) -> None:
     """Whatever `duplicates` says, since that speaks of rows that are known to be one attempt."""
     frame, headers = part.frame, Headers(importing)
-    if part.kind != "grades" or frame.empty:
+    if frame.empty:
         return
     columns = {
         name: part.original[name].iloc[frame.index]

@@ -22,12 +22,9 @@ USUAL_TERMS, MOST_TERMS = 4, 6  # in a year whose terms are counted from 1
 def reject_stray_terms(
     parts: Sequence[Part], stored: Mapping[str, int], importing: Importing, grader: Grader
 ) -> None:
-    """`stored` counts the attempts of each term in the store."""
+    """`parts` hold attempts, and `stored` counts the attempts of each term in the store."""
     columns = [
-        (part, name)
-        for part in parts
-        for name in ("term", "end_term")
-        if part.kind in ("grades", "wide") and name in part.frame
+        (part, name) for part in parts for name in ("term", "end_term") if name in part.frame
     ]
     rows = Counter(stored)
     for part, name in columns:
@@ -37,7 +34,7 @@ def reject_stray_terms(
     sizes: Counter[Place] = Counter()
     for label, place in places.items():
         sizes[place] += rows[label]
-    graded = [p.frame for p in parts if p.kind in ("grades", "wide") and len(p.frame)]
+    graded = [p.frame for p in parts if len(p.frame)]
     strays = {*_strays(sizes), *_near_strays(sizes, places, graded, grader)}
     strays -= {places.get(label) for label in stored}
     confirmed = {*map(fold, importing.terms)}

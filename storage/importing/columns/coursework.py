@@ -3,11 +3,11 @@
 import re
 from pathlib import PurePath
 
-from storage.importing.columns.headers import OWN, Headers
 from storage.importing.columns.layout import Layout, declared_kind
 from storage.importing.columns.mapping import COURSE, Unsettled
 from storage.importing.columns.unread import LOOKED_AT, strange_columns, values_in
 from storage.importing.formats.sheets import Sheet
+from storage.importing.headers import OWN, Headers
 from storage.importing.options import Importing
 from storage.importing.values.results import setting
 from storage.importing.vocabulary import is_listed

@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from storage.importing.columns.headers import OWN, Headers, bare
 from storage.importing.columns.mapping import COURSE
 from storage.importing.formats.sheets import Sheet
+from storage.importing.headers import OWN, Headers, bare
 from storage.importing.values import cells
 from storage.importing.vocabulary import is_blank, number, plain
 

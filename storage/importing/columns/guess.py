@@ -1,9 +1,9 @@
 """Which unknown column `init` proposes for a field. No proposal is better than a wrong one."""
 
-from storage.importing.columns.headers import Headers
 from storage.importing.columns.mapping import COURSE, count, counts_rows
 from storage.importing.columns.unread import LOOKED_AT, NEARLY_ALL, may_matter
 from storage.importing.formats.sheets import Sheet
+from storage.importing.headers import Headers
 from storage.importing.values import cells
 from storage.importing.values.term_spellings import spelling_of
 from storage.importing.vocabulary import number

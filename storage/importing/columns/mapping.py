@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from storage.errors import Refusal
-from storage.importing.columns.headers import OWN, Headers, bare
 from storage.importing.formats.sheets import Sheet
+from storage.importing.headers import OWN, Headers, bare
 from storage.importing.options import Importing
 from storage.importing.values import cells
 from storage.importing.values.results import setting

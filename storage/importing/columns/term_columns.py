@@ -7,10 +7,10 @@ from pathlib import PurePath
 import pandas as pd
 
 from storage.errors import Refusal
-from storage.importing.columns.headers import Headers
 from storage.importing.columns.mapping import Unsettled
 from storage.importing.columns.unread import may_matter
 from storage.importing.formats.sheets import Sheet
+from storage.importing.headers import Headers
 from storage.importing.options import Importing
 from storage.importing.parts import Part
 from storage.importing.values import cells

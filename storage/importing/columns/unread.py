@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from storage.importing.columns.headers import OWN, Headers
 from storage.importing.columns.layout import MANY_ROWS_EACH, Layout, declared_kind
 from storage.importing.columns.mapping import (
     COURSE,
@@ -16,6 +15,7 @@ from storage.importing.columns.mapping import (
     is_settled,
 )
 from storage.importing.formats.sheets import Sheet
+from storage.importing.headers import OWN, Headers
 from storage.importing.options import Importing
 from storage.importing.values import cells
 from storage.importing.values.results import Grader, setting
@@ -42,7 +42,7 @@ def strange_columns(sheet: Sheet, layout: Layout | None, headers: Headers) -> li
 
 
 def check_unread(sheet: Sheet, layout: Layout, importing: Importing, grader: Grader) -> None:
-    if layout.kind not in ("grades", "courses", "offerings") or sheet.body.empty:
+    if sheet.body.empty:
         return
     headers, fields = Headers(importing), layout.fields
     strange = strange_columns(sheet, layout, headers)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from storage.importing.columns.headers import Headers
+from storage.importing.headers import Headers
 from storage.importing.options import Importing
 from storage.importing.parts import Part
 from storage.importing.values import cells

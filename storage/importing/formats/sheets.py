@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from storage.errors import Refusal
-from storage.importing.columns.headers import HEADER_ROWS, Header, Headers
 from storage.importing.formats.grid import Grid
+from storage.importing.headers import HEADER_ROWS, Header, Headers
 from storage.importing.values import cells
 from storage.importing.values.term_spellings import spelling_of
 from storage.importing.vocabulary import fold, plain, value_words

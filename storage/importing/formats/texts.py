@@ -10,7 +10,6 @@ import lxml.html
 import pandas as pd
 
 from storage.errors import Refusal
-from storage.importing.columns.headers import HEADER_ROWS, Headers
 from storage.importing.formats.charsets import as_utf8
 from storage.importing.formats.files import check_rows, is_markup
 from storage.importing.formats.grid import (
@@ -22,6 +21,7 @@ from storage.importing.formats.grid import (
     overlong,
     tidy_cell,
 )
+from storage.importing.headers import HEADER_ROWS, Headers
 from storage.importing.options import Importing
 from storage.importing.values import cells
 

@@ -1,10 +1,11 @@
 """Each field's values in one form, whatever a spreadsheet or a person made of them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+
+import pandas as pd
 
 from storage.importing.options import Importing
-from storage.importing.parts import Part
 from storage.importing.values import cells
 from storage.importing.values.dates import terms_of_dates
 from storage.importing.vocabulary import fold, is_blank, number, plain, value_words
@@ -44,8 +45,10 @@ def student_status_of(text: str, importing: Importing) -> str | None:
     return own.get(fold(text)) or value_words("student_statuses").get(fold(text))
 
 
-def normalise(part: Part, importing: Importing) -> None:
-    frame = part.frame
+def normalise(
+    frame: pd.DataFrame, importing: Importing, own: Mapping[str, Callable[[str], str]]
+) -> None:
+    """`own` are the rules of this kind of file alone."""
     rules: dict[str, Callable[[str], str]] = {
         "student_id": _id,
         "staff_id": _id,
@@ -65,9 +68,10 @@ def normalise(part: Part, importing: Importing) -> None:
         "program": _label,
         "role": lambda text: value_words("roles").get(fold(text).rstrip("."), text),
         "repeatable": lambda text: value_words("answers").get(fold(text), text),
+        **own,
     }
     for field in frame:
-        if field in BLANKABLE or (field, part.kind) == ("status", "students"):
+        if field in BLANKABLE or field in own:
             frame[field] = cells.recode(frame[field], lambda text: "" if is_blank(text) else text)
         if field in ("term", "end_term"):
             frame[field] = terms_of_dates(frame[field], importing)

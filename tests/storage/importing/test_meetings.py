@@ -3,11 +3,11 @@
 import pytest
 
 from engine.planning.timetable.offerings import as_written, sections_of
+from storage.importing.file_kinds.offerings import OFFERINGS
+from storage.importing.merging.rules import followed_by
 from storage.importing.options import Grading, Importing
 from storage.importing.values.results import Grader
 from storage.records.frames import plain_frame
-from storage.sync.rules import followed_by
-from storage.tables.records import offerings
 from tests.storage.registrar import export, read
 
 
@@ -74,7 +74,7 @@ def test_a_class_that_moves_leaves_its_weeks_and_room_behind(tmp_path):
         return read(file).tables["offerings"]
 
     def after(later):
-        merged = followed_by(offerings, first, later, Grader(Grading(), Importing()))
+        merged = followed_by(OFFERINGS, first, later, Grader(Grading(), Importing()))
         return plain_frame(merged)[["component", "weeks", "room"]].values.tolist()
 
     first = stored("component,schedule,weeks,room", "lab,Mon 9-10,1-8,B2")

@@ -7,45 +7,36 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from storage.importing.columns.headers import Headers, bare
-from storage.importing.columns.layout import FIELDS_OF, WHOLE_FILE, Layout
-from storage.importing.columns.mapping import COURSE, FLAGS, flag_word
-from storage.importing.columns.meetings import gather_meetings
+from storage.importing.columns.layout import WHOLE_FILE, Layout
+from storage.importing.columns.mapping import COURSE
 from storage.importing.columns.term_columns import settle_terms, term_of
-from storage.importing.columns.wide import courses_in, melt
+from storage.importing.file_kinds import FILE_KINDS
+from storage.importing.file_kinds.kind import FileKind
 from storage.importing.formats.sheets import Sheet
+from storage.importing.headers import bare
 from storage.importing.options import Importing
 from storage.importing.parts import Part
 from storage.importing.values import cells
 from storage.importing.values.fields import code_and_title
-from storage.importing.values.results import FLAG_SEPARATOR, REMARK, Fault
+from storage.importing.values.results import Fault
 from storage.importing.vocabulary import (
-    fold,
-    is_blank,
     is_listed,
-    meanings,
-    number,
     shipped,
-    value_words,
 )
 
-FLAG_PREFIXES = {"remark": REMARK, "void_flag": "void:", "repeat_flag": "repeat:"}
-OTHER = "other:"  # in front of a measure's or a trait's own header
 _NAME_AND_ID = re.compile(r"^(\D+) \((\w*\d\w*)\)$")
 
 
 def shape(sheet: Sheet, layout: Layout, importing: Importing) -> Part:
     body = sheet.body.reset_index(drop=True)
     taken = {place: field for field, places in layout.fields.items() for place in places}
-    courses = {}
-    if layout.kind == "wide":
-        courses = courses_in(sheet.names, layout.others, Headers(importing))
-    spare = {p for places in courses.values() for p in places.values()} or {*layout.others}
+    kind = FILE_KINDS[layout.kind]
     part = Part(
         source=sheet.grid.source,
-        kind=layout.kind,
+        kind=kind.name,
+        label=kind.name,
         mapping={sheet.names[place]: field for place, field in sorted(taken.items())},
-        unread=[n for p, n in enumerate(sheet.names) if n and p not in {*taken, *spare}],
+        unread=[n for p, n in enumerate(sheet.names) if n and p not in {*taken, *layout.others}],
         original=body.set_axis(
             _unique([*sheet.names, *[""] * body.shape[1]][: body.shape[1]]), axis=1
         ),
@@ -54,28 +45,24 @@ def shape(sheet: Sheet, layout: Layout, importing: Importing) -> Part:
         skipped=Counter(sheet.skipped),
         notes=list(layout.doubts),
     )
-    _gather(part, body, layout)
+    _gather(part, body, layout, kind)
     totals = _totals(part.frame, body)
-    _fill_groups(part, totals)
-    _add_context(part, sheet, importing)
+    if kind.fills_down:
+        _fill_groups(part, totals)
+    _add_context(part, sheet, importing, kind)
     settle_terms(part, sheet, importing)
     if "student_id" in part.frame:
         _split_students(part.frame)
     _name_courses(part.frame)
     _translate_dialect(part)
-    if layout.kind in ("students", "activity"):
-        for place in layout.others:
-            part.frame[OTHER + part.original.columns[place]] = body[place]
-    if layout.kind == "students" and part.unread:
-        part.notes.append("A column is kept only if `keep_columns` under [exports] names it.")
     part.skip(totals, "totals")
     remedy = (
         'Put quotation marks around cells that hold the delimiter, like "18,5", '
         "or give the column a header"
     )
     part.reject(sheet.overlong[~totals], Fault("more cells than headers", "", remedy))
-    if layout.kind == "wide":
-        melt(part, courses, Headers(importing))
+    if kind.finish:
+        kind.finish(part, sheet, layout, importing)
     return part
 
 
@@ -86,48 +73,20 @@ def _unique(names: list[str]) -> list[str]:
     ]
 
 
-def _gather(part: Part, body: pd.DataFrame, layout: Layout) -> None:
+def _gather(part: Part, body: pd.DataFrame, layout: Layout, kind: FileKind) -> None:
     frame = part.frame
     for field, places in layout.fields.items():
-        if field != "other_grade" and (field not in FLAGS or layout.kind != "grades"):
-            join = term_of if field == "term" else _spaced
-            columns = [body[place] for place in places]
-            frame[field] = cells.combine(columns, join) if len(places) > 1 else columns[0]
-    for place in layout.fields.get("other_grade", ()):
-        _consult_other_grade(frame, body[place])
-    if "letter_grade" in frame:
-        letters = frame.pop("letter_grade")
-        _consult_other_grade(frame, letters)
-        is_unmarked = cells.where(frame["grade"], is_blank) & cells.filled(letters)
-        frame["grade"] = cells.choose(is_unmarked, letters, frame["grade"])
-    flags = [
-        _flags(body[place], field, part.original.columns[place])
-        for field in FLAGS
-        for place in layout.fields.get(field, ())
-    ]
-    verdicts = {fold(word) for key in ("pass", "fail") for word in shipped("statuses")[key]}
-    for place in layout.fields.get("other_grade", ()):
-        said = cells.recode(body[place], lambda text: text if fold(text) in verdicts else "")
-        flags += [said] if cells.filled(said).any() else []
-    if flags and layout.kind == "grades":
-        frame["status"] = cells.combine(flags, lambda *row: FLAG_SEPARATOR.join(filter(None, row)))
-    gather_meetings(frame)
+        join = term_of if field == "term" else _spaced
+        columns = [body[place] for place in places]
+        frame[field] = cells.combine(columns, join) if len(places) > 1 else columns[0]
+    if kind.gather:
+        kind.gather(part, body, layout)
     if "student_status" in frame:
         frame["status"] = frame.pop("student_status")
     if halves := [frame.pop(half) for half in ("first_name", "last_name") if half in frame]:
         frame["name"] = cells.combine(
             [*halves, *([frame["name"]] if "name" in frame and len(halves) == 1 else [])], _spaced
         )
-
-
-def _flags(column: pd.Series, field: str, header: str) -> pd.Series:
-    if field == "yes_no_flag":
-        word, answers = flag_word(header), value_words("answers")
-        return cells.recode(column, lambda text: word if answers.get(fold(text)) == "yes" else "")
-    prefix = FLAG_PREFIXES.get(field, "")
-    return cells.recode(
-        column, lambda text: "" if is_blank(text) else prefix + text.replace(FLAG_SEPARATOR, "/")
-    )
 
 
 def _spaced(*texts: str) -> str:
@@ -158,7 +117,7 @@ def _is_total(text: str, loosely: bool = True) -> bool:
 def _fill_groups(part: Part, totals: cells.Mask) -> None:
     """Reports print a term or a student only on a group's first row."""
     for field in ("student_id", "year", "term"):
-        if field not in part.frame or part.kind not in ("grades", "offerings"):
+        if field not in part.frame:
             continue
         column = part.frame[field][~totals]
         given = cells.filled(column)
@@ -183,14 +142,12 @@ def _fill_groups(part: Part, totals: cells.Mask) -> None:
             part.notes.append(f"{(~given).sum():,} rows take their {field} from the row above.")
 
 
-def _add_context(part: Part, sheet: Sheet, importing: Importing) -> None:
+def _add_context(part: Part, sheet: Sheet, importing: Importing, kind: FileKind) -> None:
     """What the titles, and then the operator, say of rows that do not say it themselves."""
-    if part.kind in ("students", "courses", "staff"):
-        return
     frame, columns = part.frame, set(part.frame)
-    columns |= COURSE if columns & COURSE or part.kind != "grades" else set()
+    columns |= COURSE if columns & COURSE else set()
     for field, said in sheet.context.items():
-        if field in FIELDS_OF[part.kind] and (field not in columns or field == "term"):
+        if field in kind.from_context and (field not in columns or field == "term"):
             said = said.set_axis(frame.index)
             used = (
                 ~cells.filled(frame[field]) if field in frame else np.ones(len(frame), dtype=bool)
@@ -203,13 +160,7 @@ def _add_context(part: Part, sheet: Sheet, importing: Importing) -> None:
                 )
     for field, own in WHOLE_FILE.items():
         named = set(frame) & (COURSE if field == "course_id" else {field})
-        wanted = field != "course_id" or part.kind in ("grades", "offerings")
-        if (
-            getattr(importing, own)
-            and wanted
-            and not named
-            and field in (*FIELDS_OF[part.kind], "term")
-        ):
+        if getattr(importing, own) and not named and field in kind.from_context:
             frame[field] = part.original[field] = cells.constant(
                 getattr(importing, own), frame.index
             )
@@ -244,19 +195,6 @@ def _split_students(frame: pd.DataFrame) -> None:
         frame["student_id"] = cells.recode(both, lambda text: _NAME_AND_ID.sub(r"\2", text))
         if "name" not in frame:
             frame["name"] = cells.recode(both, lambda t: (_NAME_AND_ID.match(t) or ("", ""))[1])
-
-
-def _consult_other_grade(frame: pd.DataFrame, other: pd.Series) -> None:
-    """A column of marks has a blank or 0 where the column of letters beside it has P or W."""
-    words = meanings(shipped("grades"))
-    meaning = cells.lookup(other, lambda text: words.get(fold(text)), object)
-    overrides = np.isin(meaning, ["withdrawn", "no_result", "void"])
-    is_mark = cells.where(frame["grade"], lambda text: number(text) is not None)
-    # A running F beside a blank final grade is no result yet.
-    fills = np.isin(meaning, ["pass", "fail", "zero"]) & (other != "F").to_numpy()
-    is_unmarked = cells.where(frame["grade"], is_blank)
-    used = (overrides & (is_mark | is_unmarked)) | (fills & is_unmarked)
-    frame["grade"] = cells.choose(used, other, frame["grade"])
 
 
 def _translate_dialect(part: Part) -> None:

@@ -1,22 +1,19 @@
 """What a batch changes in the stored rows. Frames in, frames out."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from storage.importing.merging import doubts as drop_doubts
+from storage.importing.options import Importing
 from storage.importing.values import cells
 from storage.importing.values.results import Grader
-from storage.sync import doubts as drop_doubts
-from storage.sync import lists
-from storage.tables import records as tables
 from storage.tables.records import REACH, WITHHELD, RecordTable, ids_in
 
 # On its way to the store: a blank that ends reach, being in a file that fills it for others.
 NOBODY = ";"
-# In a full sync these tables keep only the rows that it has.
-DROPPED_IF_ABSENT = ("offerings", "staff")
 
 # Teachers who have left, by term, course and section; under None, those who left the course.
 Departures = Mapping[tuple[str, str, str | None], set[str]]
@@ -46,32 +43,85 @@ class Absence:
     departures: Departures | None = None
 
 
+@dataclass(frozen=True)
+class Comparison:
+    """A row for each key in the store or the files. Where one side lacks it, it has the other's."""
+
+    before: pd.DataFrame
+    given: pd.DataFrame
+    after: pd.DataFrame
+    was_there: cells.Mask
+    is_given: cells.Mask
+    grader: Grader
+    absence: Absence
+
+    @property
+    def spared(self) -> cells.Mask:
+        if not self.absence.spared_terms:
+            return np.zeros_like(self.is_given)
+        return cells.where(self.after["term"], self.absence.spared_terms.__contains__)
+
+
+Drops = tuple[cells.Mask, tuple[str, ...]]  # the rows to drop, and why
+
+
+@dataclass(frozen=True, eq=False)
+class TableRules:
+    """How the rows of files become those of a table, which declares its key."""
+
+    table: RecordTable
+    subject: str  # in reports
+    minor: bool = False  # reported only if rows change, or if nothing else happens
+
+    # Duplicates. Rows with one key are joined, unless they differ in a strict column.
+    strict: tuple[str, ...] = ()
+    conflict_advice: str = ""
+    # Stacks the files' rows, if they have to be told apart first.
+    stack: Callable[[list[pd.DataFrame], Grader, Importing], pd.DataFrame] | None = None
+
+    # A newer row's values replace the stored ones, except its blanks. `settle` amends `after`.
+    settle: Callable[[Comparison], None] | None = None
+
+    # Absence. A full sync drops every droppable row that it lacks, and any other sync those of
+    # them that `drops` picks. Without `drops`, no row is ever dropped.
+    drops: Callable[[Comparison, cells.Mask], Drops] | None = None
+    droppable: Callable[[Comparison], cells.Mask] = lambda rows: np.ones_like(rows.is_given)
+    may_be_cut_short: bool = False  # so ask before dropping the end of a term's list
+    # Instead: any sync replaces, blanks and all, the rows that share these columns with its own.
+    replaces: tuple[str, ...] = ()
+
+    # Given the change, and the tables in `against` as they will be, gives notes or refuses.
+    verify: Callable[[Delta, Mapping[str, pd.DataFrame]], Iterable[str]] | None = None
+    against: tuple[RecordTable, ...] = ()
+
+
 def for_store(
-    table: RecordTable, stored: pd.DataFrame, new: pd.DataFrame, grader: Grader, absence: Absence
+    rules: TableRules, stored: pd.DataFrame, new: pd.DataFrame, grader: Grader, absence: Absence
 ) -> Delta:
     """`stored` holds the rows of the terms that `new` covers, if the table has terms."""
-    return _compare(table, stored, new, grader, absence, nobody="")
+    return _compare(rules, stored, new, grader, absence, nobody="")
 
 
 def followed_by(
-    table: RecordTable,
+    rules: TableRules,
     earlier: pd.DataFrame,
     later: pd.DataFrame,
     grader: Grader,
     absence: Absence | None = None,
 ) -> pd.DataFrame:
     """Two sets of rows as one. Without `absence`, no row is dropped."""
-    return _compare(table, earlier, later, grader, absence, nobody=NOBODY).after
+    return _compare(rules, earlier, later, grader, absence, nobody=NOBODY).after
 
 
 def _compare(
-    table: RecordTable,
+    rules: TableRules,
     stored: pd.DataFrame,
     new: pd.DataFrame,
     grader: Grader,
     absence: Absence | None,
     nobody: str,
 ) -> Delta:
+    table = rules.table
     reach = REACH.get(table.name)
     if stored.empty:
         if reach:
@@ -88,17 +138,15 @@ def _compare(
 
     after = before.copy()
     for name in table.values:
-        after[name] = cells.choose(cells.filled(given[name]), given[name], before[name])
-    if table is tables.attempts:
-        _keep_results(after, before, given, grader)
-    if table is tables.offerings:
-        _follow_schedule(after, before, given, absence.columns if absence else ())
+        said = is_given if rules.replaces else cells.filled(given[name])
+        after[name] = cells.choose(said, given[name], before[name])
+    compared = Comparison(before, given, after, was_there, is_given, grader, absence or Absence())
+    if rules.settle:
+        rules.settle(compared)
     dropped = np.zeros(len(first), dtype=bool)
     notes: tuple[str, ...] = ()
     if absence:
-        dropped, notes = _apply_absence(
-            table, before, after, given, was_there, is_given, grader, absence
-        )
+        dropped, notes = _apply_absence(rules, compared)
     handed_over = np.zeros(len(first), dtype=bool)
     if reach:
         if absence and absence.departures:
@@ -116,10 +164,10 @@ def _compare(
     changed &= was_there & ~dropped
     doubts: list[str] = []
     if absence and (lost := dropped | (changed & ~is_given & absence.full & ~handed_over)).any():
-        droppable = was_there & (is_open(after, grader) if table is tables.attempts else True)
+        droppable = was_there & rules.droppable(compared)
         if absence.full:
             doubts += drop_doubts.mass_drops(table.name, before, was_there, droppable, lost)
-        if "term" in table.key and not doubts:
+        if rules.may_be_cut_short and not doubts:
             doubts += drop_doubts.cut_short(before, is_given, droppable, dropped)
     return Delta(
         table,
@@ -135,7 +183,7 @@ def _compare(
 
 
 def with_corrections(
-    table: RecordTable,
+    rules: TableRules,
     rows: pd.DataFrame,
     stored: pd.DataFrame,
     recent: pd.DataFrame | None,
@@ -143,15 +191,20 @@ def with_corrections(
     absence: Absence,
 ) -> pd.DataFrame:
     """Outdated files still vouch for rows and reach, but the store's values stand over theirs."""
-    both = cells.stack([rows, stored], table.key)
-    group, _ = cells.groups([both[name] for name in table.key])
-    stored = stored[np.isin(group[len(rows) :], group[: len(rows)])]
+    table = rules.table
+    stored = stored[among(stored, rows, table.key)]
     if reach := REACH.get(table.name):
         stored = stored.assign(**{reach: cells.constant("", stored.index)})
     for later, reading in ((stored, None), (recent, absence)):
         if later is not None and not later.empty:
-            rows = followed_by(table, rows, later, grader, reading)
+            rows = followed_by(rules, rows, later, grader, reading)
     return rows
+
+
+def among(rows: pd.DataFrame, others: pd.DataFrame, names: Sequence[str]) -> cells.Mask:
+    both = cells.stack([rows, others], names)
+    group, _ = cells.groups([both[name] for name in names])
+    return np.isin(group[: len(rows)], group[len(rows) :])
 
 
 def is_open(attempts: pd.DataFrame, grader: Grader) -> cells.Mask:
@@ -168,71 +221,22 @@ def programmes_left(students: Delta) -> pd.DataFrame:
     return left[(left != "").any(axis=1)]
 
 
-def _keep_results(
-    after: pd.DataFrame, before: pd.DataFrame, given: pd.DataFrame, grader: Grader
-) -> None:
-    """A grade and its flags are replaced together, and a result only by a result."""
-    kept = is_open(given, grader) & ~is_open(before, grader)
-    for name in ("grade", "status"):
-        after[name] = cells.choose(kept, before[name], given[name])
-    # A stale roster's credits are not those of the result.
-    after["credits"] = cells.choose(
-        kept & cells.filled(before["credits"]), before["credits"], after["credits"]
-    )
-
-
-def _follow_schedule(
-    after: pd.DataFrame, before: pd.DataFrame, given: pd.DataFrame, columns: Collection[str]
-) -> None:
-    """Weeks and rooms describe a schedule, and do not outlast it."""
-    timed = cells.filled(given["schedule"])
-    moved = timed & (cells.texts(given["schedule"]) != cells.texts(before["schedule"]))
-    moved &= cells.filled(before["schedule"])
-    for name in ("component", "weeks", "room"):
-        stale = timed if name in columns else moved
-        if name == "component":  # a lab stays a lab, unless the row held several
-            stale = stale & cells.where(before[name], lambda text: ";" in text)
-        after[name] = cells.choose(stale, given[name], after[name])
-
-
-def _apply_absence(
-    table: RecordTable,
-    before: pd.DataFrame,
-    after: pd.DataFrame,
-    given: pd.DataFrame,
-    was_there: cells.Mask,
-    is_given: cells.Mask,
-    grader: Grader,
-    absence: Absence,
-) -> tuple[cells.Mask, tuple[str, ...]]:
-    """Clears the reach that is no longer given. Returns the rows to drop, and why."""
-    absent = ~is_given
+def _apply_absence(rules: TableRules, rows: Comparison) -> Drops:
+    """Also clears the reach that is no longer given."""
+    after, absence = rows.after, rows.absence
+    absent = ~rows.is_given & ~rows.spared
     if "student_id" in after:
         absent &= ~cells.where(after["student_id"], absence.spared_students.__contains__)
-    spared = np.zeros_like(absent)
-    if absence.spared_terms:
-        spared = cells.where(after["term"], absence.spared_terms.__contains__)
-    absent &= ~spared
-    if absence.full and (reach := REACH.get(table.name, "")) in absence.columns:
-        ended = absent | (is_given & ~cells.filled(given[reach]))
+    if absence.full and (reach := REACH.get(rules.table.name, "")) in absence.columns:
+        ended = absent | (rows.is_given & ~cells.filled(rows.given[reach]))
         after[reach] = cells.choose(ended, cells.constant("", after.index), after[reach])
-    if table is tables.attempts:
-        absent &= (waiting := is_open(after, grader))
-    elif table.name not in DROPPED_IF_ABSENT:
-        absent[:] = False
-    if absence.full:
-        return absent, ()
-    if table is tables.attempts:
-        enrolled = is_given & ~spared & is_open(given, grader)
-        listing = lists.of_classes(before, after, was_there, enrolled, waiting)
-    elif table is tables.offerings:
-        listing = lists.of_terms(before, was_there, is_given)
-    elif table is tables.staff:
-        return lists.ended_duties(before, was_there, is_given)
-    else:
-        return absent, ()
-    absent &= listing.whole
-    return absent, tuple(lists.describe(listing, int(absent.sum()), table is tables.attempts))
+    if rules.replaces:
+        group, _ = cells.groups([after[name] for name in rules.replaces])
+        return absent & cells.any_in_group(group, rows.is_given), ()
+    if not rules.drops:
+        return np.zeros_like(absent), ()
+    absent &= rules.droppable(rows)
+    return (absent, ()) if absence.full else rules.drops(rows, absent)
 
 
 def _spelling_nobody(named: pd.Series, nobody: str) -> pd.Series:

@@ -1,0 +1,20 @@
+"""The kinds of input file. A sheet is of the first that it fits, so the particular come first."""
+
+from storage.importing.file_kinds import activity, courses, grades, offerings, staff, students, wide
+from storage.importing.file_kinds.by_term import TERMS
+
+FILE_KINDS = {
+    kind.name: kind
+    for kind in (
+        staff.KIND,
+        wide.KIND,
+        grades.KIND,
+        offerings.KIND,
+        courses.KIND,
+        activity.KIND,
+        students.KIND,
+    )
+}
+TABLE_RULES = {
+    rules.table.name: rules for kind in FILE_KINDS.values() for rules in (TERMS, *kind.tables)
+}
