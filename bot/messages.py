@@ -26,7 +26,7 @@ class Button:
 @dataclass(frozen=True)
 class Attachment:
     name: str
-    media_type: Literal["image/png", "text/csv"]
+    media_type: str  # image/png is shown as a picture; anything else is a file to save
     content: bytes
 
 
@@ -40,7 +40,8 @@ class Reply:
     verdict: str | None = None  # on a plan: works, if_passed, unchecked or blocked
     in_place: bool = False  # replaces the message whose button was pressed
     menu: tuple[tuple[str, str], ...] | None = None  # command and description, when they change
-    language: str = "en"
+    language: str = ""  # the conversation fills in the chat's, unless the answer names one
+    forgotten: bool = False  # the channel is to erase what it keeps of this chat
 
 
 @dataclass(frozen=True)

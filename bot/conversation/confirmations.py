@@ -23,10 +23,8 @@ def is_confirmed(request: Request) -> bool:
     return bool(request.option("sure"))
 
 
-def as_pressed(chat: Chat, request: Request) -> Request:
+def as_pressed(chat: Chat, request: Request, asks_first: str) -> Request:
     """Any other button asks again, however long it has stood in the chat."""
     if str(request) == chat.state.offered and time.time() < chat.state.offered_until:
         return request
-    if request.command == "forget":  # typed, it acts at once
-        return Request("forget", "ask")
-    return request.with_(sure=None)
+    return Request(request.command, asks_first) if asks_first else request.with_(sure=None)

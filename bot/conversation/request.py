@@ -1,15 +1,12 @@
 """A command as typed, or as a button sends it: `/electives 3 pin=CS101 page=2`."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from urllib.parse import quote, unquote
 
-OPTIONS = ("course", "page", "view", "pin", "skip", "required", "other", "program", "id", "sure")
-_OPTION = re.compile(rf"(?<!\S)({'|'.join(OPTIONS)})=(\S*)", re.IGNORECASE)
+_OPTION = re.compile(r"(?<!\S)([A-Za-z]+)=(\S*)")
 _COMMAND = re.compile(r"[/／]([A-Za-z_]*)(?:@\w+)?(.*)", re.DOTALL)
-# What follows is a person's own writing, in which “page=3” is no option.
-_BEFORE_PROSE = re.compile(r"[/／]alerts\s+(?:\d+\s+note|answer)\s", re.IGNORECASE)
 
 Mention = tuple[str, ...]  # the courses that one name could mean
 
@@ -21,14 +18,19 @@ class Request:
     options: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def parse(cls, text: str) -> "Request | None":
-        """None for free text."""
+    def parse(cls, text: str, options: Container[str] | None = None) -> "Request | None":
+        """None for free text. Given `options`, any other name=value stays among the words."""
         if not (match := _COMMAND.fullmatch(text.strip())):
             return None
-        if _BEFORE_PROSE.match(match[0]):
-            return cls(match[1].lower(), match[2].strip())
-        options = {name.lower(): value for name, value in _OPTION.findall(match[2])}
-        return cls(match[1].lower(), _OPTION.sub("", match[2]).strip(), options)
+        found = {}
+
+        def take(option: re.Match[str]) -> str:
+            if options is not None and option[1].lower() not in options:
+                return option[0]
+            found[option[1].lower()] = option[2]
+            return ""
+
+        return cls(match[1].lower(), _OPTION.sub(take, match[2]).strip(), found)
 
     def __str__(self) -> str:
         options = (f"{name}={value}" for name, value in self.options.items())
@@ -57,10 +59,6 @@ class Request:
     @property
     def view(self) -> str:
         return self.option("view")
-
-    @property
-    def names_a_student(self) -> bool:
-        return bool(self.option("id") or (self.command == "student" and self.words))
 
     @property
     def course_id(self) -> str | None:

@@ -7,10 +7,10 @@ from bot.access import Gate
 from bot.access.reader import Reader
 from bot.accounts.chat import Chat, looks_like_code
 from bot.conversation import confirmations
-from bot.conversation.answers.account import answer as account
+from bot.conversation.answers.account.answer import not_ready
 from bot.conversation.answers.alerts import note_prompt
-from bot.conversation.answers.privacy.answer import policy
-from bot.conversation.commands import COMMANDS
+from bot.conversation.command import Visit, first_steps
+from bot.conversation.commands import COMMANDS, names_a_student, parse
 from bot.conversation.request import Request
 from bot.conversation.text.formatting import lines
 from bot.conversation.text.translation import _
@@ -27,11 +27,11 @@ class Router:
         self._finder: tuple[Catalogue, asyncio.Task[CourseFinder]] | None = None
 
     async def answer(self, chat: Chat, text: str, pressed: bool) -> Reply:
-        request, before = Request.parse(text), chat.state
+        request, before = parse(text), chat.state
         if request is None and looks_like_code(text) and (not chat.roles or " " not in text):
             request = Request("start", text)
-        if request and pressed:
-            request = confirmations.as_pressed(chat, request)
+        if request and pressed and (command := COMMANDS.get(request.command)):
+            request = confirmations.as_pressed(chat, request, command.asks_first)
         if request is None and before.noting:
             reply = await note_prompt.after_prompt(
                 chat, text, lambda asked: self._route(asked, chat, text, pressed)
@@ -45,14 +45,11 @@ class Router:
         return reply
 
     async def _route(self, request: Request | None, chat: Chat, text: str, pressed: bool) -> Reply:
-        if request and request.command in account.HANDLERS:
-            return await self._account(request, chat)
         if request and request.command not in COMMANDS:
-            return _unknown(chat, pressed)
+            return _unknown(self._visit(request, chat), pressed)
+        if not chat.consented or (request and COMMANDS[request.command].answer is None):
+            return await self._without_records(request, chat)
         command = request.command if request else None
-        if not chat.consented:
-            public = Reply(policy(chat.channel)) if command == "privacy" else None
-            return replace(public or account.not_ready(chat), command=command)
         reader = await self._gate.reader(chat.roles)
         if reader is None:
             return Reply(_("No records have been loaded yet."), "no_data", command=command)
@@ -68,14 +65,14 @@ class Router:
     async def _with_records(self, asked: Request | str, chat: Chat, reader: Reader) -> Reply:
         interpreter = Interpreter(reader, await self._finder_for(reader.catalogue), chat.state)
         request = asked if isinstance(asked, Request) else await interpreter.free_text(asked)
-        if request.command in account.HANDLERS:
-            return await self._account(request, chat)
         command = COMMANDS[request.command]
+        if command.answer is None:
+            return await self._without_records(request, chat)
         if command.roles.isdisjoint(reader.roles):
             return replace(denied(), command=request.command)
         try:
             request = interpreter.with_courses(request)
-            reply = await command.handler(Turn(request, chat, reader, self._gate.settings))
+            reply = await command.answer.handler(Turn(request, chat, reader, self._gate.settings))
         except Interruption as interruption:
             reply = interruption.reply
         await (_drop_student(chat) if reply.status == "denied" else _remember(chat, request))
@@ -86,12 +83,17 @@ class Router:
             in_place=reply.in_place or "page" in request.options,
         )
 
-    async def _account(self, request: Request, chat: Chat) -> Reply:
-        reply = await account.HANDLERS[request.command](request, chat)
-        return replace(reply, command=request.command)
+    async def _without_records(self, request: Request | None, chat: Chat) -> Reply:
+        visit = self._visit(request or Request(""), chat)
+        public = COMMANDS[request.command].public if request else None
+        reply = await public(visit) if public else not_ready(visit)
+        return replace(reply, command=request.command if request else None)
+
+    def _visit(self, request: Request, chat: Chat) -> Visit:
+        return Visit(request, chat, self._gate.settings, COMMANDS)
 
     def _dated(self, reply: Reply, request: Request, reader: Reader) -> str:
-        if reply.status not in ("ok", "no_data") or (request.command == "alerts" and request.words):
+        if reply.status not in ("ok", "no_data") or not COMMANDS[request.command].dated(request):
             return reply.text
         return lines(reply.text, "", data_stamp(reader, self._gate.settings.university.synthetic))
 
@@ -110,26 +112,24 @@ def data_stamp(reader: Reader, synthetic: bool) -> str:
 
 
 async def _remember(chat: Chat, request: Request) -> None:
-    """“Why?” and “more” repeat the last request, so it must not be one that changes things."""
-    if request.command in ("alerts", "privacy"):
-        request = replace(request, words="")
+    last = COMMANDS[request.command].repeat(request) or ""
     subject = request.course_id or chat.state.course_id
-    await chat.remember(replace(chat.state, last_request=str(request), course_id=subject))
+    await chat.remember(replace(chat.state, last_request=str(last), course_id=subject))
 
 
 async def _drop_student(chat: Chat) -> None:
     """After a name that was refused or not understood, “she” is not the student before."""
-    last = Request.parse(chat.state.last_request)
-    if last and last.names_a_student:
+    last = parse(chat.state.last_request)
+    if last and names_a_student(last):
         await chat.remember(replace(chat.state, last_request=""))
 
 
-def _unknown(chat: Chat, pressed: bool) -> Reply:
-    if not chat.consented:
-        return account.not_ready(chat)
+def _unknown(visit: Visit, pressed: bool) -> Reply:
+    if not visit.chat.consented:
+        return not_ready(visit)
     text = (
         _("That button no longer works. Ask me again, or pick one of these.")
         if pressed
         else _("I don't know that command. /help lists what I can do.")
     )
-    return Reply(text, "unclear", account.first_steps(chat))
+    return Reply(text, "unclear", first_steps(visit.chat, COMMANDS))

@@ -8,8 +8,9 @@ from bot.access import Gate, is_outage
 from bot.access.gate import Mail
 from bot.accounts.chat import Chat, ChatState
 from bot.accounts.people import SignedIn
-from bot.conversation.answers.account.answer import first_steps
 from bot.conversation.answers.alerts.digests import digest
+from bot.conversation.command import first_steps
+from bot.conversation.commands import COMMANDS
 from bot.conversation.crisis.answer import CARRY_ON, people_to_turn_to
 from bot.conversation.crisis.check import CrisisCheck
 from bot.conversation.request import Request
@@ -138,8 +139,7 @@ class Conversation:
                     raise  # the channel tries again, or tells the person to
                 log.exception("A message could not be answered")
                 reply = Reply(_("Something went wrong on my side. Please try again."), "no_data")
-        if reply.command == "language":
-            language = self._language(chat.state)
+        language = reply.language or language
         return replace(reply, language=language, in_place=reply.in_place and kind == "button")
 
     async def _answer(self, chat: Chat, text: str, kind: str) -> Reply:
@@ -152,7 +152,8 @@ class Conversation:
                 _("I don't act on edited messages. Please send it as a new one."), "unclear"
             )
         if kind == "other" or not text:
-            return Reply(_("I can only read text. Ask me in words!"), "unclear", first_steps(chat))
+            steps = first_steps(chat, COMMANDS)
+            return Reply(_("I can only read text. Ask me in words!"), "unclear", steps)
         if len(text) > MAX_LENGTH:
             too_long = _(
                 "That's too long for me. Keep it under {most} characters.", most=MAX_LENGTH

@@ -102,9 +102,7 @@ class UpdateHandler:
             text = await self._buttons.message_of(event.chat, text)
         incoming = Incoming("telegram", address, text, event.kind, event.language)
         reply = await self._conversation.respond(incoming)
-        if reply.command == "forget" and not await self._conversation.is_linked(
-            "telegram", address
-        ):
+        if reply.forgotten:
             await self._buttons.forget(event.chat)
         return reply
 

@@ -4,9 +4,7 @@ import asyncio
 import logging
 from concurrent.futures import ThreadPoolExecutor
 
-from bot.conversation.answers.account import answer
-from bot.conversation.commands import COMMANDS
-from bot.conversation.request import Request
+from bot.conversation.commands import COMMANDS, parse
 from bot.meaning.model import LanguageModel
 
 log = logging.getLogger(__name__)
@@ -49,8 +47,8 @@ class CrisisCheck:
 
 def _own_words(text: str) -> str:
     """What the person wrote, less a command of ours. Empty if that is only ids and numbers."""
-    request = Request.parse(text)
-    if request and (request.command in COMMANDS or request.command in answer.HANDLERS):
+    request = parse(text)
+    if request and request.command in COMMANDS:
         text = request.words
     is_said = any(not word.isascii() or not any(map(str.isdigit, word)) for word in text.split())
     return text if is_said else ""

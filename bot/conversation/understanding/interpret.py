@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from bot.access.reader import Reader
 from bot.accounts.chat import ChatState
 from bot.conversation.answers.advisor.answer import someone_to_talk_to
-from bot.conversation.commands import COMMANDS, commands_for, summary_of
+from bot.conversation.commands import COMMANDS, COURSE_OPTIONS, commands_for, names_a_student, parse
 from bot.conversation.request import Mention, Request
 from bot.conversation.text.formatting import Terms, button, lines
 from bot.conversation.text.paging import page_number
@@ -20,9 +20,7 @@ from bot.conversation.understanding.understand import Understanding, understand
 from bot.messages import Reply
 from engine.planning.results import PlanRequest
 
-COURSE_OPTIONS = ("course", "pin", "skip")
 CHOICES = 5
-CHARTED = ("me", "forecast", "atrisk", "assoc")
 HE_OR_SHE = re.compile(
     r"\b(?:s?he|his|her|him|they|their)\b|(?<!其)[他她](?![们們])", re.IGNORECASE
 )
@@ -50,9 +48,9 @@ class Interpreter:
             raise Interruption(pointer)
         names = set((await students_of(self.reader)).values())
         meant = await asyncio.to_thread(understand, text, self.finder, roles, own, sorted(names))
-        last = Request.parse(self.state.last_request)
+        last = parse(self.state.last_request)
         if self.reader.staff and _asks_about_him_or_her(meant, text):
-            if last and last.names_a_student:
+            if last and names_a_student(last):
                 return last
             if not self.reader.student and not GROUP.search(text):
                 ask_back = which_student(await students_of(self.reader), self._one_student())
@@ -108,7 +106,7 @@ class Interpreter:
             return self._request(command, meant, text)
         if last and last.command == "electives" and (meant.count or meant.credits):
             return _plan(meant, last)
-        if last and meant.view and last.command in CHARTED:
+        if last and meant.view and COMMANDS[last.command].charted:
             return last.with_(view=meant.view, page=None)
         raise Interruption(self._not_understood(meant, text))
 
@@ -128,9 +126,9 @@ class Interpreter:
                 return Request(command, "settings")
             case "language":
                 return Request(command, meant.language or "")
-            case "forget":  # a guess at what was meant must not unlink anybody
-                return Request(command, "ask")
-        takes = COMMANDS[command].courses if command in COMMANDS else "none"
+        if asks_first := COMMANDS[command].asks_first:  # a guess at what was meant must not act
+            return Request(command, asks_first)
+        takes = COMMANDS[command].courses
         if takes != "none" and meant.unknown_courses:
             return Request(command, meant.unknown_courses[0])
         mentions = list(meant.courses)
@@ -206,13 +204,15 @@ class Interpreter:
         allowed = commands_for(self.reader.roles)
         guesses = [name for name in meant.alternatives if name in (*allowed, "help", "language")]
         if guesses:
-            choices = (button(_(summary_of(n)), self._request(n, meant, text)) for n in guesses)
+            choices = (
+                button(_(COMMANDS[n].summary), self._request(n, meant, text)) for n in guesses
+            )
             return Reply(_("I'm not sure I follow. Is it one of these?"), "unclear", tuple(choices))
         text = lines(
             _("I only know about courses, grades and study plans here."),
             _("Try one of these, or /help for everything I can do."),
         )
-        offers = tuple(button(_(summary_of(name)), f"/{name}") for name in allowed[:3])
+        offers = tuple(button(_(COMMANDS[name].summary), f"/{name}") for name in allowed[:3])
         return Reply(text, "unclear", offers)
 
 

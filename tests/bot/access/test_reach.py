@@ -1,41 +1,6 @@
 import re
 
-import pytest
-
-from bot.conversation.commands import COMMANDS
 from tests.support.campus import FIRST_YEAR, GRADES, STRONG, WEAK
-
-PEOPLE = {"student": f"student:{WEAK}", "teacher": "teacher:T1", "advisor": "advisor:A1"}
-ALLOWED = {
-    "/me": {"student"},
-    "/forecast": {"student"},
-    "/electives": {"student"},
-    "/whatif EL1, EL3": {"student"},
-    "/atrisk": {"teacher", "advisor"},
-    "/alerts": {"teacher", "advisor"},
-    "/assoc Statistics": {"advisor"},
-    "/clusters view=all": {"advisor"},
-    f"/student {WEAK}": {"advisor"},
-    "/course Statistics": set(PEOPLE),
-    "/accuracy": set(PEOPLE),
-    "/data": set(PEOPLE),
-    "/privacy": set(PEOPLE),
-}
-
-
-def test_every_command_has_its_roles_checked_here():
-    assert {message.split()[0][1:] for message in ALLOWED} == set(COMMANDS)
-
-
-@pytest.mark.parametrize("role", PEOPLE)
-async def test_each_role_gets_its_own_commands_and_no_others(campus, role):
-    statuses = {text: (await campus.ask(PEOPLE[role], text)).status for text in ALLOWED}
-    assert statuses == {text: "ok" if role in who else "denied" for text, who in ALLOWED.items()}
-
-
-@pytest.mark.parametrize("who", ["student:nobody", "teacher:nobody", f"advisor:{WEAK}"])
-async def test_someone_not_in_the_records_gets_nothing(campus, who):
-    assert {(await campus.ask(who, text)).status for text in ALLOWED} == {"denied"}
 
 
 async def test_someone_out_of_reach_looks_like_someone_who_does_not_exist(campus):

@@ -16,7 +16,8 @@ from bot.charts import sheet, style
 from bot.conversation.answers.associations.heat_chart import heat_map
 from bot.conversation.answers.associations.links_chart import course_links, link_graph
 from bot.conversation.answers.at_risk import chart as staff
-from bot.conversation.answers.standing import charts
+from bot.conversation.answers.forecast.chart import forecast_ranges
+from bot.conversation.answers.standing.chart import rank_trend
 from engine.associations.results import Associations, Link
 from tests.bot.charts.programme import CHINESE, programme
 
@@ -53,8 +54,8 @@ def link(earlier, later, students=50, adjusted=0.4):
 
 
 CROWDED = {
-    "trend": lambda: charts.rank_trend(TERMS, [100, None, *range(0, 98, 7)]),
-    "ranges": lambda: charts.forecast_ranges(
+    "trend": lambda: rank_trend(TERMS, [100, None, *range(0, 98, 7)]),
+    "ranges": lambda: forecast_ranges(
         [(title, 40, 62, 100) for title in programme(8)[1].values()], (0, 100), 60
     ),
     "risks": lambda: staff.class_risks("Probability and Statistics " * 9, CLASS, 0.4),
@@ -85,9 +86,9 @@ def test_a_huge_programme_stays_within_telegrams_photo_limits():
 
 def test_having_nothing_to_draw_still_gives_a_picture(drawn):
     for png in (
-        charts.rank_trend([], []),
-        charts.rank_trend(["2026-1"], [None]),
-        charts.forecast_ranges([], (0, 4), 0.7),
+        rank_trend([], []),
+        rank_trend(["2026-1"], [None]),
+        forecast_ranges([], (0, 4), 0.7),
         staff.class_risks("", [], 0.4),
         heat_map(NOTHING, {}),
         link_graph(NOTHING, {}),
@@ -124,7 +125,7 @@ def test_the_operators_font_comes_first_and_matplotlibs_settings_are_put_back():
 
 def test_threads_draw_the_same_pictures_as_one_thread(drawn):
     def draw(font):
-        return charts.rank_trend(["2025-1", "2025-2"], [40, 60], font)
+        return rank_trend(["2025-1", "2025-2"], [40, 60], font)
 
     fonts = ["", str(serif_path())] * 2
     with ThreadPoolExecutor(4) as pool:
@@ -140,7 +141,7 @@ def test_a_shortened_title_keeps_the_number_at_its_end():
 
 
 def test_better_is_to_the_right_where_low_grades_are_good(drawn):
-    charts.forecast_ranges([("Analysis", 3.3, 2.3, 1.7)], (5, 1), 4)
+    forecast_ranges([("Analysis", 3.3, 2.3, 1.7)], (5, 1), 4)
     places = {text.get_text(): text.get_position()[0] for text in drawn[0].axes.texts}
     assert places["4"] < places["2"] < places["1"]
     assert "2.3 (1.7–3.3)" in [" ".join(label.split()) for label in places]

@@ -43,16 +43,6 @@ async def test_every_button_leads_to_an_answer(campus, caplog, who):
     assert len(pressed) > 3 and not caplog.records
 
 
-@pytest.mark.parametrize(
-    ("who", "text"),
-    [(STUDENT, "/forecast view=chart"), ("teacher:T1", "/atrisk view=chart"),
-     ("advisor:A1", "/assoc Statistics view=chart"), ("advisor:A1", "/clusters")],
-)  # fmt: skip
-async def test_charts_come_as_pictures(campus, who, text):
-    files = (await campus.ask(who, text)).files
-    assert files and all(file.content.startswith(b"\x89PNG") for file in files)
-
-
 async def test_odd_input_gets_a_calm_reply(campus, caplog):
     odd = [
         "/electives 0", "/electives two", "/electives 2 -5", "/electives required=nan", "/",

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from bot.accounts.chat import Chat
 from bot.conversation import confirmations
-from bot.conversation.commands import commands_for, summary_of
+from bot.conversation.command import Command, Visit, first_steps
 from bot.conversation.request import Request
 from bot.conversation.text.formatting import button, lines
 from bot.conversation.text.translation import LANGUAGES, N_, _, speaking
 from bot.conversation.understanding.language import language_named, spoken
-from bot.messages import Button, Reply
+from bot.messages import Reply
 
 WELCOMES = {
     "student": N_("Hi! I can tell you how your courses are likely to go, and what to take next."),
@@ -21,15 +21,11 @@ EXAMPLES = {
     "teacher": N_("Just ask, like “who is struggling?”"),
     "advisor": N_("Just ask, like “who is at risk?” or “which courses belong together?”"),
 }
-FIRST_STEPS = {
-    "student": ("me", "forecast", "electives"),
-    "teacher": ("atrisk", "alerts"),
-    "advisor": ("atrisk", "student", "clusters"),
-}
 
 
-async def start(request: Request, chat: Chat) -> Reply:
-    outcome = await chat.redeem(request.words) if request.words else None
+async def start(visit: Visit) -> Reply:
+    chat = visit.chat
+    outcome = await chat.redeem(visit.request.words) if visit.request.words else None
     if outcome == "locked_out":
         return Reply(_("Too many wrong codes. Please try again in 15 minutes."), "denied")
     if outcome == "wrong":
@@ -42,18 +38,20 @@ async def start(request: Request, chat: Chat) -> Reply:
             _("If both codes are yours, ask your university to record you as one person."),
         )
         return Reply(text, "denied")
-    return replace(not_ready(chat), status="ok") if not chat.consented else _welcome(chat)
+    return replace(not_ready(visit), status="ok") if not chat.consented else _welcome(visit)
 
 
-async def consent(request: Request, chat: Chat) -> Reply:
+async def consent(visit: Visit) -> Reply:
+    chat = visit.chat
     if not chat.roles:
-        return not_ready(chat)
+        return not_ready(visit)
     await chat.consent()
-    return _welcome(chat)
+    return _welcome(visit)
 
 
-def not_ready(chat: Chat) -> Reply:
+def not_ready(visit: Visit) -> Reply:
     """What a chat hears until it has linked and agreed."""
+    chat = visit.chat
     if not chat.roles:
         text = lines(
             _("I'm Coursewise, your university's course adviser."),
@@ -62,7 +60,7 @@ def not_ready(chat: Chat) -> Reply:
             else None,
             _("To begin, send me the one-time code that your university gave you."),
         )
-        return Reply(text, "denied", (button(_("Language"), "/language"),), menu=menu(chat))
+        return Reply(text, "denied", (button(_("Language"), "/language"),), menu=visit.menu)
     if chat.channel == "telegram":
         text = _(
             "Bot chats are not end-to-end encrypted, so Telegram can read what we say here, "
@@ -77,39 +75,49 @@ def not_ready(chat: Chat) -> Reply:
     return Reply(lines(_("Your code worked. One thing first."), text), "denied", buttons)
 
 
-async def help_(request: Request, chat: Chat) -> Reply:
+async def help_(visit: Visit) -> Reply:
+    chat = visit.chat
     if not chat.consented:
-        return replace(not_ready(chat), status="ok")
+        return replace(not_ready(visit), status="ok")
     text = lines(
         _("Here is what I can do."),
-        *(f"/{name} – {summary}" for name, summary in menu(chat) if name != "help"),
-        f"/forget – {_('Unlink this chat at once')}",
+        *(f"/{name} – {summary}" for name, summary in visit.listed("help")),
         "",
         _(EXAMPLES[_main_role(chat)]),
     )
-    return Reply(text, buttons=first_steps(chat))
+    return Reply(text, buttons=first_steps(chat, visit.commands))
 
 
-async def language(request: Request, chat: Chat) -> Reply:
-    wish = request.words.lower()
+async def language(visit: Visit) -> Reply:
+    chat = visit.chat
+    wish = visit.request.words.lower()
     chosen = language_named(wish)
     if chosen:
         await chat.remember(replace(chat.state, chosen_language=chosen))
-        with speaking(chosen):
-            text = _("I'll answer in {language}.", language=LANGUAGES[chosen])
-            return Reply(text, buttons=first_steps(chat), menu=menu(chat))
-    if wish == "auto":
+    elif wish == "auto":
         await chat.remember(replace(chat.state, chosen_language=None, written_language=None))
-        with speaking(spoken(chat.state, "en")):
-            text = _("I'll follow your device's language.")
-            return Reply(text, buttons=first_steps(chat), menu=menu(chat))
+    if chosen or wish == "auto":
+        now = spoken(chat.state, visit.settings.university.language)
+        with speaking(now):
+            text = (
+                _("I'll answer in {language}.", language=LANGUAGES[chosen])
+                if chosen
+                else _("I'll follow your device's language.")
+            )
+            steps = first_steps(chat, visit.commands)
+            return Reply(text, buttons=steps, menu=visit.menu, language=now)
     buttons = [button(name, f"/language {tag}") for tag, name in LANGUAGES.items()]
     buttons.append(button(_("Follow my device"), "/language auto"))
     return Reply(_("Which language would you like?"), "unclear" if wish else "ok", tuple(buttons))
 
 
-async def forget(request: Request, chat: Chat) -> Reply:
-    if request.words and (chat.roles or chat.disputed) and not confirmations.is_confirmed(request):
+async def forget(visit: Visit) -> Reply:
+    chat = visit.chat
+    if (
+        visit.request.words
+        and (chat.roles or chat.disputed)
+        and not confirmations.is_confirmed(visit.request)
+    ):
         text = _(
             "Unlink this chat and erase what I remember of it? You'd need a new code to return."
         )
@@ -125,35 +133,36 @@ async def forget(request: Request, chat: Chat) -> Reply:
         else None,
         _("The university's own records are unchanged; ask the registrar about those."),
     )
-    return Reply(text, menu=menu(chat))
-
-
-def menu(chat: Chat) -> tuple[tuple[str, str], ...]:
-    """/forget is left out, since it acts at once and a menu is easy to hit by mistake."""
-    names = commands_for(frozenset(chat.roles)) if chat.consented else ["start", "privacy"]
-    return tuple((name, _(summary_of(name))) for name in [*names, "language", "help"])
-
-
-def first_steps(chat: Chat) -> tuple[Button, ...]:
-    roles = chat.roles if chat.consented else {}
-    names = dict.fromkeys(name for role in roles for name in FIRST_STEPS[role])
-    return tuple(button(_(summary_of(name)), f"/{name}") for name in names)
+    return Reply(text, menu=visit.menu, forgotten=True)
 
 
 def _main_role(chat: Chat) -> str:
     return next(role for role in reversed(WELCOMES) if role in chat.roles)
 
 
-def _welcome(chat: Chat) -> Reply:
+def _welcome(visit: Visit) -> Reply:
+    chat = visit.chat
     role = _main_role(chat)
     text = lines(_(WELCOMES[role]), _(EXAMPLES[role]))
-    return Reply(text, buttons=first_steps(chat), menu=menu(chat))
+    return Reply(text, buttons=first_steps(chat, visit.commands), menu=visit.menu)
 
 
-HANDLERS = {
-    "start": start,
-    "consent": consent,
-    "help": help_,
-    "language": language,
-    "forget": forget,
-}
+START = Command("start", N_("Start"), public=start, listed=("unlinked menu",))
+CONSENT = Command("consent", N_("I agree"), public=consent, listed=())
+HELP = Command("help", N_("What I can do"), public=help_, listed=("menu", "unlinked menu"))
+LANGUAGE = Command(
+    "language",
+    N_("Language"),
+    public=language,
+    uses={"": "words"},
+    listed=("help", "menu", "unlinked menu"),
+)
+# In no menu, since it acts at once and a menu is easy to hit by mistake.
+FORGET = Command(
+    "forget",
+    N_("Unlink this chat at once"),
+    public=forget,
+    example="ask",
+    asks_first="ask",
+    listed=("help",),
+)

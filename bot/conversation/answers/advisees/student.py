@@ -8,25 +8,19 @@ from bot.conversation.answers.electives.whole_term import required_lines, total_
 from bot.conversation.answers.electives.wording import coming_term
 from bot.conversation.answers.forecast.answer import forecast_line, thin_note, this_term
 from bot.conversation.answers.standing.answer import standing_lines
+from bot.conversation.audience import advisee, for_advisors
+from bot.conversation.command import Command
 from bot.conversation.text.formatting import button, lines, person
 from bot.conversation.text.reasons import detailed_reasons
-from bot.conversation.text.translation import _
-from bot.conversation.turn import Turn, denied
-from bot.conversation.understanding.student_names import student_called, which_student
+from bot.conversation.text.translation import N_, _
+from bot.conversation.turn import Turn
 from bot.messages import Reply
 from bot.published.documents import StudentRecord
 from engine.planning.results import Bundle, PlanRequest
 
 
-async def advisee(turn: Turn, advisor: Advisor) -> Reply:
-    names = await advisor.names()
-    asked = turn.request.option("id") or turn.request.words
-    if not asked:
-        nobody = Reply(_("I have no advisees on record for you."), "no_data")
-        return which_student(names, turn.request) if names else nobody
-    student = await advisor.advisee(student_called(asked, names, turn.request))
-    if student is None:
-        return denied()
+async def in_full(turn: Turn, advisor: Advisor) -> Reply:
+    student = await advisee(turn, advisor, turn.request.option("id") or turn.request.words)
     past = lines(
         _departure(student.record), *_standing(turn, student), _withdrawals(turn, student.record)
     )
@@ -117,3 +111,14 @@ async def _electives(turn: Turn, student: StudentFile) -> str | None:
         total_line(turn, term, term.credits + best.credits),
         *waiting_lines(turn, term.waiting),
     )
+
+
+STUDENT = Command(
+    "student",
+    N_("One advisee in full"),
+    for_advisors(in_full),
+    example="Sample Wren",
+    uses={"": "words id"},
+    words_name_a_student=True,
+    first_step_for=("advisor",),
+)

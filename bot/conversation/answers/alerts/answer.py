@@ -7,9 +7,11 @@ from bot.conversation import advising
 from bot.conversation.answers.alerts import notifications
 from bot.conversation.answers.alerts.case_card import STATES, act, result_entry
 from bot.conversation.answers.at_risk.answer import risk_entry
+from bot.conversation.audience import for_staff
+from bot.conversation.command import Command, without_words
 from bot.conversation.text.formatting import button, lines, person
 from bot.conversation.text.paging import page_of
-from bot.conversation.text.translation import _, ngettext
+from bot.conversation.text.translation import N_, _, ngettext
 from bot.conversation.turn import Turn, denied
 from bot.conversation.understanding.student_names import student_called, students_of
 from bot.messages import Button, Reply
@@ -91,3 +93,15 @@ async def _open_alerts(turn: Turn) -> Reply:
     cases = case_buttons(turn, [case for _view, case in page.items])
     text = lines(headline, *body, "", page.position)
     return Reply(text, buttons=(*cases, *page.buttons, *always))
+
+
+ALERTS = Command(
+    "alerts",
+    N_("Alerts and follow-up"),
+    for_staff(alerts),
+    uses={"": "words id"},
+    prose=r"(?:\d+\s+note|answer)\s",
+    repeat=without_words,
+    dated=lambda request: not request.words,
+    first_step_for=("teacher",),
+)

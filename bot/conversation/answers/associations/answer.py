@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from itertools import permutations
 
 from bot.access.advisor import Advisor
+from bot.conversation.audience import for_advisors
+from bot.conversation.command import Command
 from bot.conversation.request import Request
 from bot.conversation.text.formatting import button, lines, signed
 from bot.conversation.text.links import evidence
 from bot.conversation.text.reasons import rule_in_words
-from bot.conversation.text.translation import _
+from bot.conversation.text.translation import N_, _
 from bot.conversation.turn import Turn
 from bot.messages import Button, Reply
 from engine.associations.results import (
@@ -238,3 +240,14 @@ async def _chart(turn: Turn, found: Associations, course_ids: list[str]) -> Repl
 
     text = _("How other courses are tied to {course}.", course=turn.terms.title(course_id))
     return Reply(text, files=(await turn.chart("links", draw),))
+
+
+ASSOC = Command(
+    "assoc",
+    N_("How courses are linked"),
+    for_advisors(assoc),
+    example="Statistics",
+    uses={"": "course program"},
+    courses="several",
+    charted=True,
+)

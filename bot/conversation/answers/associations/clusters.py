@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from bot.access.advisor import Advisor
 from bot.conversation.answers.associations.answer import program_buttons
+from bot.conversation.audience import for_advisors
+from bot.conversation.command import Command
 from bot.conversation.request import Request
 from bot.conversation.text.formatting import button, clauses, lines, percent
 from bot.conversation.text.links import finding
 from bot.conversation.text.paging import page_of
-from bot.conversation.text.translation import _, ngettext
+from bot.conversation.text.translation import N_, _, ngettext
 from bot.conversation.turn import Turn, not_trained
 from bot.conversation.understanding.programmes import programmes_named
 from bot.messages import Attachment, Reply
@@ -121,3 +123,13 @@ async def _charts(turn: Turn, found: Associations) -> tuple[Attachment, ...]:
     if any(link.verdict == "linked" for link in found.links):
         return heat, await turn.chart("links-by-term", draw_graph)
     return (heat,)
+
+
+CLUSTERS = Command(
+    "clusters",
+    N_("Course groups"),
+    for_advisors(clusters),
+    example="view=all",
+    uses={"": "words program"},
+    first_step_for=("advisor",),
+)

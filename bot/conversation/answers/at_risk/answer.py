@@ -7,11 +7,13 @@ from bot.access.spreadsheet import as_csv
 from bot.access.staff import Enrolled
 from bot.conversation import advising
 from bot.conversation.advising import Sighting
+from bot.conversation.audience import for_staff
+from bot.conversation.command import Command
 from bot.conversation.request import Request
 from bot.conversation.text.formatting import button, clauses, lines, percent, person, rounded_risk
 from bot.conversation.text.paging import page_of
 from bot.conversation.text.reasons import general_reasons
-from bot.conversation.text.translation import _, ngettext
+from bot.conversation.text.translation import N_, _, ngettext
 from bot.conversation.turn import Turn, denied, not_trained
 from bot.conversation.understanding.student_names import student_called, students_of
 from bot.messages import Attachment, Button, Reply
@@ -166,3 +168,14 @@ async def _chart(turn: Turn, known: list[Sighting]) -> Reply:
         return class_risks(title, list(highest.values()), turn.threshold, font=font)
 
     return Reply(_("Each student's risk of failing."), files=(await turn.chart("risks", draw),))
+
+
+AT_RISK = Command(
+    "atrisk",
+    N_("Who is at risk?"),
+    for_staff(at_risk),
+    uses={"": "course id"},
+    courses="optional",
+    charted=True,
+    first_step_for=("teacher", "advisor"),
+)

@@ -1,13 +1,14 @@
-"""/course, /accuracy and /data: what every role may ask."""
+"""/course: one course's card."""
 
+from bot.conversation.audience import for_everyone
+from bot.conversation.command import Command
 from bot.conversation.request import Request
 from bot.conversation.text.formatting import button, lines, listed, number, percent, sentences
 from bot.conversation.text.prerequisites import described
-from bot.conversation.text.translation import _
+from bot.conversation.text.translation import N_, _
 from bot.conversation.turn import Turn
 from bot.messages import Button, Reply
 from bot.published.documents import Results
-from engine.small_groups import MIN_GROUP
 
 
 async def course(turn: Turn) -> Reply:
@@ -34,41 +35,6 @@ async def course(turn: Turn) -> Reply:
     return Reply(text, buttons=tuple(_next_steps(turn, course_id)))
 
 
-async def accuracy(turn: Turn) -> Reply:
-    models = await turn.reader.models()
-    found = models.accuracy if models else None
-    if found is None or found.forecasts < MIN_GROUP:
-        return Reply(
-            _("There are too few finished terms here to test my forecasts yet."), "no_data"
-        )
-    errors = _(
-        "Tested on {terms} here, forecasts were off by {error} points on average "
-        "(a simple model: {baseline}), and {coverage} of grades fell in the range I gave.",
-        terms=listed(found.terms),
-        error=turn.terms.fine_points(found.mean_error),
-        baseline=turn.terms.fine_points(found.baseline_error),
-        coverage=percent(found.coverage),
-    )
-    if found.fails < MIN_GROUP:
-        return Reply(lines(errors, _("Too few students failed to judge the fail risk.")))
-    caught = percent(found.fails_caught / found.fails)
-    fails = _(
-        "The tenth of enrolments that I rated riskiest held {share} of the fails.", share=caught
-    )
-    return Reply(lines(errors, fails))
-
-
-async def data(turn: Turn) -> Reply:
-    catalogue = turn.reader.catalogue
-    closed, current = catalogue.last_closed_term, catalogue.current_term
-    text = sentences(
-        _("My records were last updated on {day}.", day=turn.reader.data_day),
-        closed and _("The last finished term is {term}.", term=closed),
-        current and _("The current term is {term}.", term=current),
-    )
-    return Reply(text)
-
-
 def _results(turn: Turn, results: Results | None) -> str:
     if results is None:
         return _("Results: too few students to show.")
@@ -90,3 +56,13 @@ def _next_steps(turn: Turn, course_id: str) -> list[Button]:
         (reader.advisor, _("Related courses"), "assoc"),
     ]
     return [button(label, Request(to).with_(course=course_id)) for fit, label, to in offers if fit]
+
+
+COURSE = Command(
+    "course",
+    N_("About a course"),
+    for_everyone(course),
+    example="Statistics",
+    uses={"": "course"},
+    courses="one",
+)

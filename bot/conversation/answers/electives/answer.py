@@ -21,6 +21,8 @@ from bot.conversation.answers.electives.wording import (
     gain_of,
     problem_in_words,
 )
+from bot.conversation.audience import for_students
+from bot.conversation.command import Command
 from bot.conversation.request import Request
 from bot.conversation.text.formatting import button, lines, number, paragraphs, sentences, signed
 from bot.conversation.text.paging import page_of
@@ -266,3 +268,13 @@ def _method(turn: Turn, advice: Advice) -> str:
         _("I leave out any course that you would probably fail."),
         _required(advice),
     )
+
+
+ELECTIVES = Command(
+    "electives",
+    N_("What to take next term"),
+    for_students(electives),
+    uses={"": "words pin skip required other"},
+    course_options=("pin", "skip"),
+    first_step_for=("student",),
+)

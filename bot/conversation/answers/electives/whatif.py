@@ -17,6 +17,8 @@ from bot.conversation.answers.electives.wording import (
     gain_of,
     problem_in_words,
 )
+from bot.conversation.audience import for_students
+from bot.conversation.command import Command
 from bot.conversation.text.formatting import button, clauses, lines, signed
 from bot.conversation.text.translation import N_, _
 from bot.conversation.turn import Turn
@@ -102,3 +104,13 @@ def _comparison(turn: Turn, own: list[ScoredElective], advice: Advice, is_open: 
         *([_("Your pick: {courses} ({measures})", **summary(own))] if is_open else []),
         _("My pick: {courses} ({measures})", **summary(ours)),
     ]
+
+
+WHATIF = Command(
+    "whatif",
+    N_("Weigh up my own plan"),
+    for_students(whatif),
+    example="EL1, EL3",
+    uses={"": "course"},
+    courses="several",
+)

@@ -2,10 +2,12 @@
 
 from bot.access.student import StudentFile
 from bot.conversation import advising
+from bot.conversation.audience import for_students
+from bot.conversation.command import Command
 from bot.conversation.request import Request
 from bot.conversation.text.formatting import button, lines, listed, sentences
 from bot.conversation.text.reasons import detailed_reasons, rule_in_words
-from bot.conversation.text.translation import _
+from bot.conversation.text.translation import N_, _
 from bot.conversation.turn import Turn, not_trained
 from bot.messages import Reply
 from bot.published.documents import StudentRecord
@@ -179,10 +181,21 @@ async def _chart(turn: Turn, found: list[Forecast], scale: Scale) -> Reply:
     ]
 
     def draw(font: str) -> bytes:
-        from bot.conversation.answers.standing.charts import forecast_ranges
+        from bot.conversation.answers.forecast.chart import forecast_ranges
 
         bounds = (shown(scale.low), shown(scale.high))
         return forecast_ranges(rows, bounds, shown(scale.pass_mark), font=font)
 
     text = _("Your forecasts. 8 times in 10 the grade lands on the bar.")
     return Reply(text, files=(await turn.chart("forecast", draw),))
+
+
+FORECAST = Command(
+    "forecast",
+    N_("How my courses will go"),
+    for_students(forecast),
+    uses={"": "course"},
+    courses="optional",
+    charted=True,
+    first_step_for=("student",),
+)

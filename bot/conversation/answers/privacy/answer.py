@@ -1,6 +1,8 @@
 """/privacy: what is held, who looked, and the student's switch for forecasts."""
 
 from bot.access.student import OwnFile
+from bot.conversation.audience import for_everyone
+from bot.conversation.command import Command, Visit, without_words
 from bot.conversation.text.formatting import button, lines, listed, sentences
 from bot.conversation.text.paging import page_of
 from bot.conversation.text.translation import N_, _
@@ -82,3 +84,18 @@ async def _flags(turn: Turn, student: OwnFile) -> str:
     return _(
         "Open flags, so that staff can offer help: {courses}.", courses=turn.terms.titles(courses)
     )
+
+
+async def _policy_alone(visit: Visit) -> Reply:
+    return Reply(policy(visit.chat.channel))
+
+
+PRIVACY = Command(
+    "privacy",
+    N_("What is held, and who saw it"),
+    for_everyone(privacy),
+    public=_policy_alone,
+    uses={"": "words"},
+    repeat=without_words,
+    listed=("help", "menu", "unlinked menu"),
+)

@@ -2,6 +2,8 @@
 
 from bot.access.student import OwnFile
 from bot.conversation import advising
+from bot.conversation.audience import for_students
+from bot.conversation.command import Command
 from bot.conversation.text.formatting import button, lines, number, sentences
 from bot.conversation.text.translation import N_, _
 from bot.conversation.turn import Turn
@@ -104,8 +106,13 @@ def _explanation(turn: Turn, record: StudentRecord) -> str:
 
 async def _chart(turn: Turn, trend: dict[str, float]) -> Reply:
     def draw(font: str) -> bytes:
-        from bot.conversation.answers.standing.charts import rank_trend
+        from bot.conversation.answers.standing.chart import rank_trend
 
         return rank_trend(list(trend), list(trend.values()), font=font)
 
     return Reply(_("Your rank, term by term."), files=(await turn.chart("rank", draw),))
+
+
+ME = Command(
+    "me", N_("My average and rank"), for_students(me), charted=True, first_step_for=("student",)
+)

@@ -1,0 +1,64 @@
+"""Whom a command is for, and so which view of the records its handler is given."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from bot.access.advisor import Advisor
+from bot.access.student import OwnFile, StudentFile
+from bot.conversation.text.translation import _
+from bot.conversation.turn import Interruption, Turn, denied
+from bot.conversation.understanding.student_names import student_called, which_student
+from bot.messages import Reply
+
+Handler = Callable[[Turn], Awaitable[Reply]]
+
+
+@dataclass(frozen=True)
+class Answer:
+    roles: frozenset[str]
+    handler: Handler
+
+
+def for_everyone(handler: Handler) -> Answer:
+    return Answer(frozenset({"student", "teacher", "advisor"}), handler)
+
+
+def for_staff(handler: Handler) -> Answer:
+    return Answer(frozenset({"teacher", "advisor"}), handler)
+
+
+def for_students(handler: Callable[[Turn, OwnFile], Awaitable[Reply]]) -> Answer:
+    async def handle(turn: Turn) -> Reply:
+        return await handler(turn, turn.reader.student) if turn.reader.student else denied()
+
+    return Answer(frozenset({"student"}), handle)
+
+
+def for_advisors(handler: Callable[[Turn, Advisor], Awaitable[Reply]]) -> Answer:
+    async def handle(turn: Turn) -> Reply:
+        return await handler(turn, turn.reader.advisor) if turn.reader.advisor else denied()
+
+    return Answer(frozenset({"advisor"}), handle)
+
+
+def about_a_student(handler: Callable[[Turn, StudentFile], Awaitable[Reply]]) -> Answer:
+    """A student's own file, which is an OwnFile, or that of the advisee whom id= names."""
+
+    async def handle(turn: Turn) -> Reply:
+        own, advisor, asked = turn.reader.student, turn.reader.advisor, turn.request.option("id")
+        if own and asked in ("", own.record.student_id):
+            return await handler(turn, own)
+        return await handler(turn, await advisee(turn, advisor, asked)) if advisor else denied()
+
+    return Answer(frozenset({"student", "advisor"}), handle)
+
+
+async def advisee(turn: Turn, advisor: Advisor, asked: str) -> StudentFile:
+    """The one with this id or name, or else the reply that refuses or asks back."""
+    names = await advisor.names()
+    if not asked:
+        nobody = Reply(_("I have no advisees on record for you."), "no_data")
+        raise Interruption(which_student(names, turn.request) if names else nobody)
+    if student := await advisor.advisee(student_called(asked, names, turn.request)):
+        return student
+    raise Interruption(denied())

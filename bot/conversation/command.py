@@ -1,0 +1,81 @@
+"""What a chat command declares about itself. Routing, help, menus and shared tests read it."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from bot.accounts.chat import Chat
+from bot.conversation.audience import Answer
+from bot.conversation.request import Request
+from bot.conversation.text.formatting import button
+from bot.conversation.text.translation import _
+from bot.messages import Button, Reply
+from bot.settings.config import Settings
+
+Place = Literal["help", "menu", "unlinked menu"]
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    summary: str  # its line in help and menus, marked with N_
+    answer: Answer | None = None  # needs a link, consent and records, and says for whom it is
+    # Needs none of them, and is used wherever `answer` cannot be.
+    public: Callable[["Visit"], Awaitable[Reply]] | None = None
+    example: str = ""  # what may follow its name; the shared tests ask it
+    # Its options by view, with spaces between. "" is every view, and `words` is a subject.
+    uses: Mapping[str, str] = field(default_factory=dict)
+    courses: Literal["none", "optional", "one", "several"] = "none"  # how many its words name
+    course_options: tuple[str, ...] = ("course",)  # names in these are turned into ids
+    words_name_a_student: bool = False
+    prose: str = ""  # words that begin with this pattern are a person's own, and hold no option
+    charted: bool = False  # has view=chart
+    # What “why?” and “more” ask again, if anything. It must not change things.
+    repeat: Callable[[Request], Request | None] = lambda request: request
+    dated: Callable[[Request], bool] = lambda request: True  # ends with the day of the data
+    asks_first: str = ""  # if it acts at once when typed: the words that make it ask instead
+    listed: tuple[Place, ...] = ("help", "menu")
+    first_step_for: tuple[str, ...] = ()  # the roles that are greeted with a button for it
+
+    @property
+    def roles(self) -> frozenset[str]:
+        return self.answer.roles if self.answer else frozenset()
+
+    @property
+    def options(self) -> frozenset[str]:
+        return frozenset(" ".join(self.uses.values()).split()) - {"words"}
+
+
+def without_words(request: Request) -> Request:
+    return replace(request, words="")
+
+
+@dataclass(frozen=True)
+class Visit:
+    """What a command has to work with when it reads no records."""
+
+    request: Request
+    chat: Chat
+    settings: Settings
+    commands: Mapping[str, Command]
+
+    def listed(self, place: Place) -> tuple[tuple[str, str], ...]:
+        return tuple(
+            (each.name, _(each.summary))
+            for each in self.commands.values()
+            if place in each.listed and (each.public or each.roles.intersection(self.chat.roles))
+        )
+
+    @property
+    def menu(self) -> tuple[tuple[str, str], ...]:
+        return self.listed("menu" if self.chat.consented else "unlinked menu")
+
+
+def first_steps(chat: Chat, commands: Mapping[str, Command]) -> tuple[Button, ...]:
+    steps = {
+        each.name: button(_(each.summary), f"/{each.name}")
+        for role in (chat.roles if chat.consented else ())
+        for each in commands.values()
+        if role in each.first_step_for
+    }
+    return tuple(steps.values())
