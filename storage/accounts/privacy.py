@@ -8,7 +8,8 @@ from sqlalchemy import bindparam, delete, select
 from storage.accounts.linking import revoke
 from storage.database import Store
 from storage.tables.accounts import looks, opt_outs
-from storage.tables.alerts import alert_basis, alerts
+from storage.tables.alerts import alert_basis
+from storage.tables.base import care_of, declaring, of_student
 
 _OPTED_OUT = select(opt_outs).where(opt_outs.c.student_id == bindparam("student"))
 
@@ -68,5 +69,6 @@ async def forget_student(store: Store, student_id: str) -> None:
     """Everything about an erased student that is not a record or derived from one."""
     await revoke(store, "student", student_id)
     async with store.write() as connection:
-        for table in (alerts, looks, opt_outs):
-            await connection.execute(delete(table).where(table.c.student_id == student_id))
+        for table in declaring("student"):
+            if not care_of(table).get("record"):
+                await connection.execute(delete(table).where(of_student(table, student_id)))

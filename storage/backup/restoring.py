@@ -16,30 +16,8 @@ from storage.backup.between_databases import replace_tables
 from storage.backup.copies import read_only
 from storage.database import Store, file_url, open_store
 from storage.direct import BUSY_SECONDS
-from storage.tables import accounts, alerts, inbox, metadata, published, records
-
-# Messages under way belong to the present.
-UNTOUCHED = (
-    inbox.inbox,
-    inbox.seen_updates,
-    inbox.replicas,
-    inbox.long_buttons,
-    inbox.telegram_bot,
-    accounts.wrong_guesses,
-    records.sync_failure,
-)
-# The backup adds what the store lacks, which after a loss is everything.
-MERGED = (
-    accounts.chats,
-    accounts.links,
-    accounts.invites,
-    accounts.revocations,
-    accounts.opt_outs,
-    accounts.looks,
-    alerts.notice_preferences,
-    records.ended_reach,
-)
-SALVAGED = (accounts.revocations, accounts.opt_outs, records.erased_students, records.ended_reach)
+from storage.tables import metadata
+from storage.tables.base import care_of, declaring
 
 # Each side drops the links and codes that only the other side knows to have ended.
 _END_ACCESS = """
@@ -72,12 +50,13 @@ async def swap_in(store: Store, prepared: Path) -> None:
         return
     # PostgreSQL's present is merged in a SQLite stand-in, so that both follow the same rules.
     tables, stand_in = metadata.sorted_tables, prepared.with_name("stand-in.db")
-    bulk = {published.documents, *(t for r in records.RECORD_TABLES for t in (r.live, r.earlier))}
     async with open_store(file_url(stand_in), create=True) as merged, store.write() as live:
         names = ", ".join(f'"{table.name}"' for table in tables)
         await live.exec_driver_sql(f"LOCK TABLE {names} IN EXCLUSIVE MODE")
         async with merged.write() as connection:
-            await replace_tables(live, connection, [t for t in tables if t not in bulk])
+            await replace_tables(
+                live, connection, [t for t in tables if not care_of(t).get("bulk")]
+            )
         await asyncio.to_thread(_swap, stand_in, prepared)
         async with merged.read() as connection:
             await replace_tables(connection, live, tables)
@@ -96,7 +75,8 @@ def _swap(store_file: Path, prepared: Path) -> None:
 
 
 def _statements() -> list[str]:
-    tables = [table for table in metadata.sorted_tables if table not in UNTOUCHED]
+    tables = [table for table in metadata.sorted_tables if care_of(table)["restored"] != "live"]
+    merged = [table for table in tables if care_of(table)["restored"] == "merged"]
     return [
         *(
             _END_ACCESS.format(side=side, other=other, table=table, since=since)
@@ -104,9 +84,9 @@ def _statements() -> list[str]:
             for table, since in (("links", "linked_at"), ("invites", "issued_at"))
         ),
         _DROP_DELIVERED,
-        *(f"DELETE FROM main.{table.name}" for table in reversed(tables) if table not in MERGED),
+        *(f"DELETE FROM main.{table.name}" for table in reversed(tables) if table not in merged),
         *(
-            f"INSERT {'OR IGNORE' if table in MERGED else ''} INTO main.{table.name} "
+            f"INSERT {'OR IGNORE' if table in merged else ''} INTO main.{table.name} "
             f"({_columns(table)}) SELECT {_columns(table)} FROM saved.{table.name}"
             for table in tables
         ),
@@ -133,7 +113,7 @@ def salvage(damaged: Path, store_file: Path) -> bool:
     """Copies revocations, opt-outs and erasures into a new store. False if any are unreadable."""
     whole = True
     with closing(read_only(damaged)) as source, closing(sqlite3.connect(store_file)) as target:
-        for table in SALVAGED:
+        for table in declaring("salvaged"):
             marks = ", ".join("?" * len(table.columns))
             try:
                 rows = source.execute(f"SELECT {_columns(table)} FROM {table.name}")

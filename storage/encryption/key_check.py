@@ -7,17 +7,16 @@ from sqlalchemy import delete, select
 from storage.database import Store
 from storage.encryption.cipher import Cipher
 from storage.errors import Refusal
-from storage.tables.accounts import chats
-from storage.tables.alerts import alert_notes
-from storage.tables.inbox import inbox, long_buttons
+from storage.tables.base import care_of, declaring
 
-SEALED = (chats.c.address, alert_notes.c.text, inbox.c.body, long_buttons.c.body)
+SEALED = [table.c[name] for table in declaring("encrypted") for name in care_of(table)["encrypted"]]
 
 
 async def key_fits(store: Store, key_file: Path) -> bool:
     """Any key, or none, fits a store in which nothing is encrypted yet."""
     async with store.read() as connection:
-        samples = [await connection.scalar(select(column).limit(1)) for column in SEALED]
+        queries = (select(column).where(column.is_not(None)).limit(1) for column in SEALED)
+        samples = [await connection.scalar(query) for query in queries]
     if not any(samples) or not key_file.exists():
         return not any(samples)
     try:
@@ -44,5 +43,5 @@ def wrong_key(key_file: Path) -> str:
 
 async def drop_sealed(store: Store) -> None:
     async with store.write() as connection:
-        for column in SEALED:
-            await connection.execute(delete(column.table))
+        for table in declaring("encrypted"):
+            await connection.execute(delete(table))

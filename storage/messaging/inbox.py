@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, bindparam, delete, exists, func, insert, select, update
 
 from storage.database import Store
+from storage.tables.base import care_of, declaring
 from storage.tables.inbox import inbox, long_buttons, replicas, seen_updates, telegram_bot
 
 SEEN_SECONDS = 25 * 3600  # Telegram offers an update for a day
@@ -131,7 +132,9 @@ async def button(store: Store, chat: str, token: str) -> bytes | None:
 
 async def forget_buttons(store: Store, chat: str) -> None:
     async with store.write() as connection:
-        await connection.execute(delete(long_buttons).where(long_buttons.c.chat == chat))
+        for table in declaring("channel_chat"):
+            column = table.c[care_of(table)["channel_chat"]]
+            await connection.execute(delete(table).where(column == chat))
 
 
 async def clear_expired(store: Store) -> None:

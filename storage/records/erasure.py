@@ -4,18 +4,18 @@ from sqlalchemy import delete, select
 
 from storage.database import Store
 from storage.records.state import read_state, write_state
-from storage.tables.records import RECORD_TABLES, ended_reach, erased_students
+from storage.tables.base import care_of, declaring, of_student
+from storage.tables.records import erased_students
 
 
 async def erase(store: Store, student_id: str) -> bool:
     """Only the id stays, so that later syncs leave the student out. False if nothing was held."""
     removed = 0
     async with store.write() as connection:
-        for table in RECORD_TABLES:
-            for rows in (table.live, table.earlier) if "student_id" in table.key else ():
-                gone = await connection.execute(delete(rows).where(rows.c.student_id == student_id))
+        for table in declaring("student"):
+            if care_of(table).get("record"):
+                gone = await connection.execute(delete(table).where(of_student(table, student_id)))
                 removed += gone.rowcount
-        await connection.execute(delete(ended_reach).where(ended_reach.c.student_id == student_id))
         barred = store.insert(erased_students).values(student_id=student_id)
         await connection.execute(barred.on_conflict_do_nothing())
         if removed:

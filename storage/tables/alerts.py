@@ -3,7 +3,7 @@
 from sqlalchemy import JSON, Column, Double, ForeignKey, Integer, LargeBinary, Table, Text
 from sqlalchemy import UniqueConstraint as Unique
 
-from storage.tables.base import metadata
+from storage.tables.base import care, metadata
 
 alerts = Table(
     "alerts",
@@ -22,10 +22,13 @@ alerts = Table(
     Column("overruled", JSON(none_as_null=True)),
     Unique("student_id", "course_id", "term"),
     sqlite_autoincrement=True,  # an old button must never point at a newer alert
+    info=care(restored="backup", student="student_id"),
 )
 
 # What the alerts were last brought in step with.
-alert_basis = Table("alert_basis", metadata, Column("basis", Text, primary_key=True))
+alert_basis = Table(
+    "alert_basis", metadata, Column("basis", Text, primary_key=True), info=care(restored="backup")
+)
 
 alert_notes = Table(
     "alert_notes",
@@ -34,8 +37,9 @@ alert_notes = Table(
     Column("alert_id", ForeignKey("alerts.id", ondelete="CASCADE"), nullable=False, index=True),
     Column("role", Text, nullable=False),
     Column("staff_id", Text, nullable=False),
-    Column("text", LargeBinary, nullable=False),  # encrypted
+    Column("text", LargeBinary, nullable=False),
     Column("at", Double, nullable=False),
+    info=care(restored="backup", encrypted=("text",)),
 )
 
 # Rows hold no wording: a digest is worded, and reach checked, at the moment of sending.
@@ -50,6 +54,7 @@ outbox = Table(
     Column("leased_until", Double, nullable=False),
     Unique("role", "person_id", "event", "alert_id"),
     sqlite_autoincrement=True,
+    info=care(restored="backup", student="person_id"),
 )
 
 notice_preferences = Table(
@@ -61,4 +66,5 @@ notice_preferences = Table(
     Column("quiet_from", Integer),
     Column("quiet_until", Integer),
     Column("last_sent_at", Double),
+    info=care(restored="merged", student="person_id"),
 )

@@ -1,8 +1,8 @@
-"""What the Telegram channel keeps. `chat` is a keyed hash and `body` is encrypted."""
+"""What the Telegram channel keeps. `chat` is a keyed hash."""
 
 from sqlalchemy import BigInteger, Column, Double, Index, Integer, LargeBinary, Table, Text
 
-from storage.tables.base import metadata
+from storage.tables.base import care, metadata
 
 inbox = Table(
     "inbox",
@@ -15,6 +15,7 @@ inbox = Table(
     Column("parts_sent", Integer, nullable=False, server_default="0"),
     Index(None, "chat", "update_id"),
     Index(None, "replica", "chat"),
+    info=care(restored="live", encrypted=("body",), unerased={"chat": "goes once it is answered"}),
 )
 
 # Outlives the inbox row, so that an update delivered twice is answered once.
@@ -23,6 +24,7 @@ seen_updates = Table(
     metadata,
     Column("key", Text, primary_key=True),
     Column("at", Double, nullable=False, index=True),
+    info=care(restored="live"),
 )
 
 replicas = Table(
@@ -30,6 +32,7 @@ replicas = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("leased_until", Double, nullable=False),
+    info=care(restored="live"),
 )
 
 long_buttons = Table(
@@ -39,6 +42,9 @@ long_buttons = Table(
     Column("token", Text, primary_key=True),
     Column("body", LargeBinary, nullable=False),
     Column("expires_at", Double, nullable=False, index=True),
+    info=care(restored="live", channel_chat="chat", encrypted=("body",)),
 )
 
-telegram_bot = Table("telegram_bot", metadata, Column("username", Text, primary_key=True))
+telegram_bot = Table(
+    "telegram_bot", metadata, Column("username", Text, primary_key=True), info=care(restored="live")
+)

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Column, Double, LargeBinary, Table, Text
 
-from storage.tables.base import metadata
+from storage.tables.base import care, metadata
 
 publications = Table(
     "publications",
@@ -11,6 +11,7 @@ publications = Table(
     Column("version", Text, nullable=False),
     Column("fingerprint", Text, nullable=False),
     Column("published_at", Double, nullable=False),
+    info=care(restored="backup"),
 )
 
 documents = Table(
@@ -20,4 +21,7 @@ documents = Table(
     Column("kind", Text, primary_key=True),
     Column("key", Text, primary_key=True),
     Column("body", LargeBinary, nullable=False),
+    info=care(
+        restored="backup", bulk=True, unerased={"key": "an erasure publishes everything anew"}
+    ),
 )

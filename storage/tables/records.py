@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Column, Double, Integer, Table, Text
 
-from storage.tables.base import metadata
+from storage.tables.base import care, metadata
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,8 @@ class RecordTable:
 
 def _records(name: str, key: str, values: str) -> RecordTable:
     keys, others = tuple(key.split()), tuple(values.split())
+    student = "student_id" if "student_id" in keys + others else ""
+    info = care(restored="backup", bulk=True, record=True, student=student)
     live = Table(
         name,
         metadata,
@@ -31,6 +33,7 @@ def _records(name: str, key: str, values: str) -> RecordTable:
         *(Column(column, Text, nullable=False, server_default="") for column in others),
         Column("sync", Integer, nullable=False),
         sqlite_with_rowid=False,
+        info=info,
     )
     earlier = Table(
         f"earlier_{name}",
@@ -38,6 +41,7 @@ def _records(name: str, key: str, values: str) -> RecordTable:
         *(Column(column, Text, nullable=False, server_default="") for column in keys + others),
         Column("sync", Integer, nullable=False),
         Column("replaced_by", Integer, nullable=False),
+        info=info,
     )
     return RecordTable(name, keys, others, live, earlier)
 
@@ -92,6 +96,7 @@ ended_reach = Table(
     Column("place", Text, primary_key=True),  # the key of its row, as JSON
     Column("staff_id", Text, primary_key=True),  # blank for everyone whom the row gave reach
     Column("student_id", Text, nullable=False),
+    info=care(restored="merged", salvaged=True, student="student_id"),
 )
 
 # One row, once anything has been synced or erased.
@@ -105,6 +110,7 @@ record_state = Table(
     Column("origin", Text, nullable=False, server_default=""),  # tells a store from one begun anew
     Column("undoing", Text, nullable=False, server_default=""),  # what an unfinished undo took back
     Column("tables", Text, nullable=False, server_default=""),  # each one's revision, as JSON
+    info=care(restored="backup"),
 )
 
 # The syncs that can still be undone.
@@ -115,9 +121,19 @@ syncs = Table(
     Column("at", Double, nullable=False),
     Column("previous_at", Double, nullable=False),
     Column("summary", Text, nullable=False),
+    info=care(restored="backup"),
 )
 
-erased_students = Table("erased_students", metadata, Column("student_id", Text, primary_key=True))
+erased_students = Table(
+    "erased_students",
+    metadata,
+    Column("student_id", Text, primary_key=True),
+    info=care(
+        restored="backup",
+        salvaged=True,
+        unerased={"student_id": "keeps later syncs from restoring them"},
+    ),
+)
 
 # How each configured file or address looked when it was last synced.
 source_marks = Table(
@@ -125,6 +141,9 @@ source_marks = Table(
     metadata,
     Column("source", Text, primary_key=True),  # a hash, since an address may hold a secret
     Column("mark", Text, nullable=False),
+    info=care(restored="backup"),
 )
 
-sync_failure = Table("sync_failure", metadata, Column("cause", Text, nullable=False))
+sync_failure = Table(
+    "sync_failure", metadata, Column("cause", Text, nullable=False), info=care(restored="live")
+)
