@@ -4,7 +4,7 @@ RUN := $(UV) run --frozen
 # Test workers already fill the cores, so numerical libraries get one thread each.
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(RUN) pytest -n 2 --dist worksteal
 
-.PHONY: demo test lint test-postgres test-browser test-installed test-model benchmark
+.PHONY: demo test lint test-postgres test-browser test-installed test-model benchmark translations
 
 demo: | $(UV)
 	$(RUN) --no-dev coursewise demo
@@ -25,6 +25,14 @@ test-postgres test-browser test-installed test-model: | $(UV)
 
 benchmark: | $(UV)
 	$(RUN) python -m benchmarks.university
+
+# Brings each catalogue in step with the source. Fill in the empty entries that it adds.
+translations: | $(UV)
+	$(RUN) pybabel -q extract --no-location -o .venv/messages.pot bot
+	for file in bot/conversation/text/locales/*.po; do \
+		$(RUN) pybabel -q update --no-wrap --no-fuzzy-matching --ignore-obsolete \
+			-i .venv/messages.pot -o $$file -l $$(basename $$file .po | tr - _) || exit; \
+	done
 
 .tools/bin/uv:
 	$(PYTHON) -m venv .tools

@@ -4,9 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
+from gettext import NullTranslations
+from io import BytesIO
 from pathlib import Path
 
+from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
+from babel.support import Translations
 
 LANGUAGES = {"en": "English", "zh-Hans": "简体中文", "zh-Hant": "繁體中文"}
 LOCALES = Path(__file__).parent / "locales"
@@ -38,12 +42,11 @@ def speaking(language: str) -> Iterator[None]:
 
 def _(message: str, **values: object) -> str:
     """The message in the reader's language, with its {placeholders} filled."""
-    return _catalogue(_language.get()).get(message, message).format(**values)
+    return message and _catalogue(_language.get()).gettext(message).format(**values)
 
 
 def ngettext(one: str, many: str, n: int, **values: object) -> str:
-    """Chinese has one form for any number."""
-    return _catalogue(_language.get()).get(one, one if n == 1 else many).format(n=n, **values)
+    return _catalogue(_language.get()).ngettext(one, many, n).format(n=n, **values)
 
 
 def N_(message: str) -> str:
@@ -52,12 +55,9 @@ def N_(message: str) -> str:
 
 
 @cache
-def _catalogue(language: str) -> dict[str, str]:
+def _catalogue(language: str) -> NullTranslations:
     if language == "en":
-        return {}
+        return NullTranslations()
     with (LOCALES / f"{language}.po").open("rb") as file:
-        return {_first(m.id): _first(m.string) for m in read_po(file) if m.id and m.string}
-
-
-def _first(forms: str | tuple[str, ...] | list[str]) -> str:
-    return forms if isinstance(forms, str) else forms[0]
+        write_mo(compiled := BytesIO(), read_po(file))
+    return Translations(BytesIO(compiled.getvalue()))

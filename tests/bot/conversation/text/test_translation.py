@@ -1,8 +1,8 @@
-import ast
 from pathlib import Path
 from string import Formatter
 
 import pytest
+from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po
 
 import bot
@@ -12,14 +12,8 @@ TRANSLATED = [language for language in LANGUAGES if language != "en"]
 
 
 def source_messages():
-    """From the syntax tree, which also finds calls nested in others and in f-strings."""
-    found = {}
-    for path in sorted(Path(bot.__file__).parent.rglob("*.py")):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            name = getattr(getattr(node, "func", None), "id", None)
-            if name in ("_", "N_", "ngettext") and isinstance(node.args[0], ast.Constant):
-                found[node.args[0].value] = node.args[1].value if name == "ngettext" else None
-    return found
+    found = (entry[2] for entry in extract_from_dir(Path(bot.__file__).parent))
+    return {message if isinstance(message, str) else message[0] for message in found}
 
 
 def catalogue(language):
@@ -38,7 +32,7 @@ def placeholders(text):
 @pytest.mark.parametrize("language", TRANSLATED)
 def test_every_message_is_translated_and_no_other(language):
     translated = {source for source, text in catalogue(language).items() if text}
-    assert translated == set(source_messages())
+    assert translated == source_messages()
 
 
 @pytest.mark.parametrize("language", TRANSLATED)
@@ -56,6 +50,7 @@ def test_each_script_has_its_own_academic_terms():
 def test_a_value_is_never_read_as_a_template():
     with speaking("zh-Hans"):
         assert _("Not {course}", course="{x} {0}") == "不要{x} {0}"
+        assert _("") == ""  # and not the catalogue's header
     assert ngettext("{n} alert", "{n} alerts", 2) == "2 alerts"
 
 
