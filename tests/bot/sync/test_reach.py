@@ -87,4 +87,5 @@ async def test_a_rank_widens_to_the_cohort_or_is_withheld_but_the_operator_has_i
         (87.5, "cohort"),
         (None, ""),
     ]
-    assert all(row["percentile"] for row in await registrar.export("standing"))
+    ranked = {row["student_id"] for row in await registrar.export("standing") if row["percentile"]}
+    assert ranked == {f"s{n}" for n in range(21)}
