@@ -9,20 +9,19 @@ import sys
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
-from functools import partial
 
 from aiohttp import web
-from pydantic import SecretStr
 
 from bot.access import Gate
-from bot.channels.web.routes import Persona, add_web_chat
+from bot.channels.channel import Persona, Wiring
+from bot.channels.channels import CHANNELS
 from bot.conversation.service import Conversation
 from bot.conversation.understanding.understand import warm_up
-from bot.operations.health import Reception, add_health
+from bot.operations.health import add_health
 from bot.operations.logs import set_up_logs
 from bot.operations.metrics import SYNC_FAILURES, add_metrics
 from bot.operations.tasks import Tasks, dismiss
-from bot.settings.config import Secrets, Settings
+from bot.settings.config import Secrets, Settings, plain
 from bot.sync.schedule import keep_in_step
 from storage.database import Busy, Store, open_store
 from storage.encryption.key_check import cipher_for
@@ -44,7 +43,7 @@ class Service:
 
 async def serve(settings: Settings, personas: Sequence[Persona] = ()) -> None:
     """Serves until SIGINT or SIGTERM."""
-    set_up_logs(settings.operations.log_level, [_plain(s) for _, s in Secrets()])
+    set_up_logs(settings.operations.log_level, [plain(s) for _, s in Secrets()])
     sys.setswitchinterval(SWITCH_SECONDS)
     tasks = Tasks()
     _stop_on_signals(tasks)
@@ -82,27 +81,16 @@ async def running(
         conversation = Conversation(Gate(store, cipher, settings))
         conversation.language_model.keep_trying()
         app = web.Application()
-        telegram = None
-        # The demo's made-up people never go out through a real bot.
-        if not personas and (token := _plain(secrets.telegram_token)):
-            from bot.channels.telegram.channel import TelegramChannel
-
-            secret = _plain(secrets.webhook_secret)
-            telegram = TelegramChannel(
-                settings, store, cipher, conversation, token=token, webhook_secret=secret
-            )
-            telegram.add_routes(app)
-        elif not personas:
-            log.info("COURSEWISE_TELEGRAM_TOKEN is not set, so Telegram is not served.")
-        reception = telegram.reception if telegram else partial(Reception, "off")
-        add_health(app, store, reception, settings.operations.poll_silence_seconds)
-        if metrics_token := _plain(secrets.metrics_token):
+        wiring = Wiring(settings, store, cipher, conversation, app, tasks, personas)
+        served = {channel.name: channel.serve(wiring) for channel in CHANNELS}
+        receptions = {name: each.reception for name, each in served.items() if each.reception}
+        add_health(app, store, receptions, settings.operations.poll_silence_seconds)
+        if metrics_token := plain(secrets.metrics_token):
             add_metrics(app, store, metrics_token)
-        add_web_chat(app, conversation, settings, personas)
 
         url = await stack.enter_async_context(_listening(app, settings))
-        if telegram:
-            await stack.enter_async_context(telegram.running(tasks))
+        for each in served.values():
+            await stack.enter_async_context(each.running)
         syncing = tasks.start(keep_in_step(settings, store, _sync_failed))
         stack.push_async_callback(dismiss, [syncing])
         yield Service(url, store, tasks)
@@ -142,7 +130,3 @@ async def _listening(app: web.Application, settings: Settings) -> AsyncIterator[
 def _sync_failed(message: str) -> None:
     SYNC_FAILURES.inc()
     log.error("A scheduled sync failed, and the last good data is still served: %s", message)
-
-
-def _plain(secret: SecretStr | None) -> str:
-    return secret.get_secret_value().strip() if secret else ""

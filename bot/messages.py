@@ -7,14 +7,25 @@ Status = Literal["ok", "denied", "unclear", "no_data", "unsupported", "crisis"]
 
 
 @dataclass(frozen=True)
+class Wording:
+    """What people are told about a channel. Each is marked with N_, and left out if empty."""
+
+    consent: str = ""  # the question that they must agree to, in place of the general one
+    carrier: str = ""  # who else can read the chat
+    clearing: str = ""  # how to remove its messages after /forget
+    sharing: str = ""  # what to do with a second person's code
+
+
+@dataclass(frozen=True)
 class Incoming:
-    channel: Literal["telegram", "web"]
+    channel: str
     address: str  # Telegram's chat id, or the web session's secret
     text: str
     kind: Literal["text", "button", "edit", "other"] = "text"
     language: str | None = None  # the client's IETF tag
     origin: str | None = None  # whose wrong guesses count together, if not the address's own
     fresh_address: str | None = None  # where the chat moves if this message redeems a code
+    wording: Wording = Wording()
 
 
 @dataclass(frozen=True)

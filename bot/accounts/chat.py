@@ -7,7 +7,7 @@ from cachetools import LRUCache
 from pydantic import TypeAdapter
 
 from bot.accounts.people import People
-from bot.messages import Incoming
+from bot.messages import Incoming, Wording
 from storage.accounts import linking
 from storage.accounts.linking import ChatKey, Redemption, looks_like_code
 from storage.database import Store
@@ -62,6 +62,7 @@ class Chat(ABC):
     ) -> None:
         self._store, self._people, self._unstored, self._key = store, people, unstored, key
         self.channel = channel
+        self.wording = Wording()
         self.roles: dict[str, str] = {}
         self.disputed: dict[str, str] = {}  # links that may be two people's, and so give nothing
         self.consented = False
@@ -109,6 +110,7 @@ class ChannelChat(Chat):
     ) -> None:
         key = chat_id(cipher, sender.channel, sender.address)
         super().__init__(store, people, unstored, key, sender.channel)
+        self.wording = sender.wording
         self._cipher, self._sender = cipher, sender
         self.changed_hands = False
 

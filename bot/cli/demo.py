@@ -65,7 +65,7 @@ def demo(
         messages.print(f"  {person.role}:{person.person_id}  {person.name}")
     if not prepare_only:
         from bot.app import serve
-        from bot.channels.web.routes import Persona
+        from bot.channels.channel import Persona
 
         messages.print("\nOpen the address below in a browser. Ctrl+C stops the demo.")
         # Given personas, `serve` leaves Telegram alone.

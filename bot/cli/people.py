@@ -55,8 +55,8 @@ def erase(
 
 
 async def _invite(settings: Settings, role: str, ids: list[str]) -> None:
+    from bot.channels.channels import CHANNELS
     from storage.importing.writing import write_csv
-    from storage.messaging.inbox import bot_username
 
     async with open_store(settings.store_url) as store:
         known = await _everyone(store, role)
@@ -65,13 +65,15 @@ async def _invite(settings: Settings, role: str, ids: list[str]) -> None:
         if not known:
             raise Refusal(f"The records name no {role}. Sync a file with a {role}_id column.")
         codes = await linking.issue_codes(store, role, ids or known, settings.invites.valid_days)
-        username = settings.telegram.username.removeprefix("@") or await bot_username(store)
-    web = settings.web.public_url or f"http://{settings.web.host}:{settings.web.port}"
-    link = f"https://t.me/{username}?start=" if username else f"{web}/#"
+        link, remarks = "", list[str]()
+        for channel in CHANNELS:
+            if channel.invitation and not link:
+                link, remark = await channel.invitation(settings, store)
+                remarks.insert(0, remark)
     rows = ((role, id_, code, link + code) for id_, code in codes.items())
     write_csv(sys.stdout, ("role", "id", "code", "link"), rows)
-    if not username:
-        messages.print("These links open the web chat. For Telegram links, set telegram.username.")
+    if any(remarks):
+        messages.print(" ".join(remarks).strip())
 
 
 async def _revoke(settings: Settings, role: str, person_id: str) -> None:

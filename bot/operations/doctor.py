@@ -3,17 +3,17 @@
 import os
 import time
 from collections.abc import AsyncIterator, Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from sqlalchemy.exc import DBAPIError
 
+from bot.channels.channels import CHANNELS
 from bot.meaning import model
 from bot.meaning.files import Unavailable
+from bot.operations.finding import Finding
 from bot.published import documents
 from bot.published.cache import DocumentCache
-from bot.settings.config import Secrets, Settings, load_settings
+from bot.settings.config import Settings, load_settings
 from bot.sync.staleness import stale_layers
 from bot.sync.upgrading import is_unreadable
 from storage.backup.copies import is_damaged
@@ -23,13 +23,6 @@ from storage.errors import Refusal
 from storage.faults import READ_ONLY, explain
 from storage.messaging import inbox
 from storage.sync import last_failure
-
-
-@dataclass(frozen=True)
-class Finding:
-    verdict: Literal["ok", "note", "FAIL"]
-    subject: str
-    words: str
 
 
 async def examine(config: Path) -> AsyncIterator[Finding]:
@@ -63,7 +56,9 @@ async def examine(config: Path) -> AsyncIterator[Finding]:
         yield Finding("FAIL", "store", explain(error))
     yield _crisis_contact(settings)
     yield _crisis_check(settings)
-    yield await _token(settings)
+    for channel in CHANNELS:
+        if channel.check:
+            yield await channel.check(settings)
 
 
 def _crisis_contact(settings: Settings) -> Finding:
@@ -113,21 +108,3 @@ async def _models(store: Store, settings: Settings) -> Finding:
         return Finding("note", "models", behind)
     synced = time.strftime("%Y-%m-%d %H:%M", time.localtime(catalogue.synced_at))
     return Finding("ok", "models", f"Up to date with the sync of {synced} ({summary.method}).")
-
-
-async def _token(settings: Settings) -> Finding:
-    token = Secrets().telegram_token
-    if token is None:
-        return Finding(
-            "note", "token", "COURSEWISE_TELEGRAM_TOKEN is not set, so only the web chat is served."
-        )
-    from bot.channels.telegram.contact import username_of
-
-    try:
-        username = await username_of(token.get_secret_value().strip(), settings.telegram.api_url)
-    except Refusal as refusal:
-        return Finding("FAIL", "token", str(refusal))
-    if settings.telegram.username.removeprefix("@").lower() not in ("", username.lower()):
-        mismatch = f"It is @{username}'s, but invitations go to telegram.username. Correct that."
-        return Finding("FAIL", "token", mismatch)
-    return Finding("ok", "token", f"Telegram knows it as @{username}.")

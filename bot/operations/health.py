@@ -1,7 +1,7 @@
 """/healthz: whether the store answers, and whether polling still succeeds."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Literal
 
@@ -22,15 +22,18 @@ class Reception:
 
 
 def add_health(
-    app: web.Application, store: Store, reception: Callable[[], Reception], silence_seconds: float
+    app: web.Application,
+    store: Store,
+    receptions: Mapping[str, Callable[[], Reception]],
+    silence_seconds: float,
 ) -> None:
     async def health(_request: web.Request) -> web.Response:
-        state, telegram = await _state_of(store), reception()
-        well = (
-            state in ("ok", "not synced") and (telegram.seconds_since_poll or 0) <= silence_seconds
-        )
+        state, heard = await _state_of(store), {name: ask() for name, ask in receptions.items()}
+        silence = max((each.seconds_since_poll or 0 for each in heard.values()), default=0)
+        well = state in ("ok", "not synced") and silence <= silence_seconds
+        channels = {name: asdict(each) for name, each in heard.items()}
         return web.json_response(
-            {"status": "ok" if well else "failing", "store": state, "telegram": asdict(telegram)},
+            {"status": "ok" if well else "failing", "store": state, **channels},
             status=200 if well else 503,
             headers={"Cache-Control": "no-store"},
         )

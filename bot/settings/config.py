@@ -127,3 +127,7 @@ def load_settings(file: Path) -> Settings:
         raise Refusal(f"{file}: {faults}. See config.toml.example for every setting.") from None
     settings._file = file.absolute()
     return settings
+
+
+def plain(secret: SecretStr | None) -> str:
+    return secret.get_secret_value().strip() if secret else ""

@@ -8,17 +8,22 @@ from pathlib import Path
 
 import pytest
 
-from tests.dialogues.channels import through_ask, through_telegram, through_web
+from bot.channels.channels import CHANNELS
+from tests.dialogues import channels
 
 DIALOGUES = sorted(Path(__file__).parent.glob("*.txt"))
 
 
-@pytest.mark.parametrize("channel", [through_ask, through_telegram, through_web])
+def through(name):
+    return getattr(channels, f"through_{name}")
+
+
+@pytest.mark.parametrize("channel", ["ask", *(channel.name for channel in CHANNELS)])
 @pytest.mark.parametrize("dialogue", DIALOGUES, ids=lambda path: path.stem)
 async def test_dialogue(campus, monkeypatch, dialogue, channel):
     opening, *lines = filter(None, dialogue.read_text(encoding="utf-8").splitlines())
     _as, who, language = opening.split()
-    async with channel(campus, who, language, monkeypatch) as person:
+    async with through(channel)(campus, who, language, monkeypatch) as person:
         for line in lines:
             match line[0]:
                 case ">":
@@ -31,3 +36,16 @@ async def test_dialogue(campus, monkeypatch, dialogue, channel):
                     assert line[2:] not in person.heard.text
                 case _:
                     assert (line, person.heard.files) == ("file", 1)
+
+
+@pytest.mark.parametrize("channel", CHANNELS, ids=lambda channel: channel.name)
+async def test_people_hear_what_their_own_channel_means_for_privacy(campus, monkeypatch, channel):
+    wording = channel.wording
+    async with through(channel.name)(campus, "teacher:T1", "en", monkeypatch) as person:
+        await person.say("/privacy")
+        for each in (other.wording.carrier for other in CHANNELS if other.wording.carrier):
+            assert (each in person.heard.text) == (each == wording.carrier)
+        await person.say("/forget")
+        assert wording.clearing in person.heard.text
+        await person.say(f"/start {await campus.code('teacher:T1')}")
+        assert wording.consent and wording.consent in person.heard.text

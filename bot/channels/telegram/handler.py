@@ -12,6 +12,7 @@ from bot.channels.rate import RateLimit
 from bot.channels.telegram.buttons import Buttons
 from bot.channels.telegram.events import Event, event_of
 from bot.channels.telegram.sender import Rejected, Sender, Unreachable
+from bot.channels.telegram.wording import WORDING
 from bot.conversation.service import Conversation
 from bot.messages import Incoming, Reply
 from bot.operations.metrics import ANSWER_SECONDS, ANSWERS, UPDATES
@@ -95,12 +96,14 @@ class UpdateHandler:
             await self._conversation.set_reachable("telegram", address, event.kind == "unblocked")
             return None
         if event.pace != "allow":
-            incoming = Incoming("telegram", address, text, event.kind, event.language)
+            incoming = Incoming(
+                "telegram", address, text, event.kind, event.language, wording=WORDING
+            )
             reply = await self._conversation.slow_down(incoming)
             return reply if event.pace == "warn" or reply.status == "crisis" else None
         if event.kind == "button":
             text = await self._buttons.message_of(event.chat, text)
-        incoming = Incoming("telegram", address, text, event.kind, event.language)
+        incoming = Incoming("telegram", address, text, event.kind, event.language, wording=WORDING)
         reply = await self._conversation.respond(incoming)
         if reply.forgotten:
             await self._buttons.forget(event.chat)

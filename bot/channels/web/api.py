@@ -2,16 +2,17 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from aiohttp import web
 from pydantic import TypeAdapter
 
 from bot.access import is_outage
+from bot.channels.channel import Persona
 from bot.channels.rate import RateLimit
 from bot.channels.web import cookie, guard
 from bot.channels.web.payloads import Message, Seen, Speaker, Visit, read_body, reply_json
-from bot.channels.web.words import page_words
+from bot.channels.web.words import WORDING, page_words
 from bot.conversation.service import Conversation
 from bot.conversation.text.translation import LANGUAGES, language_of
 from bot.messages import Incoming, Notice, Reply
@@ -26,16 +27,6 @@ PEOPLE_PER_ADDRESS = 20
 LOGIN_HEADER = "Coursewise-Login"
 DEMO_CHAT = "demo"
 NOTICE = TypeAdapter(Notice)
-
-
-@dataclass(frozen=True)
-class Persona:
-    """Somebody whom a visitor to the demo can be without logging in."""
-
-    role: str
-    person_id: str
-    label: str
-    part: str = ""  # names the page's words for them, where the role does not
 
 
 class Api:
@@ -84,7 +75,14 @@ class Api:
         login, fresh = await self._login(request), cookie.new_secret()
         client = guard.client_of(request, self._web)
         incoming = Incoming(
-            "web", login or fresh, message.text, message.kind, message.language, client, fresh
+            "web",
+            login or fresh,
+            message.text,
+            message.kind,
+            message.language,
+            client,
+            fresh,
+            WORDING,
         )
         if (self._people.check(login) if login else self._visitors.check(client)) != "allow":
             reply = await self._conversation.slow_down(incoming)

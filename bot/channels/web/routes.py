@@ -8,12 +8,11 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from bot.access import is_outage
+from bot.channels.channel import Persona
 from bot.channels.web import guard
-from bot.channels.web.api import Api, Persona
+from bot.channels.web.api import Api
 from bot.conversation.service import Conversation
 from bot.settings.config import Settings
-
-__all__ = ["Persona", "add_web_chat"]
 
 log = logging.getLogger(__name__)
 

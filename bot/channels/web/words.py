@@ -1,6 +1,14 @@
-"""What the page itself says."""
+"""What the page itself says, and what people are told about using it."""
 
-from bot.conversation.text.translation import _, speaking
+from bot.conversation.text.translation import N_, _, speaking
+from bot.messages import Wording
+
+WORDING = Wording(
+    consent=N_(
+        "Answers here include grades, and this browser stays signed in until you log out. "
+        "Do you agree to get your information this way?"
+    )
+)
 
 
 def page_words(language: str) -> dict[str, str]:

@@ -25,7 +25,7 @@ async def test_nothing_personal_is_sent_before_a_code_and_consent(campus):
     for text in ("/me", f"/start {WEAK}", WEAK, "/consent", "/me"):
         assert (await say(campus, text)).status == "denied"
     asked = await say(campus, f"/start {await campus.code(f'student:{WEAK}')}")
-    assert "Telegram can read" in asked.text and "Wren" not in asked.text
+    assert "Do you agree" in asked.text and "Wren" not in asked.text
     assert (await say(campus, "/me")).text == asked.text
     await say(campus, asked.buttons[0].send)
     assert "your rank is PR" in (await say(campus, "/me")).text

@@ -34,7 +34,7 @@ async def start(visit: Visit) -> Reply:
     if outcome == "taken":
         text = lines(
             _("That code is not for the person linked to this chat, so I have not used it."),
-            _("Each person needs a Telegram account of their own. Open your link there."),
+            _(chat.wording.sharing) or None,
             _("If both codes are yours, ask your university to record you as one person."),
         )
         return Reply(text, "denied")
@@ -61,16 +61,9 @@ def not_ready(visit: Visit) -> Reply:
             _("To begin, send me the one-time code that your university gave you."),
         )
         return Reply(text, "denied", (button(_("Language"), "/language"),), menu=visit.menu)
-    if chat.channel == "telegram":
-        text = _(
-            "Bot chats are not end-to-end encrypted, so Telegram can read what we say here, "
-            "grades included. Do you agree to get your information this way?"
-        )
-    else:
-        text = _(
-            "Answers here include grades, and this browser stays signed in until you log out. "
-            "Do you agree to get your information this way?"
-        )
+    text = _(chat.wording.consent) or _(
+        "Answers here include grades. Do you agree to get your information this way?"
+    )
     buttons = (button(_("I agree"), "/consent"), button(_("No, unlink me"), "/forget ask"))
     return Reply(lines(_("Your code worked. One thing first."), text), "denied", buttons)
 
@@ -128,9 +121,7 @@ async def forget(visit: Visit) -> Reply:
     text = lines(
         _("Done. This chat is unlinked, and what I remembered of it is erased."),
         _("Your unused codes no longer work.") if was_linked else None,
-        _("To remove the messages above, clear this chat's history in Telegram.")
-        if chat.channel == "telegram"
-        else None,
+        _(chat.wording.clearing) or None,
         _("The university's own records are unchanged; ask the registrar about those."),
     )
     return Reply(text, menu=visit.menu, forgotten=True)

@@ -7,17 +7,17 @@ from bot.conversation.text.formatting import button, lines, listed, sentences
 from bot.conversation.text.paging import page_of
 from bot.conversation.text.translation import N_, _
 from bot.conversation.turn import Turn
-from bot.messages import Reply
+from bot.messages import Reply, Wording
 
 LOOKS_SHOWN = 6
 ROLES = {"teacher": N_("teacher"), "advisor": N_("advisor")}
 
 
-def policy(channel: str) -> str:
+def policy(wording: Wording) -> str:
     """What anybody may read, linked or not."""
     return lines(
         _("Coursewise runs at your university and passes your records to nobody else."),
-        _("Telegram carries this chat and can read it.") if channel == "telegram" else None,
+        _(wording.carrier) or None,
         _("I keep this chat's link, language and last subject, encrypted. /forget erases them."),
     )
 
@@ -30,7 +30,7 @@ async def privacy(turn: Turn) -> Reply:
             "Students can see on which days you looked at their forecasts."
         )
         return Reply(
-            lines(policy(turn.chat.channel), held),
+            lines(policy(turn.chat.wording), held),
             buttons=(button(_("All alerts"), "/alerts"), forget),
         )
     if (wish := turn.request.words.lower()) in ("on", "off"):
@@ -56,7 +56,7 @@ async def privacy(turn: Turn) -> Reply:
         page.position,
         "",
         _("Teachers see only their own course; your advisor sees all your grades and forecasts."),
-        policy(turn.chat.channel),
+        policy(turn.chat.wording),
     )
     switch = (
         button(_("Switch forecasts on"), "/privacy on")
@@ -87,7 +87,7 @@ async def _flags(turn: Turn, student: OwnFile) -> str:
 
 
 async def _policy_alone(visit: Visit) -> Reply:
-    return Reply(policy(visit.chat.channel))
+    return Reply(policy(visit.chat.wording))
 
 
 PRIVACY = Command(

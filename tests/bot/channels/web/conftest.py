@@ -4,7 +4,8 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
-from bot.channels.web.routes import Persona, add_web_chat
+from bot.channels.channel import Persona
+from bot.channels.web.routes import add_web_chat
 from tests.support.campus import WEAK
 from tests.support.web_client import web_client
 

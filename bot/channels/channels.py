@@ -1,0 +1,9 @@
+"""Every channel. Invitations link to the first that is set up."""
+
+from bot.channels.telegram.entry import TELEGRAM
+from bot.channels.web.entry import WEB
+
+CHANNELS = (
+    TELEGRAM,
+    WEB,
+)

@@ -1,0 +1,21 @@
+"""The web chat's entry in the list of channels."""
+
+from bot.channels.channel import Channel, Invitation, Served, Wiring
+from bot.channels.web.words import WORDING
+from bot.settings.config import Settings
+from storage.database import Store
+
+
+def _serve(wiring: Wiring) -> Served:
+    from bot.channels.web.routes import add_web_chat
+
+    add_web_chat(wiring.app, wiring.conversation, wiring.settings, wiring.personas)
+    return Served()
+
+
+async def _invitation(settings: Settings, store: Store) -> Invitation:
+    url = settings.web.public_url or f"http://{settings.web.host}:{settings.web.port}"
+    return Invitation(f"{url}/#", "These links open the web chat.")
+
+
+WEB = Channel("web", WORDING, _serve, _invitation)
