@@ -11,11 +11,12 @@ from statistics import mean, median
 from engine.electives.advice import advise
 from engine.electives.change import RankOutlook
 from engine.electives.documents import Elective, ProgramElectives
+from engine.electives.results import PlanRequest
 from engine.electives.thesis.rank_model import RankModel
 from engine.electives.thesis.sampling import SAMPLES, sample_bundles
 from engine.planning.bundles import Candidate
 from engine.planning.documents import Course, Offer, StudentPosition
-from engine.planning.results import MOST_ELECTIVES, PlanRequest
+from engine.planning.results import MOST_ELECTIVES
 from engine.planning.term_plan import TermPlan
 from engine.planning.timetable.reading import read_schedule
 

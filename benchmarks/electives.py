@@ -20,8 +20,8 @@ from bot.demo.design import STUDY
 from bot.demo.university import generate
 from engine.arrays import indicators
 from engine.electives.advice import advise
+from engine.electives.results import PlanRequest
 from engine.electives.train import train_electives
-from engine.planning.results import PlanRequest
 from engine.scale import Scale
 from tests.engine.electives.registrar import Registrar
 from tests.engine.electives.simulation import Forces, from_demo, simulate

@@ -17,8 +17,8 @@ from sklearn.metrics.pairwise import cosine_similarity
 from engine.electives.advice import advise
 from engine.electives.change import RankOutlook
 from engine.electives.evaluation import evaluate_rank_models
+from engine.electives.results import PlanRequest
 from engine.electives.train import train_electives
-from engine.planning.results import PlanRequest
 from tests.engine.builders import university_from
 
 COUNT = 3

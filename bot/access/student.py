@@ -8,9 +8,9 @@ from bot.published import documents
 from bot.published.documents import StudentRecord
 from bot.published.planning import CODES, POSITION, Planning, program_electives, risks_of
 from engine.associations.results import Associations, Rule
+from engine.electives.results import PlanRequest
 from engine.forecast.results import Forecast
 from engine.forecast.unenrolled import outlook
-from engine.planning.results import PlanRequest
 from engine.scale import Scale
 from storage.accounts import privacy
 from storage.alerts import follow_up

@@ -6,10 +6,10 @@ from functools import cache
 
 from bot.published.cache import Kind, PublishedVersion
 from engine.electives.documents import ElectiveModel, ProgramElectives
+from engine.electives.results import ElectiveEffect
 from engine.forecast.results import Forecast
 from engine.forecast.unenrolled import CourseOutlook, StudentForm, outlook
 from engine.planning.documents import Offer, Program, StudentPosition
-from engine.planning.results import ElectiveEffect
 from engine.planning.risks import Risks
 from engine.scale import Scale
 

@@ -5,24 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from engine.electives.documents import ProgramElectives
+from engine.electives.results import Advice, Assessment, Bundle, PlanRequest, ScoredElective
 from engine.electives.scoring import Scorer
 from engine.electives.thesis.sampling import sample_bundles
 from engine.planning.bundles import TOLERANCE, Candidate, Found, best_bundles
 from engine.planning.documents import StudentPosition
 from engine.planning.required import hold_required
-from engine.planning.results import (
-    MOST_ELECTIVES,
-    USUAL_COUNT,
-    Advice,
-    Assessment,
-    Bundle,
-    Conditions,
-    Obstacle,
-    PlanRequest,
-    Problem,
-    ScoredElective,
-    Term,
-)
+from engine.planning.results import MOST_ELECTIVES, USUAL_COUNT, Conditions, Obstacle, Problem, Term
 from engine.planning.risks import Risks, troubles
 from engine.planning.term_plan import TermPlan
 

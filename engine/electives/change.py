@@ -6,9 +6,9 @@ from dataclasses import replace
 from statistics import NormalDist
 
 from engine.electives.documents import Elective, ProgramElectives
+from engine.electives.results import RankChange
 from engine.electives.thesis.rank_model import RankModel, Year, volatility
 from engine.planning.documents import StudentPosition
-from engine.planning.results import RankChange
 
 NORMAL = NormalDist()
 RANGE_ERRORS = NORMAL.inv_cdf(0.9)

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
+from engine.electives.results import Verdict
 from engine.electives.thesis.rank_model import Features, RankModel
 from engine.planning.documents import Course, Offer, Program
-from engine.planning.results import Verdict
 
 T = TypeVar("T")
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from engine.electives.change import RankOutlook
 from engine.electives.documents import ProgramElectives
 from engine.electives.fit import Fitting
+from engine.electives.results import Basis, ScoredElective
 from engine.planning.documents import StudentPosition
-from engine.planning.results import Basis, ScoredElective
 
 EFFECT_WEIGHT = 10_000  # per standard deviation of core average: fit, 0 to 1, only breaks ties
 LEAN_WEIGHT = 8  # a one in eight chance that an elective helps is worth the whole range of fit

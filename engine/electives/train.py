@@ -11,6 +11,7 @@ from engine.electives.documents import Elective, ElectiveModel, ProgramElectives
 from engine.electives.effects import estimate_effects
 from engine.electives.overlap import Overlap
 from engine.electives.preferences import Preferences
+from engine.electives.results import ElectiveEffect
 from engine.electives.thesis.fitting import fit_rank_model
 from engine.electives.thesis.panel import elective_features, student_years
 from engine.electives.thesis.rank_model import Form
@@ -18,7 +19,6 @@ from engine.planning.catalogue import coming_order
 from engine.planning.documents import StudentPosition
 from engine.planning.facts import Facts, read_facts
 from engine.planning.history import ProgramHistory, histories, numbered
-from engine.planning.results import ElectiveEffect
 from engine.university import University
 
 FORMS: dict[str, Form] = {

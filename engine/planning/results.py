@@ -1,14 +1,11 @@
-"""What elective advice takes and gives. Free of heavy imports, for the serving process."""
+"""What a term holds, and what stands in a plan's way. Free of heavy imports."""
 
 from dataclasses import dataclass
 from typing import Literal
 
-from engine.planning.prerequisites import Check
-from engine.planning.prerequisites import Verdict as PlanVerdict
+from engine.planning.prerequisites import Check, Verdict
 from engine.planning.timetable.term_times import UncheckedTime
 
-Verdict = Literal["helps", "hurts", "no_evidence"]
-Basis = Literal["effects", "fit", "published"]
 Obstacle = Literal[
     "no_electives", "not_offered", "already_taken", "prerequisites", "clash", "credits",
     "excluded", "too_risky", "too_few", "too_many", "unknown_course",
@@ -17,61 +14,6 @@ Trouble = Literal["last_term", "this_term", "retakes"]
 
 USUAL_COUNT = 2
 MOST_ELECTIVES = 10  # in one bundle
-
-
-@dataclass(frozen=True)
-class ElectiveEffect:
-    """Grade points on each later core course; None where nothing could be estimated."""
-
-    program: str
-    course_id: str
-    students: int
-    effect: float | None
-    low: float | None
-    high: float | None
-    verdict: Verdict
-    placebo: float | None = None  # p-value of an "effect" on core results from before the course
-
-
-@dataclass(frozen=True)
-class PlanRequest:
-    count: int | None = None  # None: the usual count, as far as a full load has room
-    credits: float | None = None  # for the whole term, required courses included
-    required_credits: float | None = None  # None: what the curriculum asks of this student
-    pinned: tuple[str, ...] = ()
-    excluded: tuple[str, ...] = ()
-    other_departments: bool = False
-    most_credits: float | None = None  # the university's limit for a term
-
-
-@dataclass(frozen=True)
-class RankChange:
-    """PR points a year on, with an 80% range."""
-
-    points: float
-    low: float
-    high: float
-
-
-@dataclass(frozen=True)
-class ScoredElective:
-    course_id: str
-    credits: float
-    verdict: Verdict
-    pr_gain: float | None  # its own share of the PR change; None without evidence
-    fit: float  # 0 to 1
-    why: Literal[
-        "helps", "ready", "follows", "usual", "common", "open", "pinned", "registered", "required"
-    ]
-    because_of: str | None = None  # the student's course behind "ready" or "follows"
-    rating: float | None = None
-
-
-@dataclass(frozen=True)
-class Bundle:
-    courses: tuple[str, ...]
-    credits: float
-    change: RankChange | None  # None for a student with no rank yet or no core course left
 
 
 @dataclass(frozen=True)
@@ -104,36 +46,7 @@ class Conditions:
     times: tuple[UncheckedTime, ...]
 
     @property
-    def verdict(self) -> PlanVerdict:
+    def verdict(self) -> Verdict:
         if self.unchecked or any(each.reason != "no_timetable" for each in self.times):
             return "unchecked"
         return "if_passed" if self.rests_on else "works"
-
-
-@dataclass(frozen=True)
-class Advice:
-    basis: Basis
-    bundles: tuple[Bundle, ...]  # best first; `problem` says why if none, or smaller than asked
-    electives: tuple[ScoredElective, ...]  # all that are open to the student, best first
-    term: Term
-    core_left: bool
-    conditions: Conditions | None = None  # of the whole term, with the best bundle
-    problem: Problem | None = None
-    credits: float = 0.0  # the term's budget that was applied
-    exact: bool = True  # False where bundles were sampled, or the search was cut off
-
-
-@dataclass(frozen=True)
-class Assessment:
-    """A plan of the student's own."""
-
-    bundle: Bundle
-    electives: tuple[ScoredElective, ...]
-    problems: tuple[Problem, ...]
-    term: Term
-    conditions: Conditions  # of the courses named
-    credits: float  # of the whole term
-
-    @property
-    def verdict(self) -> PlanVerdict:
-        return "blocked" if self.problems else self.conditions.verdict

@@ -10,7 +10,7 @@ from bot.published.planning import EFFECTS, POSITION, PROGRAM, program_electives
 from bot.settings.config import Settings
 from engine.associations.results import Associations
 from engine.electives.advice import advise
-from engine.planning.results import PlanRequest
+from engine.electives.results import PlanRequest
 from storage.accounts.privacy import opted_out
 from storage.alerts.follow_up import open_alerts
 from storage.database import Store

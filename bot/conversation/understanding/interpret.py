@@ -18,7 +18,7 @@ from bot.conversation.understanding.programmes import programmes_named
 from bot.conversation.understanding.student_names import students_of, which_student
 from bot.conversation.understanding.understand import Understanding, understand
 from bot.messages import Reply
-from engine.planning.results import PlanRequest
+from engine.electives.results import PlanRequest
 
 CHOICES = 5
 HE_OR_SHE = re.compile(

@@ -6,9 +6,10 @@ import pytest
 
 from engine.electives.advice import advise, assess
 from engine.electives.documents import Elective, Lead, ProgramElectives
+from engine.electives.results import PlanRequest
 from engine.electives.thesis.rank_model import RankModel
 from engine.planning.documents import Course, Offer, StudentPosition
-from engine.planning.results import PlanRequest, Problem
+from engine.planning.results import Problem
 from engine.planning.timetable.reading import read_schedule
 from tests.engine.planning.prerequisites.catalogue import read
 

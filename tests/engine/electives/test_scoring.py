@@ -13,11 +13,11 @@ from engine.electives.fit import Fitting
 from engine.electives.grading import Grading
 from engine.electives.paths import Paths
 from engine.electives.preferences import USUAL_WEIGHTS, Preferences, signs_of
+from engine.electives.results import PlanRequest
 from engine.electives.scoring import Scorer
 from engine.electives.train import train_electives
 from engine.planning.catalogue import coming_order
 from engine.planning.history import histories, numbered
-from engine.planning.results import PlanRequest
 from tests.engine.builders import university_from
 
 pytestmark = pytest.mark.filterwarnings("error")

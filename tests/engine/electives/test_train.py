@@ -9,9 +9,10 @@ from pydantic import TypeAdapter
 from engine.electives.advice import advise, assess
 from engine.electives.documents import ElectiveModel
 from engine.electives.evaluation import evaluate_rank_models
+from engine.electives.results import ElectiveEffect, PlanRequest
 from engine.electives.train import train_electives
 from engine.planning.facts import Facts, read_facts
-from engine.planning.results import ElectiveEffect, PlanRequest, Problem
+from engine.planning.results import Problem
 from tests.engine.builders import university_from
 from tests.engine.electives.registrar import Registrar
 from tests.engine.electives.simulation import Forces, simulate

@@ -6,8 +6,9 @@ import pytest
 
 from engine.electives.advice import advise, assess
 from engine.electives.documents import Elective, ProgramElectives
+from engine.electives.results import PlanRequest
 from engine.planning.documents import Offer, StudentPosition
-from engine.planning.results import PlanRequest, Problem
+from engine.planning.results import Problem
 from engine.planning.risks import Risks
 from tests.engine.electives.test_advice import PROGRAM, course
 from tests.engine.planning.prerequisites.catalogue import read

@@ -16,7 +16,7 @@ from bot.conversation.text.translation import N_, _
 from bot.conversation.turn import Turn
 from bot.messages import Reply
 from bot.published.documents import StudentRecord
-from engine.planning.results import Bundle, PlanRequest
+from engine.electives.results import Bundle, PlanRequest
 
 
 async def in_full(turn: Turn, advisor: Advisor) -> Reply:

@@ -31,15 +31,8 @@ from bot.conversation.turn import Interruption, Turn, not_trained
 from bot.messages import Button, Reply
 from bot.published.planning import Planning
 from engine.electives.advice import advise
-from engine.planning.results import (
-    MOST_ELECTIVES,
-    USUAL_COUNT,
-    Advice,
-    Bundle,
-    PlanRequest,
-    Problem,
-    ScoredElective,
-)
+from engine.electives.results import Advice, Bundle, PlanRequest, ScoredElective
+from engine.planning.results import MOST_ELECTIVES, USUAL_COUNT, Problem
 
 PAGE_SIZE = 5
 QUICK_COUNT = 4  # a search for more electives can take long enough to hold others up

@@ -24,7 +24,8 @@ from bot.conversation.text.translation import N_, _
 from bot.conversation.turn import Turn
 from bot.messages import Reply
 from engine.electives.advice import assess
-from engine.planning.results import MOST_ELECTIVES, Advice, Assessment, PlanRequest, ScoredElective
+from engine.electives.results import Advice, Assessment, PlanRequest, ScoredElective
+from engine.planning.results import MOST_ELECTIVES
 
 HEADLINES = {
     "works": N_("You can take {courses} in {term}."),

@@ -6,8 +6,9 @@ from bot.conversation.text.formatting import number, sentences, signed
 from bot.conversation.text.prerequisites import obstacles
 from bot.conversation.text.translation import N_, _
 from bot.conversation.turn import Turn
+from engine.electives.results import Bundle, RankChange, ScoredElective
 from engine.forecast.results import Forecast
-from engine.planning.results import Bundle, Problem, RankChange, ScoredElective
+from engine.planning.results import Problem
 
 WHY = {
     "helps": N_("Students did better in their core courses after taking it."),
