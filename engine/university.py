@@ -3,12 +3,14 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from engine.academic.transcripts import Retake
 from engine.planning.prerequisites import Requirement
 from engine.planning.prerequisites.catalogue import Marking, read_requirements
 from engine.scale import Scale
+from engine.small_groups import MIN_GROUP
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class University:
         grade: the mark on `scale`, NaN for a result without one
         outcome: passed, failed, withdrawn, in_progress, no_result or void
         credits (never NaN: the usual weight where not `credits_known`), earns_credit
+        first_sitting: the earliest attempt of its student, course and term that is not void
         averaged: it has a mark that the registrar does not keep out of averages
         counted: the mark counts in today's averages under the retake rule
         program, class: the student's in that term; category: what the course is to that programme
@@ -74,6 +77,17 @@ class University:
     def ranked_on_all(self) -> list[str]:
         """The programmes that have no core."""
         return [program for program, basis in self.rank_basis.items() if basis == "all"]
+
+    @property
+    def shown_standing(self) -> pd.DataFrame:
+        """In a small class the rank widens to the cohort; in a small cohort it is withheld."""
+        rows = self.standing
+        in_class = (rows["class"] != "") & (rows.peers >= MIN_GROUP)
+        in_cohort = rows.cohort_peers >= MIN_GROUP
+        return rows.assign(
+            percentile=rows.percentile.where(in_class, rows.cohort_percentile.where(in_cohort)),
+            ranked_in=np.select([in_class, in_cohort], ["class", "cohort"], ""),
+        )
 
     def counts_for_rank(self, attempts: pd.DataFrame) -> pd.Series:
         return (attempts.category == "core") | attempts.program.isin(self.ranked_on_all)

@@ -65,7 +65,7 @@ class Advisor(Staff):
         grades = {
             (id_, each.course_id, each.term): each.grade
             for id_ in {alert.student_id for alert in found if alert.ending}
-            for each in records[id_].first_sittings.values()
+            for each in records[id_].first_sittings
         }
         return cases_of(found, await self.names(), await self.enrolled(), grades)
 
@@ -86,7 +86,7 @@ class Advisor(Staff):
 def _without_small_groups(found: Associations) -> Associations:
     return replace(
         found,
-        links=tuple(link for link in found.links if link.students >= MIN_GROUP),
+        links=tuple(link for link in found.links if link.showable),
         rules=tuple(rule for rule in found.rules if rule.showable),
         order_effects=tuple(
             each for each in found.order_effects if min(each.in_order, each.otherwise) >= MIN_GROUP

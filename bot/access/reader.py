@@ -8,7 +8,6 @@ from bot.access.teacher import Teacher
 from bot.published import documents
 from bot.published.documents import CourseResults, ModelSummary
 from engine.associations.results import strongest_first
-from engine.small_groups import MIN_GROUP
 
 
 class Reader:
@@ -74,6 +73,6 @@ class Reader:
         links = [
             link
             for link in (found.links if found else ())
-            if link.later == course_id and link.verdict == "linked" and link.students >= MIN_GROUP
+            if link.later == course_id and link.verdict == "linked" and link.showable
         ]
         return [link.earlier for link in strongest_first(links)]

@@ -72,7 +72,7 @@ async def _add_students(
             Enrolment(student.student_id, each.course_id, each.term): outcome_for_staff(
                 each.outcome, student.active
             )
-            for each in student.first_sittings.values()
+            for each in student.first_sittings
         }
         sitting = [each for each, outcome in outcomes.items() if outcome == "in_progress"]
         if student.advisors:

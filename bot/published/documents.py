@@ -32,7 +32,6 @@ class CourseEntry:
 class Catalogue:
     synced_at: float
     scale: Scale
-    low_is_good: bool
     current_term: str | None
     coming_term: str | None
     last_closed_term: str | None
@@ -52,7 +51,7 @@ class Catalogue:
         return latest is not None and term in self.terms[: self.terms.index(latest) + 1]
 
     def shown(self, grade: float) -> float:
-        return self.scale.low + self.scale.high - grade if self.low_is_good else grade
+        return self.scale.shown(grade)
 
 
 # Named tuples are stored without their field names, which counts where there are a million.
@@ -80,6 +79,7 @@ class Attempt(NamedTuple):
     earns_credit: bool = False
     written: str = ""  # the registrar's text for the grade
     code: str = ""  # the course's code as imported
+    first_sitting: bool = True  # of its enrolment; forecasts and alerts are about this one
 
 
 def outcome_for_staff(outcome: str, is_studying: bool) -> str:
@@ -101,19 +101,13 @@ class StudentRecord:
     results_due: tuple[str, ...] = ()  # courses of closed terms, which make the rank provisional
 
     @property
-    def first_sittings(self) -> dict[tuple[str, str], Attempt]:
-        """By term and course."""
-        return {(each.term, each.course_id): each for each in reversed(self.attempts)}
+    def first_sittings(self) -> list[Attempt]:
+        return [each for each in self.attempts if each.first_sitting]
 
     @property
     def in_progress(self) -> tuple[Attempt, ...]:
         """The enrolments whose first sitting awaits its result."""
-        firsts = self.first_sittings
-        return tuple(
-            each
-            for each in self.attempts
-            if each.outcome == "in_progress" and firsts[each.term, each.course_id] is each
-        )
+        return tuple(each for each in self.first_sittings if each.outcome == "in_progress")
 
 
 class Seat(NamedTuple):

@@ -1,5 +1,7 @@
 """From stored records to the University that the engine works on."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from bot.settings.config import Settings
@@ -33,18 +35,13 @@ def university_of(records: Records, settings: Settings) -> University:
 
 
 def transcripts_of(records: Records) -> Transcripts:
-    scale, attempts = records.scale, records.attempts[ATTEMPT_COLUMNS]
-
-    def upright(mark: float) -> float:
-        return round(scale.min + scale.max - mark, 9) if scale.low_is_good else mark
-
-    program_pass = {program: upright(mark) for program, mark in records.program_pass.items()}
-    if scale.low_is_good:
-        attempts = attempts.assign(grade=(scale.min + scale.max - attempts.grade).round(9))
+    given, attempts = records.scale, records.attempts[ATTEMPT_COLUMNS]
+    scale = Scale(given.min, given.max, given.pass_mark, low_is_good=given.low_is_good)
+    program_pass = {program: scale.shown(mark) for program, mark in records.program_pass.items()}
     return Transcripts(
-        scale=Scale(scale.min, scale.max, upright(scale.pass_mark), program_pass),
+        scale=replace(scale, pass_mark=scale.shown(given.pass_mark), program_pass=program_pass),
         terms=terms_of(records),
-        attempts=_typed(attempts),
+        attempts=_typed(attempts.assign(grade=scale.shown(attempts.grade))),
         students=_typed(records.students[["student_id", "program", "cohort", "class", "status"]]),
         courses=_typed(_course_list(records)),
         offerings=_typed(records.offerings.drop(columns="teacher_id")),
@@ -67,7 +64,7 @@ def rules_of(records: Records, settings: Settings) -> Rules:
             f"calendar.coming_term ({coming}) lies before calendar.current_term ({current}). "
             "Correct one, or remove both to have them inferred."
         )
-    marking = Marking(settings.grading.word_marks, records.scale.low_is_good)
+    marking = Marking(settings.grading.word_marks)
     return Rules(settings.grading.retake, current, coming, settings.curriculum.core, marking)
 
 

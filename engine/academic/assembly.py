@@ -9,6 +9,7 @@ from engine.academic import codes, enrolment
 from engine.academic.calendar import Calendar, read_calendar
 from engine.academic.curriculum import read_curriculum
 from engine.academic.retakes import counted
+from engine.academic.sittings import first_sitting
 from engine.academic.standing import closed_standing
 from engine.academic.transcripts import Rules, Transcripts
 from engine.university import University
@@ -16,7 +17,7 @@ from engine.university import University
 ATTEMPT_COLUMNS = [
     "student_id", "course_id", "code", "term", "attempt", "order", "end_order", "study_term",
     "closed", "grade", "outcome", "credits", "credits_known", "earns_credit", "averaged", "counted",
-    "program", "class", "category",
+    "program", "class", "category", "first_sitting",
 ]  # fmt: skip
 # Of one sitting listed under two codes, the row that says most is kept.
 PRECEDENCE = {"void": 0, "no_result": 1, "in_progress": 2, "withdrawn": 3, "failed": 4, "passed": 5}
@@ -39,6 +40,7 @@ def assemble(transcripts: Transcripts, rules: Rules) -> University:
     attempts = attempts.join(enrolment.progress(attempts, students, terms))
     attempts, courses = _with_credits(attempts, courses)
     attempts["counted"] = counted(attempts, rules.retake)
+    attempts["first_sitting"] = first_sitting(attempts)
 
     curriculum = read_curriculum(
         attempts,

@@ -18,7 +18,7 @@ def find_bottlenecks(
     """Failed more often than the programme's courses as a whole; the most held up come first."""
     followers = defaultdict(list)
     for link in links:
-        if link.verdict == "linked" and link.students >= MIN_GROUP:
+        if link.verdict == "linked" and link.showable:
             followers[link.earlier].append(link.later)
     required = {later: required_before(listed, later) for later in marks.course_ids}
     fails = totals(marks.course, failed)

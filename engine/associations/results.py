@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from engine.associations.prerequisites import required_before
+from engine.small_groups import MIN_GROUP
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,10 @@ class Link:
     through: str | None = None  # a third course that accounts for what would have been a link
     shrunk: float | None = None  # `adjusted`, discounted for luck: what to rank unlinked pairs by
     too_low: bool = False  # to be a link, however many students there were
+
+    @property
+    def showable(self) -> bool:
+        return self.students >= MIN_GROUP
 
     def other(self, course_id: str) -> str:
         return self.later if self.earlier == course_id else self.earlier

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from engine.academic.sittings import first_in_each_course, is_result
 from engine.associations.bottlenecks import find_bottlenecks
 from engine.associations.groups import map_courses
 from engine.associations.links import find_links, fit_ability
@@ -26,14 +27,8 @@ def train_associations(
 
 
 def first_sittings(university: University) -> pd.DataFrame:
-    """Each student's first result in each course: a retake would hide the fail before it."""
-    attempts = university.attempts
-    results = attempts.loc[
-        attempts["closed"] & attempts["outcome"].isin(["passed", "failed"]),
-        ["student_id", "course_id", "order", "attempt", "program", "grade", "outcome"],
-    ]
-    results = results.sort_values(["order", "attempt"], kind="stable")
-    return results.drop_duplicates(["student_id", "course_id"])
+    columns = ["student_id", "course_id", "order", "program", "grade", "outcome"]
+    return first_in_each_course(university.attempts.loc[is_result(university.attempts), columns])
 
 
 def _train(

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from engine.arrays import Ints
-from engine.small_groups import MIN_GROUP
 from engine.university import University
 
 YEAR_OLD = 0.25  # the weight of a course taken a year before the student's latest
@@ -61,7 +60,7 @@ def numbered(university: University) -> pd.DataFrame:
         elective=attempts.category == "elective",
         in_progress=attempts.outcome == "in_progress",
         failed=attempts.outcome == "failed",
-        resit=attempts.attempt > 1,
+        resit=~attempts.first_sitting,
     )
     pair = rows.student * len(university.courses) + rows.course
 
@@ -92,11 +91,9 @@ def histories(university: University, rows: pd.DataFrame) -> Iterator[ProgramHis
 
 
 def _ranks(university: University) -> pd.DataFrame:
-    standing = university.standing
-    widened = standing.cohort_percentile.where(standing.cohort_peers >= MIN_GROUP)
-    ranks = standing[["program", "order", "core_average"]].assign(
-        student=university.students.index.get_indexer(standing.student_id),
-        percentile=standing.percentile.where(standing.peers >= MIN_GROUP, widened),
+    standing = university.shown_standing
+    ranks = standing[["program", "order", "core_average", "percentile"]].assign(
+        student=university.students.index.get_indexer(standing.student_id)
     )
     return ranks[ranks.percentile.notna()]
 

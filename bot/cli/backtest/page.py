@@ -61,7 +61,7 @@ def _explanation(trial: Trial, found: SpcaExplanation) -> Iterator[str]:
     )
     rows = []
     for each in found.inputs:
-        flipped = trial.mirror is not None and each.kind == "activity"
+        flipped = trial.scale.low_is_good and each.kind == "activity"
         correlation = -each.correlation if flipped else each.correlation
         rows.append([_name(trial, each.name), each.kind, f"{correlation:.2f}"])
     yield _table(Table("", note, ["Input", "Kind", "Correlation"], rows))
@@ -74,8 +74,8 @@ def _branch(trial: Trial, courses: set[str], condition: str, node: TreeNode) -> 
     if not (node.input and node.at_most and node.above and node.threshold is not None):
         return f'<li>{label} → <b class="{node.band}">band {node.band}</b></li>'
     name, edge, signs = _name(trial, node.input), node.threshold, "≤>"
-    if trial.mirror is not None and node.input in courses:
-        edge, signs = trial.mirror - edge, "≥<"
+    if trial.scale.low_is_good and node.input in courses:
+        edge, signs = trial.scale.shown(edge), "≥<"
     sides = (
         _branch(trial, courses, f"{name} {sign} {edge:.4g}", side)
         for sign, side in zip(signs, (node.at_most, node.above), strict=True)

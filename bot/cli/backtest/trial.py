@@ -9,6 +9,7 @@ from bot.settings.config import Settings
 from bot.sync.progress import Progress
 from bot.sync.university import load_records, university_of
 from engine.forecast.evaluation.backtest import Backtest, backtest
+from engine.scale import Scale
 from storage.database import open_store
 from storage.errors import Refusal
 from storage.records.loading import Records
@@ -22,7 +23,7 @@ class Trial:
     university: str
     result: Backtest
     titles: dict[str, str]
-    mirror: float | None  # where low is good, the engine's marks are this less the real ones
+    scale: Scale
 
 
 async def run(
@@ -31,7 +32,7 @@ async def run(
     progress("Reading the records", 0.0)
     async with open_store(settings.store_url) as store:
         records = await load_records(store, settings)
-    university, scale = university_of(records, settings), records.scale
+    university = university_of(records, settings)
     result = backtest(
         university,
         methods,
@@ -46,8 +47,9 @@ async def run(
             "A backtest needs marks in two closed terms, one to learn from and one to test on. "
             "Sync an earlier term's grades."
         )
-    mirror = scale.min + scale.max if scale.low_is_good else None
-    return Trial(settings.university.name, result, university.courses.title.to_dict(), mirror)
+    return Trial(
+        settings.university.name, result, university.courses.title.to_dict(), university.scale
+    )
 
 
 def _groups(records: Records, named: list[str]) -> dict[str, pd.Series]:

@@ -85,10 +85,10 @@ class ModelTables:
     async def effects(self) -> list[Row]:
         rows: list[Row] = []
         for each in await self.published.get(EFFECTS) or ():
-            figures = _rounded(each.effect, each.low, each.high)
-            if self.catalogue.low_is_good:
-                effect, low, high = (None if value is None else 0 - value for value in figures)
-                figures = effect, high, low
+            figures = _rounded(None, None, None)
+            if each.effect is not None and each.low is not None and each.high is not None:
+                shown = self.catalogue.scale.shown_change
+                figures = _rounded(shown(each.effect), *sorted(map(shown, (each.low, each.high))))
             judged = each.verdict, *_rounded(each.placebo)
             rows.append((each.program, each.course_id, each.students, *figures, *judged))
         return rows

@@ -30,8 +30,7 @@ def grades(records: Records, settings: Settings, columns: Iterable[str]) -> Iter
 def standing(records: Records, settings: Settings, columns: Iterable[str]) -> Iterable[Any]:
     university = university_of(records, settings)
     rows: pd.DataFrame = standing_to_date(university).sort_values(["student_id", "order"])
-    if records.scale.low_is_good:
-        rows[AVERAGES] = records.scale.min + records.scale.max - rows[AVERAGES]
+    rows[AVERAGES] = university.scale.shown(rows[AVERAGES])
     if not university.has_credits:
         rows["credits_earned"] = float("nan")
     return rows_of(rows.round(DIGITS), *columns)

@@ -118,5 +118,4 @@ class Terms:
         return self.fine_points(self._catalogue.shown(grade))
 
     def between(self, low: float, high: float) -> str:
-        ends = (high, low) if self._catalogue.low_is_good else (low, high)
-        return "–".join(map(self.grade, ends))
+        return "–".join(map(self.points, self._catalogue.scale.shown_range(low, high)))

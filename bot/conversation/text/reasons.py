@@ -76,7 +76,7 @@ def _result(turn: Turn, course_id: str, band: str, scale: Scale) -> str:
         return _("failed {course}", course=title)
     edges = (scale.high, *scale.band_floors)
     top, floor = edges[BANDS.index(band) :][:2]
-    marks = "–".join(map(number, sorted(map(turn.reader.catalogue.shown, (floor, top)))))
+    marks = "–".join(map(number, scale.shown_range(floor, top)))
     return _("got {marks} in {course}", marks=marks, course=title)
 
 
@@ -96,7 +96,7 @@ def _detailed(turn: Turn, reason: Reason, own: float | None, course_average: flo
         return _general(reason)
     match reason.kind:
         case "related_course" if reason.course_id:
-            low_is_good = turn.reader.catalogue.low_is_good
+            low_is_good = turn.reader.catalogue.scale.low_is_good
             return _related(terms, reason.course_id, value, course_average, low_is_good)
         case "retake":
             return _("a retake, after {mark} last time", mark=terms.mark(value))

@@ -12,6 +12,7 @@ import pandas as pd
 from bot.published.documents import HeldBackResults
 from bot.sync.publish.frames import values_of
 from engine.academic.codes import renamed
+from engine.academic.sittings import first_in_each_course, is_result
 from engine.small_groups import MIN_GROUP
 from engine.university import University
 
@@ -26,16 +27,11 @@ KEPT = {
 def live_results(university: University) -> pd.DataFrame:
     """Every pass and fail of the closed terms, oldest first."""
     attempts = university.attempts
-    decided = attempts.closed & attempts.outcome.isin(["passed", "failed"])
-    return attempts.loc[decided, ["course_id", *KEPT, "order"]]
+    return attempts.loc[is_result(attempts), ["course_id", *KEPT, "order"]]
 
 
 def first_marks(results: pd.DataFrame) -> pd.DataFrame:
-    return _firsts(results[results.grade.notna()])
-
-
-def _firsts(results: pd.DataFrame) -> pd.DataFrame:
-    return results.drop_duplicates([*CELL, "student_id"])
+    return first_in_each_course(results[results.grade.notna()], "program")
 
 
 def settle(
@@ -72,7 +68,11 @@ def _cells(before: pd.DataFrame, now: pd.DataFrame) -> pd.DataFrame:
     # Passes without a mark are in no average, so they cannot cover for a mark that changed.
     changed = _differing(marks_before, marks_now)
     if before.grade.hasnans or now.grade.hasnans:
-        changed = changed.combine_first(_differing(_firsts(before), _firsts(now)))
+        changed = changed.combine_first(
+            _differing(
+                first_in_each_course(before, "program"), first_in_each_course(now, "program")
+            )
+        )
     counts = {
         "before": marks_before.groupby(CELL).size(),
         "now": marks_now.groupby(CELL).size(),

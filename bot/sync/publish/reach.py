@@ -126,7 +126,7 @@ def _seats(
     """First sittings, by term, course and student."""
     orders = university.terms.index[university.terms.term.isin(terms)]
     attempts = university.attempts[university.attempts.order.isin(orders)]
-    firsts = attempts[attempts.outcome != "void"].drop_duplicates(SEAT)
+    firsts = attempts[attempts.first_sitting]
     firsts = firsts.sort_values(["order", "course_id"], kind="stable")
     active = university.students.active.to_dict()
     names = dict(rows_of(records.students, "student_id", "name"))

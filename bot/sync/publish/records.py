@@ -55,7 +55,6 @@ def catalogue(records: Records, university: University, letters: dict[float, str
     return Catalogue(
         synced_at=records.synced_at,
         scale=university.scale,
-        low_is_good=records.scale.low_is_good,
         current_term=university.current_term,
         coming_term=university.coming_term,
         last_closed_term=last_closed_term(university),

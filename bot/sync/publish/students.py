@@ -13,7 +13,6 @@ from bot.published.documents import Attempt, Enrolments, StudentRecord, TermStan
 from bot.sync.inputs import Inputs
 from bot.sync.publish.frames import rows_of
 from bot.sync.publish.reach import advisors_of
-from engine.small_groups import MIN_GROUP
 from engine.university import University
 from storage.records.loading import Records
 
@@ -27,7 +26,7 @@ async def build(inputs: Inputs) -> Iterable[Item]:
 def students(records: Records, university: University) -> Iterator[StudentRecord]:
     ids = university.students.index
     attempts = _by_student(ids, _as_imported(university.attempts, records), *Attempt._fields)
-    standing = _by_student(ids, _with_safe_ranks(university.standing), *TermStanding._fields)
+    standing = _by_student(ids, university.shown_standing, *TermStanding._fields)
     people = records.students.set_index("student_id")[["name", "advisor_id", "left_as"]]
     people = university.students.join(people).reset_index()
     columns = ("student_id", "name", "program", "cohort", "active", "advisor_id", "left_as")
@@ -58,16 +57,6 @@ def _as_imported(attempts: pd.DataFrame, records: Records) -> pd.DataFrame:
     return attempts.merge(given, how="left", on=key)
 
 
-def _with_safe_ranks(standing: pd.DataFrame) -> pd.DataFrame:
-    """In a small class the rank widens to the cohort; in a small cohort it is withheld."""
-    in_class = (standing["class"] != "") & (standing.peers >= MIN_GROUP)
-    in_cohort = standing.cohort_peers >= MIN_GROUP
-    return standing.assign(
-        percentile=standing.percentile.where(in_class, standing.cohort_percentile.where(in_cohort)),
-        ranked_in=np.select([in_class, in_cohort], ["class", "cohort"], ""),
-    )
-
-
 def _by_student(ids: pd.Index, frame: pd.DataFrame, *columns: str) -> Iterator[tuple[Any, ...]]:
     """Each student's rows in turn. Plain tuples are quicker, and are stored as named ones are."""
     student = ids.get_indexer(frame.student_id)
@@ -77,7 +66,5 @@ def _by_student(ids: pd.Index, frame: pd.DataFrame, *columns: str) -> Iterator[t
 
 
 def enrolments(university: University) -> Enrolments:
-    attempts = university.attempts.query("not closed or outcome == 'in_progress'")
-    firsts = attempts.drop_duplicates(["student_id", "course_id", "term"])
-    waiting = firsts[firsts.outcome == "in_progress"]
+    waiting = university.attempts.query("first_sitting and outcome == 'in_progress'")
     return Enrolments(tuple(rows_of(waiting, "student_id", "term", "course_id", "code")))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from engine.academic.sittings import first_in_each_course
 from engine.arrays import Floats
 from engine.forecast.methods.protocol import History
 
@@ -28,7 +29,7 @@ class ProgramMarks:
 
     def __init__(self, history: History, program: str) -> None:
         marks = history.marks[history.marks["program"] == program]
-        marks = marks.drop_duplicates(["student_id", "course_id"])
+        marks = first_in_each_course(marks)
         takers = marks.groupby("course_id")["grade"].transform("size")
         self.marks = marks[takers >= FEWEST_STUDENTS]
         self.grade = self.marks.pivot(index="student_id", columns="course_id", values="grade")

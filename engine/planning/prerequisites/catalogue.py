@@ -19,15 +19,13 @@ class Marking:
     """How the catalogue writes grades."""
 
     words: Mapping[str, float] = field(default_factory=dict)  # the mark of each letter
-    low_is_good: bool = False
 
     def mark_of(self, scale: Scale, grade: str) -> float | None:
         """On the engine's scale. A number that would fail here is from some other scale."""
         mark = self.words.get(grade)
         if mark is None and grade[0].isdigit() and (grade[-1] != "%" or scale.high == 100):
             mark = float(grade.rstrip("%"))
-        if mark is not None and self.low_is_good:
-            mark = round(scale.low + scale.high - mark, 9)
+        mark = None if mark is None else scale.shown(mark)
         return mark if mark is not None and scale.pass_mark <= mark <= scale.high else None
 
 

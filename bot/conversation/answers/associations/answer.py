@@ -168,7 +168,7 @@ def _order(turn: Turn, effect: OrderEffect | None) -> str:
         return _("Too few students took them another way round to tell whether order matters.")
     if not effect.mattered:
         return _("The order in which students took them made no clear difference.")
-    gain = -effect.gain if turn.reader.catalogue.low_is_good else effect.gain
+    gain = turn.reader.catalogue.scale.shown_change(effect.gain)
     return _(
         "Order mattered: taking {first} first went with {gain} points in {second}, "
         "which is a pattern and no proof of cause.",

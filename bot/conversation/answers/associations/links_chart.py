@@ -13,7 +13,6 @@ from bot.charts.sheet import LEFT, RIGHT, Place, Sheet, linear, new_sheet
 from bot.conversation.text.links import finding
 from bot.conversation.text.translation import _
 from engine.associations.results import Associations, Link, clearest_first
-from engine.small_groups import MIN_GROUP
 
 MOST_LINKS = 20
 MOST_COURSES = 26
@@ -68,7 +67,7 @@ def link_graph(associations: Associations, titles: Mapping[str, str], font: str 
 
 
 def _by_strength(associations: Associations) -> list[Link]:
-    large_enough = (link for link in associations.links if link.students >= MIN_GROUP)
+    large_enough = (link for link in associations.links if link.showable)
     return clearest_first(large_enough)
 
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -176,7 +178,7 @@ def test_a_grade_is_put_on_the_engines_scale_only_if_it_is_a_pass_there():
         None,
         None,
     ]
-    assert Marking(low_is_good=True).mark_of(german, "2.5") == 3.5
+    assert Marking().mark_of(replace(german, low_is_good=True), "2.5") == 3.5
 
 
 PIECES = [
