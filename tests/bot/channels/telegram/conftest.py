@@ -38,9 +38,6 @@ class Script:
     async def slow_down(self, incoming):
         return Reply("Slow down")
 
-    async def is_linked(self, channel, address):
-        return False
-
     async def set_reachable(self, channel, address, reachable):
         self.reachable[address] = reachable
 

@@ -82,7 +82,7 @@ async def test_an_expired_button_is_stale(api, script, store):
 
 async def test_forget_drops_that_chats_long_buttons_only(api, script, store):
     script.replies["plan"] = Reply("Plan", buttons=(Button("Try", LONG),))
-    script.replies["/forget"] = Reply("Gone", command="forget")
+    script.replies["/forget"] = Reply("Gone", forgotten=True)
     for chat in (1, 2):
         await api.user(chat).say("plan")
     await api.user(1).say("/forget")
