@@ -20,7 +20,10 @@ ReasonKind = Literal[
     "course_drift",
     "activity",  # column
     "no_history",
+    "missing_work",  # value of the last reference pieces are missing; column: the latest of them
+    "scores",  # this term's, against the class; column: the piece that says most; value: its share
 ]
+OF_THE_WORK = ("missing_work", "scores")
 OF_THE_COURSE = ("course_difficulty", "course_drift")
 
 
@@ -45,6 +48,8 @@ class Forecast:
     thin: bool
     reasons: tuple[Reason, ...]  # strongest first, three at most
     revise: str | None = None  # the earlier course most worth revising
+    marked: float = 0.0  # the share of the course's work that it has seen
+    weights_guessed: bool = False  # of that work
 
     def renumbered(self, codes: Mapping[str, str]) -> "Forecast":
         """Under today's codes, which may have changed since training."""
@@ -61,6 +66,19 @@ class Forecast:
 
 
 @dataclass(frozen=True)
+class StageAccuracy:
+    """Past gradebooks, wound back to when this share of each course was marked."""
+
+    stage: float
+    forecasts: int
+    mean_error: float
+    transcript_error: float  # of the same enrolments, without their coursework
+    coverage: float
+    fails: int
+    fails_caught: int
+
+
+@dataclass(frozen=True)
 class Accuracy:
     """How the served method did on the latest closed terms, forecast from the terms before."""
 
@@ -72,6 +90,7 @@ class Accuracy:
     coverage: float
     fails: int
     fails_caught: int  # among the tenth of enrolments with the highest risk
+    stages: tuple[StageAccuracy, ...] = ()
 
 
 def is_thin(student_marks: Any, course_marks: Any) -> Any:

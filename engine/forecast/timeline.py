@@ -29,6 +29,8 @@ class Timeline:
     activity: pd.DataFrame
     titles: pd.Series
     seasons: pd.Series
+    coursework: pd.DataFrame | None = None  # these two are as in `History`
+    so_far: pd.DataFrame | None = None
 
     @cached_property
     def marks(self) -> pd.DataFrame:
@@ -46,7 +48,14 @@ class Timeline:
 
     def before(self, order: int) -> History:
         marks = self.marks.loc[self.marks.order < order, COLUMNS].reset_index(drop=True)
-        return History(self.scale, marks, self.activity[self.activity.order < order])
+        done = None if self.coursework is None else self.coursework[self.coursework.order < order]
+        activity = self.activity[self.activity.order < order]
+        return History(self.scale, marks, activity, done, self.so_far)
+
+    def ordered(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Rows of sittings, with `order` in place of `term`."""
+        keys = ["student_id", "term", "course_id"]
+        return rows.merge(self.sittings[[*keys, "order"]], on=keys).drop(columns="term")
 
     def forecast_at(self, order: int) -> pd.DataFrame:
         """A past term's sittings; or, at `now`, those of every term to come."""
@@ -57,13 +66,13 @@ class Timeline:
         """Stands in for the past when there is one term of it: half its marks come first."""
         marks = self.marks.assign(order=np.random.default_rng(seed).random(len(self.marks)) < 0.5)
         sittings = _numbered(marks.astype({"order": int}))
-        return replace(self, sittings=sittings, activity=self.activity.iloc[:0])
+        return replace(self, sittings=sittings, activity=self.activity.iloc[:0], coursework=None)
 
 
 def timeline_of(university: University, activity_columns: Sequence[str] = ()) -> Timeline:
     """Its sittings also have `term` and `in_progress`."""
     attempts = university.attempts
-    first = attempts[(attempts.attempt == 1) & (attempts.outcome != "void")]
+    first = attempts[attempts.first_sitting]
     sittings = first[[*COLUMNS, "term"]].assign(
         order=first.end_order,
         grade=first.grade.where(first.closed),

@@ -2,17 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import cast
 
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from engine.coursework.gradebook import gradebooks
+from engine.coursework.stages import accuracy_by_stage, lessons_from
+from engine.coursework.summaries import with_coursework
+from engine.coursework.update import Lesson
 from engine.forecast.evaluation.calibration import fit_margins, with_margins
 from engine.forecast.evaluation.check import accuracy_of, check_rounds, errors_of
 from engine.forecast.evaluation.selection import Selection
 from engine.forecast.methods.blend.light import course_outlooks, student_forms
 from engine.forecast.methods.blend.model import BlendReplay
-from engine.forecast.methods.listing import AUTO, BASELINE, DEFAULT
+from engine.forecast.methods.listing import AUTO, BASELINE, DEFAULT, METHODS
 from engine.forecast.methods.replay import Replay
 from engine.forecast.results import Accuracy, Forecast, advice_to_revise, strongest
 from engine.forecast.small_courses import courses_with_a_crowd, without_small_courses
@@ -31,6 +36,7 @@ class Trained:
     outlooks: dict[str, CourseOutlook]
     forms: dict[str, StudentForm]
     accuracy: Accuracy | None
+    lessons: tuple[Lesson, ...] = ()
 
 
 # One thread gives the same sums on every machine, and leaves a core to the serving process.
@@ -40,9 +46,14 @@ def train_forecasts(
     *,
     method: str = AUTO,
     activity_columns: Sequence[str] = (),
+    coursework: pd.DataFrame | None = None,
     seed: int = 0,
 ) -> Trained:
+    """`coursework` has the tidy rows of closed terms' gradebooks."""
+    books = [] if coursework is None else list(gradebooks(coursework, university.final_codes))
     timeline = timeline_of(university, activity_columns)
+    if method != AUTO and METHODS[method].reads_coursework:
+        timeline = with_coursework(timeline, books)
     if not timeline.mark_counts:
         return Trained(BASELINE, {}, {}, {}, None)
     present = Selection(timeline, seed)
@@ -55,12 +66,18 @@ def train_forecasts(
         labels = university.terms.term
         accuracy = accuracy_of(verdict.method, verdict.errors, baseline, timeline.scale, labels)
     served = present.replay(verdict.method)
+    lessons: tuple[Lesson, ...] = ()
+    if books:
+        errors = verdict.errors if has_past else verdict.errors.iloc[:0]
+        lessons = lessons_from(books, timeline, served, errors)
+        if accuracy:
+            accuracy = replace(accuracy, stages=accuracy_by_stage(books, timeline, served, errors))
     students = university.students.index[university.students.active]
     outlooks, forms = _reply_time_documents(served, timeline, past, students)
     shown = courses_with_a_crowd(timeline.marks)
     enrolments = _enrolments(served, timeline, verdict.margins, forms)
     return Trained(
-        verdict.method, enrolments, without_small_courses(outlooks, shown), forms, accuracy
+        verdict.method, enrolments, without_small_courses(outlooks, shown), forms, accuracy, lessons
     )
 
 

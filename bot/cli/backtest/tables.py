@@ -60,7 +60,7 @@ BY_METHOD = (
     (
         "Marks",
         "Errors are in grade points. Where a method lacked data and did not answer, the effects "
-        "model did; SPCA without course inputs needs activity columns. "
+        "model did; SPCA without course inputs needs activity columns or gradebooks. "
         "Mark precision is the mean of 1 - |error| / mark.",
         ("Answered", "RMSE", "MAE", "Optimism", "Mark precision"),
     ),
@@ -77,6 +77,7 @@ BY_METHOD = (
         ("Coverage", "Width", "Fail rate", "Mean risk", "AUC", "Brier", "Caught"),
     ),
 )
+BY_STAGE = ("RMSE", "Forecasts", "Accuracy", "Coverage", "Fail rate", "Mean risk", "AUC")
 BY_GROUP = ("Forecasts", "RMSE", "Optimism", "Coverage", "Fail rate", "Mean risk", "AUC")
 
 
@@ -99,6 +100,7 @@ def tables(result: Backtest) -> Iterator[Table]:
         yield Table(title, note, ["Method", *names], rows)
     yield _error_bands(result)
     yield _calibration(result)
+    yield from _stages(result)
     yield from _groups(result)
     yield _rank(result)
 
@@ -129,6 +131,25 @@ def _calibration(result: Backtest) -> Table:
     ]
     note = f"{TITLES[first.method]}, with the enrolments grouped by their risk."
     return Table("Calibration", note, ["Mean risk", "Failed", "Forecasts"], rows)
+
+
+def _stages(result: Backtest) -> Iterator[Table]:
+    note = (
+        "Past gradebooks are wound back to when that share of each course was marked, to the "
+        "nearest item. Without: the RMSE of the same enrolments from transcripts alone. SPCA takes "
+        "the work as inputs of its tree, and keeps the ranges that it had without."
+    )
+    rows = [
+        [
+            TITLES[each.method],
+            f"{each.stage:.0%}",
+            number(each.transcript.rmse),
+            *_cells(each.both, BY_STAGE),
+        ]
+        for each in result.stages
+    ]
+    if rows:
+        yield Table("By stage of term", note, ["Method", "Marked", "Without", *BY_STAGE], rows)
 
 
 def _groups(result: Backtest) -> Iterator[Table]:

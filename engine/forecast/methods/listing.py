@@ -14,15 +14,20 @@ class Method:
     path: str
     options: Mapping[str, object] = field(default_factory=dict)
     may_serve: bool = True  # False for one that `backtest` shows only for comparison
+    reads_coursework: bool = False  # as inputs of its own
 
 
 METHODS = {
     DEFAULT: Method("Blend", "blend.model:BlendReplay"),
     BASELINE: Method("Student + course effects", "baselines:Effects"),
     "own-mean": Method("Student's own mean", "baselines:OwnMean", may_serve=False),
-    "spca": Method("SPCA", "spca.model:Spca"),
+    "spca": Method("SPCA", "spca.model:Spca", reads_coursework=True),
     "spca-no-courses": Method(
-        "SPCA without course inputs", "spca.model:Spca", {"use_courses": False}, may_serve=False
+        "SPCA without course inputs",
+        "spca.model:Spca",
+        {"use_courses": False},
+        may_serve=False,
+        reads_coursework=True,
     ),
     "kmeans-bp": Method("Network with K-means", "kmeans_bp:KMeansBp"),
     "bp": Method("Network without K-means", "kmeans_bp:KMeansBp", {"cluster": False}, False),

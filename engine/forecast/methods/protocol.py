@@ -17,11 +17,15 @@ class History:
     marks: graded first sittings of closed terms, oldest first.
         student_id, course_id, order, grade, credits, program, category
     activity: student_id, order and only the columns that the operator listed as inputs.
+    coursework: student_id, course_id, order and a summary of each finished gradebook row.
+    so_far: the same at one stage of every term, the forecast one included; in a backtest only.
     """
 
     scale: Scale
     marks: pd.DataFrame
     activity: pd.DataFrame
+    coursework: pd.DataFrame | None = None
+    so_far: pd.DataFrame | None = None
 
 
 class Forecaster(Protocol):

@@ -1,4 +1,4 @@
-"""SPCA's choice of inputs: course clusters, rules, and the operator's activity columns."""
+"""SPCA's choice of inputs: course clusters, rules, coursework and listed activity columns."""
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,7 @@ from engine.associations.apriori import frequent_sets
 from engine.associations.som import som_clusters, vectors_from
 from engine.forecast.activity import amounts_in, is_given
 from engine.forecast.methods.course_table import FEWEST_STUDENTS, CourseTable
+from engine.forecast.methods.protocol import History
 from engine.scale import BANDS, Scale
 
 MIN_SUPPORT = 0.2
@@ -69,6 +70,26 @@ class Activity:
             wanted, self._running, on="order", by="student_id", allow_exact_matches=False
         )
         return found[self.columns].set_axis(wanted.index).sort_index().set_axis(students)
+
+
+class OtherInputs:
+    """Activity and coursework over earlier terms, and the work so far in the course itself."""
+
+    def __init__(self, history: History) -> None:
+        earlier = history.activity
+        if history.coursework is not None:
+            by_term = history.coursework.drop(columns="course_id").groupby(["student_id", "order"])
+            earlier = pd.concat([earlier, by_term.mean().add_prefix("earlier ").reset_index()])
+        self._earlier, self._so_far = Activity(earlier.reset_index(drop=True)), history.so_far
+
+    def of(self, course_id: str, students: pd.Index, orders: pd.Series) -> pd.DataFrame:
+        found = self._earlier.before(students, orders)
+        if self._so_far is None:
+            return found
+        own = self._so_far[self._so_far.course_id == course_id].drop(columns="course_id")
+        own = own.groupby(["student_id", "order"]).mean()
+        own = own.reindex(pd.MultiIndex.from_arrays([students, orders.to_numpy(int)]))
+        return found.assign(**{name: values.to_numpy() for name, values in own.items()})
 
 
 def _as_numbers(name: str, values: pd.Series, students: pd.Series) -> dict[str, pd.Series]:

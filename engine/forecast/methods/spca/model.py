@@ -17,7 +17,7 @@ from engine.forecast.methods.course_table import (
 from engine.forecast.methods.protocol import History
 from engine.forecast.methods.spca.explanation import RankedInput, SpcaExplanation, TreeNode
 from engine.forecast.methods.spca.inputs import (
-    Activity,
+    OtherInputs,
     antecedent_courses,
     bands_of,
     cluster_courses,
@@ -30,14 +30,15 @@ from engine.scale import BANDS, Scale
 class Spca:
     """Forecasts a band, and answers with the mean training mark in that band.
 
-    Without `use_courses` it is the paper's comparison: the same tree on activity alone.
+    Without `use_courses` it is the paper's comparison: the same tree on activity and
+    coursework alone.
     """
 
     use_courses: bool = True
     seed: int = 0
 
     def forecast(self, history: History, enrolments: pd.DataFrame) -> Floats:
-        activity = Activity(history.activity)
+        activity = OtherInputs(history)
         return per_course(
             history,
             enrolments,
@@ -46,7 +47,7 @@ class Spca:
 
     def explain(self, history: History, program: str, course_id: str) -> SpcaExplanation | None:
         """None where the method lacks data."""
-        marks, activity = ProgramMarks(history, program), Activity(history.activity)
+        marks, activity = ProgramMarks(history, program), OtherInputs(history)
         return _Program(self, history.scale, marks, activity).explain(course_id)
 
 
@@ -97,14 +98,14 @@ class _Program:
     method: Spca
     scale: Scale
     marks: ProgramMarks
-    activity: Activity
+    activity: OtherInputs
 
     def forecast(self, course_id: str, enrolments: pd.DataFrame) -> Floats | None:
         model = self._fit(course_id)
         if model is None:
             return None
         earlier = self.marks.marks_of(enrolments["student_id"], model.courses)
-        activity = self.activity.before(earlier.index, enrolments["order"])
+        activity = self.activity.of(course_id, earlier.index, enrolments["order"])
         inputs = pd.concat([earlier, activity[model.names[len(model.courses) :]]], axis=1)
         known = has_few_gaps(earlier).to_numpy() & inputs.notna().any(axis=1).to_numpy()
         return np.where(known, model.grades(inputs), np.nan)
@@ -140,7 +141,7 @@ class _Program:
         courses: list[str] = []
         if self.method.use_courses and (antecedents := antecedent_courses(self.scale, table)):
             courses = [course for course in self._group(course_id) if course in antecedents]
-        activity = self.activity.before(table.grade.index, table.order)
+        activity = self.activity.of(course_id, table.grade.index, table.order)
         activity = activity.loc[:, activity.count() >= FEWEST_STUDENTS]
         inputs = pd.concat([table.earlier[courses], activity], axis=1)
         if inputs.empty:
