@@ -6,6 +6,7 @@ from bot.access.scope import Scope
 from bot.access.staff import Case, Enrolled, Staff, cases_of
 from bot.access.student import StudentFile
 from bot.published import documents
+from bot.published.coursework import forecasts_of
 from bot.published.documents import AdvisorRecord, StudentRecord, outcome_for_staff
 from engine.associations.results import Associations
 from engine.small_groups import MIN_GROUP
@@ -43,21 +44,16 @@ class Advisor(Staff):
     async def enrolled(self) -> list[Enrolled]:
         records = await self._records()
         ids = records.keys() - await privacy.opted_out(self._scope.store)
-        found = await self._scope.published.many(documents.FORECASTS, sorted(ids))
-        rows = []
-        for id_, record in records.items():
-            forecasts = (
-                {(f.course_id, f.term): f for f in found[id_].enrolments} if id_ in found else {}
+        forecasts = await forecasts_of(self._scope.published, ids, "staff")
+        return [
+            Enrolled(
+                id_, record.name, a.course_id, a.term, forecasts.get((id_, a.course_id, a.term))
             )
-            rows += [
-                Enrolled(
-                    id_, record.name, a.course_id, a.term, forecasts.get((a.course_id, a.term))
-                )
-                for a in record.in_progress
-                if outcome_for_staff(a.outcome, record.active) == "in_progress"
-                and self._scope.catalogue.has_begun(a.term)
-            ]
-        return rows
+            for id_, record in records.items()
+            for a in record.in_progress
+            if outcome_for_staff(a.outcome, record.active) == "in_progress"
+            and self._scope.catalogue.has_begun(a.term)
+        ]
 
     async def cases(self) -> list[Case]:
         records = await self._records()

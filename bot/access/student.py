@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
-from bot.access.scope import Scope
+from bot.access.scope import Scope, local_day
 from bot.access.staff import staff_name
 from bot.published import documents
+from bot.published.coursework import UPDATED, View, forecasts_of, work_of
 from bot.published.documents import StudentRecord
 from bot.published.planning import CODES, POSITION, Planning, program_electives, risks_of
 from engine.associations.results import Associations, Rule
+from engine.coursework.work import Work
 from engine.electives.results import PlanRequest
 from engine.forecast.results import Forecast
 from engine.forecast.unenrolled import outlook
@@ -25,6 +27,8 @@ class Visit:
 
 
 class StudentFile:
+    view: View = "staff"
+
     def __init__(self, scope: Scope, record: StudentRecord) -> None:
         self._scope, self._id = scope, record.student_id
         self.record = record
@@ -38,8 +42,13 @@ class StudentFile:
         """None where the student has switched forecasts off."""
         if await self.has_opted_out():
             return None
-        found = await self._scope.published.get(documents.FORECASTS, self._id)
-        return list(found.enrolments) if found else []
+        return list((await forecasts_of(self._scope.published, [self._id], self.view)).values())
+
+    async def coursework(self) -> list[Work]:
+        """Of each current course that has a gradebook."""
+        wanted = not await self.has_opted_out()
+        published = self._scope.published
+        return await work_of(published, self._id, self.view, self.scale, forecasts=wanted)
 
     async def outlooks(self, course_ids: list[str]) -> dict[str, Forecast]:
         """Forecasts for courses that the student is not taking."""
@@ -88,14 +97,29 @@ class StudentFile:
 
 
 class OwnFile(StudentFile):
+    view = "student"
+
     async def set_opt_out(self, out: bool) -> None:
         await privacy.set_opt_out(self._scope.store, self._id, out)
 
     async def flags(self) -> list[Alert]:
-        return [a for a in await follow_up.about(self._scope.store, [self._id]) if a.is_open]
+        """A flag that came or went in a course with unreleased scores would give them away."""
+        hidden, found = (
+            await self.unreleased(),
+            await follow_up.about(self._scope.store, [self._id]),
+        )
+        return [alert for alert in found if alert.is_open and alert.course_id not in hidden]
+
+    async def unreleased(self) -> dict[str, float]:
+        """The courses whose classes have scores that are not released, and since when."""
+        courses = await self._scope.published.get(UPDATED, self._id) or ()
+        return {each.course_id: each.hidden_since for each in courses if each.hidden_since}
 
     async def visits(self) -> list[Visit]:
+        """Up to the day of any unreleased scores, since an alert makes staff look."""
+        since = min((await self.unreleased()).values(), default=None)
         return [
             Visit(look.day, look.role, await staff_name(self._scope, look.role, look.staff_id))
             for look in await privacy.looks_at(self._scope.store, self._id)
+            if since is None or look.day < local_day(self._scope.settings, since)
         ]

@@ -5,8 +5,9 @@ from dataclasses import replace
 from bot.access.scope import Scope
 from bot.access.staff import Case, Enrolled, Staff, cases_of
 from bot.published import documents
+from bot.published.coursework import forecasts_of
 from bot.published.documents import TeacherRecord
-from engine.forecast.results import Forecast, Reason
+from engine.forecast.results import OF_THE_WORK, Forecast, Reason
 from storage.accounts import privacy
 from storage.alerts import follow_up
 from storage.alerts.follow_up import State, StoredNote
@@ -27,12 +28,7 @@ class Teacher(Staff):
         begun = self._scope.catalogue.has_begun
         seats = [s for s in self.seats if s.outcome == "in_progress" and begun(s.term)]
         ids = {seat.student_id for seat in seats} - await privacy.opted_out(self._scope.store)
-        found = await self._scope.published.many(documents.FORECASTS, sorted(ids))
-        forecasts = {
-            (student_id, forecast.course_id, forecast.term): forecast
-            for student_id, each in found.items()
-            for forecast in each.enrolments
-        }
+        forecasts = await forecasts_of(self._scope.published, ids, "staff")
         return [
             Enrolled(
                 s.student_id,
@@ -73,5 +69,7 @@ class Teacher(Staff):
 def _without_other_marks(forecast: Forecast | None) -> Forecast | None:
     if forecast is None:
         return None
-    general = tuple(r if r.kind == "load" else Reason(r.kind, r.shift) for r in forecast.reasons)
+    general = tuple(
+        r if r.kind in ("load", *OF_THE_WORK) else Reason(r.kind, r.shift) for r in forecast.reasons
+    )
     return replace(forecast, reasons=general, revise=None)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from bot.alerts.rules import Enrolment, Situation, at_risk_in_several, most_urgent, revised
 from bot.published import documents
 from bot.published.cache import DocumentCache, PublishedVersion
+from bot.published.coursework import CHANGES, READ_AT_ONCE, forecasts_of, students_with_forecasts
 from bot.published.documents import Catalogue, outcome_for_staff
 from bot.settings.config import Alerting, Settings
 from storage.accounts import privacy
@@ -20,8 +21,18 @@ Teachers = defaultdict[Enrolment, set[str]]
 
 
 @dataclass(frozen=True)
+class Scope:
+    """Whom a new gradebook can bear on, so that one class need not wait for the university."""
+
+    courses: set[tuple[str, str]]  # course and term
+    students: set[str]
+
+
+@dataclass(frozen=True)
 class Picture:
-    risks: dict[Enrolment, float]
+    scope: Scope | None
+    risks: dict[Enrolment, float] = field(default_factory=dict)
+    with_work: set[Enrolment] = field(default_factory=set)  # their risks have seen coursework
     outcomes: dict[Enrolment, str] = field(default_factory=dict)
     teachers: Teachers = field(default_factory=lambda: defaultdict(set))
     urgent_for: Teachers = field(default_factory=lambda: defaultdict(set))
@@ -33,12 +44,15 @@ async def refresh_alerts(store: Store, settings: Settings) -> int:
     """Returns how many alerts are newly queued for teachers. Hold the sync lock."""
     published = await DocumentCache(store).latest()
     catalogue = await published.get(documents.CATALOGUE)
-    basis = json.dumps([published.versions, settings.alerts.model_dump()], sort_keys=True)
-    if catalogue is None or basis == await rounds.latest_basis(store):
+    policy, latest = settings.alerts, await rounds.latest_basis(store)
+    basis = _basis(published.versions, policy)
+    if catalogue is None or basis == latest:
         return 0
-    policy = settings.alerts
-    picture = Picture(await _risks(published, catalogue, await privacy.opted_out(store)))
-    await _add_students(picture, published, await rounds.students_flagged(store), policy)
+    picture = Picture(await _scope(published, policy, latest))
+    flagged = await rounds.students_flagged(store)
+    ids = picture.scope.students if picture.scope else await students_with_forecasts(published)
+    await _add_risks(picture, published, catalogue, sorted(ids - await privacy.opted_out(store)))
+    await _add_students(picture, published, flagged & ids if picture.scope else flagged, policy)
     await _add_teachers(picture, published, policy)
     revisions = await rounds.settle(
         store, basis, lambda ledger: list(_revisions(ledger, picture, catalogue, policy))
@@ -46,20 +60,34 @@ async def refresh_alerts(store: Store, settings: Settings) -> int:
     return sum(event in ("raised", "risen") for each in revisions for *_, event in each.tell)
 
 
-async def _risks(
-    published: PublishedVersion, catalogue: Catalogue, opted_out: set[str]
-) -> dict[Enrolment, float]:
-    risks: dict[Enrolment, float] = {}
-    student_ids = sorted(set(await published.keys(documents.FORECASTS)) - opted_out)
-    for start in range(0, len(student_ids), 2000):
-        batch = await published.many(documents.FORECASTS, student_ids[start : start + 2000])
-        risks |= {
-            Enrolment(student_id, forecast.course_id, forecast.term): forecast.fail_risk
-            for student_id, forecasts in batch.items()
-            for forecast in forecasts.enrolments
-            if forecast.term and catalogue.has_begun(forecast.term)
-        }
-    return risks
+def _basis(versions: dict[str, str], policy: Alerting) -> str:
+    return json.dumps([versions, policy.model_dump()], sort_keys=True)
+
+
+async def _scope(published: PublishedVersion, policy: Alerting, latest: str | None) -> Scope | None:
+    """None unless one amendment of the coursework is all that has happened since `latest`."""
+    before = published.versions.get(CHANGES.layer, "").rpartition(" ")[0]
+    if latest != _basis(published.versions | {CHANGES.layer: before}, policy):
+        return None
+    changes, enrolments = await published.get(CHANGES), await published.get(documents.ENROLMENTS)
+    assert changes and enrolments
+    courses = set(changes.courses)
+    return Scope(
+        courses, {id_ for id_, term, course, _ in enrolments.rows if (course, term) in courses}
+    )
+
+
+async def _add_risks(
+    picture: Picture, published: PublishedVersion, catalogue: Catalogue, student_ids: list[str]
+) -> None:
+    begun = set(filter(catalogue.has_begun, catalogue.terms))
+    for start in range(0, len(student_ids), READ_AT_ONCE):
+        batch = student_ids[start : start + READ_AT_ONCE]
+        for key, forecast in (await forecasts_of(published, batch, "staff")).items():
+            if (enrolment := Enrolment(*key)).term in begun:
+                picture.risks[enrolment] = forecast.fail_risk
+                if forecast.marked:
+                    picture.with_work.add(enrolment)
 
 
 async def _add_students(
@@ -85,10 +113,13 @@ async def _add_students(
 async def _add_teachers(picture: Picture, published: PublishedVersion, policy: Alerting) -> None:
     for teacher in (await published.every(documents.TEACHER)).values():
         seats = (seat for seat in teacher.seats if seat.outcome == "in_progress")
+        if scope := picture.scope:
+            seats = (seat for seat in seats if seat.student_id in scope.students)
         sitting = [Enrolment(seat.student_id, seat.course_id, seat.term) for seat in seats]
         for seat in sitting:
             picture.teachers[seat].add(teacher.staff_id)
-        for seat in most_urgent(sitting, picture.risks, policy):
+        whole = [s for s in sitting if not scope or (s.course_id, s.term) in scope.courses]
+        for seat in most_urgent(whole, picture.risks, policy):
             picture.urgent_for[seat].add(teacher.staff_id)
 
 
@@ -110,6 +141,8 @@ def _revisions(
     known = _by_enrolment(ledger.alerts, catalogue)
     told = {(id_, a.student_id, a.term) for a in ledger.alerts for id_ in a.advisors_told}
     for enrolment in sorted(known.keys() | picture.urgent_for.keys() | picture.several):
+        if picture.scope and enrolment.student_id not in picture.scope.students:
+            continue
         before = known.get(enrolment) or Alert(0, *enrolment)
         advisors = picture.advisors.get(enrolment.student_id, ())
         situation = Situation(
@@ -117,6 +150,7 @@ def _revisions(
             risk=picture.risks.get(enrolment),
             teachers=picture.teachers[enrolment],
             urgent_for=picture.urgent_for[enrolment],
+            has_work=enrolment in picture.with_work,
             one_of_several=enrolment in picture.several,
             unheard={id_ for id_ in before.teachers if (id_, before.id) in ledger.unannounced},
         )

@@ -31,6 +31,7 @@ class Situation:
     urgent_for: set[str]  # the teachers among whose most urgent it is
     one_of_several: bool  # its student is at risk in several courses, and has an advisor
     unheard: set[str]  # the alert's teachers whose first digest has not gone out
+    has_work: bool = False  # the risk has seen this term's coursework
 
 
 def most_urgent(
@@ -70,8 +71,12 @@ def revised(alert: Alert, now: Situation, policy: Alerting) -> tuple[Alert, dict
         alert = replace(alert, follow_up=follow_up, announced_risk=announced, overruled=None)
     # The cap on a class limits new alerts. It ends none.
     at_risk = now.risk >= policy.threshold
+    cheered: dict[str, Event] = {}
+    if _has_recovered(alert, now, policy):
+        cheered = dict.fromkeys(sorted(now.teachers & {*alert.teachers} - now.unheard), "recovered")
+        alert = replace(alert, announced_risk=max(now.risk, 1e-9))
     if not at_risk and alert.follow_up == "new":
-        return _ended(replace(alert, fail_risk=now.risk), "eased", now)
+        return _ended(replace(alert, fail_risk=now.risk), "eased", now)[0], cheered
     # Whoever was told that the grade is in must hear that it has been taken back.
     knowing = set() if alert.ending in RESULTS else now.teachers.intersection(alert.teachers)
     teachers = sorted(now.teachers.intersection(alert.teachers) | now.urgent_for)
@@ -83,12 +88,23 @@ def revised(alert: Alert, now: Situation, policy: Alerting) -> tuple[Alert, dict
     alert = replace(alert, fail_risk=now.risk, ending=None, teachers=teachers)
     if risen or not alert.announced_risk:
         alert = replace(alert, announced_risk=now.risk)
-    elif still_open and now.risk <= alert.announced_risk - policy.rise:
+    elif (
+        still_open
+        and now.risk <= alert.announced_risk - policy.rise
+        and (at_risk or not now.has_work)
+    ):
         alert = replace(alert, announced_risk=now.risk)  # so that a second rise is news too
-    events: dict[str, Event] = dict.fromkeys(teachers, "risen") if risen else {}
+    events: dict[str, Event] = dict.fromkeys(teachers, "risen") if risen else cheered
     if alert.is_open:
         events |= dict.fromkeys(sorted(set(teachers) - knowing), "raised")
     return alert, events
+
+
+def _has_recovered(alert: Alert, now: Situation, policy: Alerting) -> bool:
+    """Only well under the threshold, so that a risk that wavers around it is no daily news."""
+    clear = max(policy.threshold - policy.rise / 2, policy.threshold / 2)
+    was_news = alert.announced_risk >= policy.threshold and alert.follow_up in OPEN_STATES
+    return now.has_work and was_news and now.risk is not None and now.risk < clear
 
 
 def _closing(alert: Alert, policy: Alerting) -> Overruled:

@@ -53,6 +53,8 @@ class Inputs:
         self.state, self.settings = sources.state, _only(sources.settings, layer.settings)
         self.earlier, self.changed = earlier, changed
         self.keeps_the_rest = False  # if set, the items only replace and remove earlier ones
+        self.expires_at: float | None = None  # if set, the layer is rebuilt after that time
+        self.earlier_is_readable = False  # its documents have today's shapes
 
     async def table(self, name: str, terms: Iterable[str] | None = None) -> pd.DataFrame:
         """As stored, or only the rows of some terms."""

@@ -14,6 +14,7 @@ class Layer:
     settings: tuple[str, ...] = ()  # sections, or single settings like "forecast.seed"
     layers: tuple[str, ...] = ()  # earlier in the list; it waits until all have been published
     trains: bool = False  # `--no-train` leaves it as it is
+    by_contents: bool = False  # later layers stay as they are while its documents do
 
 
 TRANSCRIPTS = (

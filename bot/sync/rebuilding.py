@@ -1,5 +1,6 @@
 """Rebuilds the layers whose inputs have changed, and switches to them at once."""
 
+import hashlib
 import time
 from dataclasses import replace
 from pkgutil import resolve_name
@@ -38,7 +39,7 @@ async def rebuild(
     for place, layer in enumerate(layers):
         last = before.get(layer.name)
         then, now = Fingerprint.of(last), fingerprint(layer, sources.state, settings, after)
-        if (then == now and not everything) or not after.keys() >= {*layer.layers}:
+        if not (then.is_behind(now) or everything) or not after.keys() >= {*layer.layers}:
             continue
         progress(layer.stage, _effort(layers[:place]) / _effort(layers))
         if not {*layer.tables} >= {*ACADEMIC}:
@@ -51,9 +52,17 @@ async def rebuild(
             PublishedVersion(cache, {layer.name: old} if old else {}, True),
             _changed(then, now) if 0 < len(old.split()) < MOST_PARTS else None,
         )
+        inputs.earlier_is_readable = then.shapes == now.shapes
         items = await resolve_name(layer.build)(inputs)
         amends = inputs.keeps_the_rest and inputs.changed is not None
-        version = await publishing.stage(store, items, over=old if amends else "")
+        now = replace(now, expires_at=inputs.expires_at)
+        if layer.by_contents:
+            items = list(items)
+            now = replace(now, contents=hashlib.sha256(repr(items).encode()).hexdigest())
+        if last and now.contents and now.contents == then.contents:
+            version = last.version
+        else:
+            version = await publishing.stage(store, items, over=old if amends else "")
         after[layer.name] = Publication(version, str(now), time.time())
     if after != before:
         progress("Publishing", 0.98)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import time
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cache
@@ -31,6 +32,15 @@ class Fingerprint:
     settings: str = ""
     tables: dict[str, str] = field(default_factory=dict)  # their revisions
     layers: dict[str, str] = field(default_factory=dict)  # their versions
+    expires_at: float | None = field(default=None, compare=False)
+    contents: str = field(default="", compare=False)  # of a layer that goes `by_contents`
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at < time.time()
+
+    def is_behind(self, wanted: "Fingerprint") -> bool:
+        return self != wanted or self.has_expired
 
     @classmethod
     def of(cls, found: Publication | None) -> "Fingerprint":
@@ -63,7 +73,9 @@ async def stale_layers(store: Store, settings: Settings) -> list[Layer]:
     return [
         layer
         for layer in LAYERS
-        if Fingerprint.of(current.get(layer.name)) != fingerprint(layer, state, settings, current)
+        if Fingerprint.of(current.get(layer.name)).is_behind(
+            fingerprint(layer, state, settings, current)
+        )
     ]
 
 

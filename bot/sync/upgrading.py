@@ -51,7 +51,7 @@ async def is_behind(store: Store) -> bool:
     return (
         bool(state.revision and not stamps)
         or any(state.revision_of(table) != seen for f in facts for table, seen in f.tables.items())
-        or any((each.shapes, each.code) != release for each in stamps.values())
+        or any((each.shapes, each.code) != release or each.has_expired for each in stamps.values())
     )
 
 

@@ -12,7 +12,9 @@ from storage.database import Store
 from storage.tables.accounts import chats, links
 from storage.tables.alerts import notice_preferences, outbox
 
-Event = Literal["raised", "risen", "graded", "referred", "recalled", "closed", "several"]
+Event = Literal[
+    "raised", "risen", "recovered", "graded", "referred", "recalled", "closed", "several"
+]
 Frequency = Literal["sync", "daily", "weekly", "mute"]
 
 # Short, so that a crashed sender's digests are not late. A slow send renews it.

@@ -1,10 +1,12 @@
 """The operator's tables that come from the published models. Free of heavy imports."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from bot.published import documents
 from bot.published.cache import PublishedVersion
+from bot.published.coursework import forecasts_of, students_with_forecasts
 from bot.published.documents import Catalogue
 from bot.published.planning import EFFECTS, POSITION, PROGRAM, program_electives, risks_of
 from bot.settings.config import Settings
@@ -28,13 +30,14 @@ class ModelTables:
 
     async def forecasts(self) -> list[Row]:
         current, withheld = await self._current_codes(), await opted_out(self.store)
-        rows: list[Row] = []
-        for student_id, found in (await self.published.every(documents.FORECASTS)).items():
-            for each in found.enrolments if student_id not in withheld else ():
-                if code := current.get((student_id, each.term or "", each.course_id)):
-                    grade, *ends = map(self.catalogue.shown, (each.grade, each.low, each.high))
-                    figures = _rounded(grade, *sorted(ends), each.fail_risk)
-                    rows.append((student_id, each.term, code, *figures))
+        ids, rows = await students_with_forecasts(self.published) - withheld, list[Row]()
+        found = await forecasts_of(self.published, ids, "staff")
+        for (student_id, course_id, term), each in sorted(found.items(), key=lambda f: f[0][0]):
+            if code := current.get((student_id, term, course_id)):
+                grade, *ends = map(self.catalogue.shown, (each.grade, each.low, each.high))
+                rows.append(
+                    (student_id, term, code, *_rounded(grade, *sorted(ends), each.fail_risk))
+                )
         return rows
 
     async def alerts(self) -> list[Row]:
@@ -61,15 +64,16 @@ class ModelTables:
         ids, rows = list(positions), list[Row]()
         for start in range(0, len(ids), 2000):
             batch = ids[start : start + 2000]
-            forecasts = await self.published.many(documents.FORECASTS, batch)
+            forecasts = defaultdict(list)
+            for key, each in (await forecasts_of(self.published, batch, "student")).items():
+                forecasts[key[0]].append(each)
             forms = await self.published.many(documents.FORM, batch)
             for student_id in batch:
                 position = positions[student_id]
                 if (program := programs[position.program]) is None:
                     continue
-                enrolled = forecasts[student_id].enrolments if student_id in forecasts else ()
                 risks = risks_of(
-                    None if student_id in withheld else enrolled,
+                    None if student_id in withheld else forecasts[student_id],
                     forms.get(student_id),
                     outlooks,
                     self.catalogue.scale.of(position.program),

@@ -1,13 +1,14 @@
 """Why a forecast is what it is, in plain words."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
-from bot.conversation.text.formatting import Terms, clauses, listed, number, percent
+from bot.conversation.text.formatting import Terms, clauses, listed, number, percent, sentences
 from bot.conversation.text.translation import N_, _
 from bot.conversation.turn import Turn
 from bot.published.documents import StudentRecord
 from engine.associations.results import Rule
-from engine.forecast.results import OF_THE_COURSE, Forecast, Reason, ReasonKind
+from engine.forecast.results import OF_THE_COURSE, OF_THE_WORK, Forecast, Reason, ReasonKind
 from engine.scale import BANDS, FAIL_BAND, Scale
 
 SAFE = 0.1  # under this risk of failing, no weakness is named to staff
@@ -27,6 +28,7 @@ GENERAL = {
         N_("the course has gone better lately"),
     ),
     "activity": (N_("study activity so far"), N_("study activity so far")),
+    "scores": (N_("low scores so far in this course"), N_("good scores so far in this course")),
     "no_history": (N_("no earlier results to go on"), N_("no earlier results to go on")),
 }
 
@@ -42,7 +44,8 @@ def general_reasons(forecast: Forecast | None) -> str | None:
     telling = [kind for kind, shift in shifts.items() if (shift > 0) == safe]
     # What holds for the whole class does not say why this student is on the list.
     personal = [kind for kind in telling if kind not in OF_THE_COURSE]
-    return clauses(_(GENERAL[kind][safe]) for kind in personal or telling) or None
+    work = {each.kind: _of_the_work(each) for each in forecast.reasons if each.kind in OF_THE_WORK}
+    return clauses(work.get(kind) or _(GENERAL[kind][safe]) for kind in personal or telling) or None
 
 
 async def detailed_reasons(turn: Turn, record: StudentRecord, forecast: Forecast) -> list[str]:
@@ -55,6 +58,24 @@ async def detailed_reasons(turn: Turn, record: StudentRecord, forecast: Forecast
         + _capitalised(_detailed(turn, reason, own, averages.get(reason.course_id or "")))
         for reason in forecast.reasons
     ]
+
+
+def work_note(turn: Turn, forecasts: Iterable[Forecast | None]) -> str | None:
+    """Which forecasts have seen this term's work, and where its weights are a guess."""
+    seen = [each for each in forecasts if each and each.marked]
+    if not seen:
+        return None
+    every = dict.fromkeys(each.course_id for each in seen)
+    guessed = dict.fromkeys(each.course_id for each in seen if each.weights_guessed)
+    return sentences(
+        _("This takes in the work so far in {courses}.", courses=turn.terms.titles(every)),
+        _(
+            "In {courses}, the weights of the work are a guess from its points.",
+            courses=turn.terms.titles(guessed),
+        )
+        if guessed
+        else None,
+    )
 
 
 def rule_in_words(turn: Turn, rule: Rule, scale: Scale) -> str:
@@ -80,12 +101,43 @@ def _result(turn: Turn, course_id: str, band: str, scale: Scale) -> str:
     return _("got {marks} in {course}", marks=marks, course=title)
 
 
+def _of_the_work(reason: Reason) -> str:
+    if reason.kind == "missing_work":
+        return _missing_work(reason)
+    if reason.value is None:
+        return _general(reason)
+    return _(
+        "{reason} ({item}: {score})",
+        reason=_general(reason),
+        item=reason.column,
+        score=percent(reason.value),
+    )
+
+
+def _missing_work(reason: Reason) -> str:
+    count, among, item = int(reason.value or 0), int(reason.reference or 0), reason.column
+    if count == 1:
+        return _("{item} is missing", item=item)
+    if count == among:
+        return _(
+            "the last {count} assignments are missing, most recently {item}", count=count, item=item
+        )
+    return _(
+        "{count} of the last {among} assignments are missing, most recently {item}",
+        count=count,
+        among=among,
+        item=item,
+    )
+
+
 def _general(reason: Reason) -> str:
     return _(GENERAL[reason.kind][reason.shift > 0])
 
 
 def _detailed(turn: Turn, reason: Reason, own: float | None, course_average: float | None) -> str:
     terms, value = turn.terms, reason.value
+    if reason.kind in OF_THE_WORK:
+        return _of_the_work(reason)
     if reason.kind == "activity" and reason.column:
         return _("the university's record of {column}", column=reason.column.replace("_", " "))
     if reason.kind == "overall_record" and own is not None:

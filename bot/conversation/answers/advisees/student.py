@@ -11,7 +11,7 @@ from bot.conversation.answers.standing.answer import standing_lines
 from bot.conversation.audience import advisee, for_advisors
 from bot.conversation.command import Command
 from bot.conversation.text.formatting import button, lines, person
-from bot.conversation.text.reasons import detailed_reasons
+from bot.conversation.text.reasons import detailed_reasons, work_note
 from bot.conversation.text.translation import N_, _
 from bot.conversation.turn import Turn
 from bot.messages import Reply
@@ -87,7 +87,7 @@ async def _forecasts(turn: Turn, student: StudentFile) -> list[str | None]:
         if each.fail_risk >= turn.threshold:
             reasons = await detailed_reasons(turn, student.record, each)
             entries += [f"   {reason}" for reason in reasons[:2]]
-    return [*entries, thin_note(found)]
+    return [*entries, thin_note(found), work_note(turn, found)]
 
 
 async def _electives(turn: Turn, student: StudentFile) -> str | None:

@@ -28,7 +28,10 @@ async def digest(turn: Turn, view: Staff, events: Sequence[tuple[str, int]]) -> 
         ids = {id_ for kind in kinds for id_ in happened[kind]}
         return [c for c in cases if c.alert.id in ids and c.alert.is_open == still_open]
 
+    eased = [c for c in cases if c.alert.id in happened["recovered"] and c.forecast]
+    recovered = [case for case in eased if case.alert.fail_risk < turn.threshold]
     urgent = [case for case in those("raised", "risen", still_open=True) if not case.alert.ending]
+    urgent = [case for case in urgent if case not in recovered]
     urgent += [c for c in those("referred", still_open=True) if c.alert.state == "referred"]
     waiting = [c for c in those("graded", still_open=True) if c.alert.ending and c not in urgent]
     recalled = [
@@ -44,6 +47,7 @@ async def digest(turn: Turn, view: Staff, events: Sequence[tuple[str, int]]) -> 
         _urgent(turn, view, urgent, risen=not happened["raised"], first=first),
         await _beyond_the_cap(turn, view, cases) if urgent and isinstance(view, Teacher) else None,
         await _in_several_courses(turn, view, several) if isinstance(view, Advisor) else None,
+        _recovered(turn, recovered),
         _closed(turn, closed),
         _recalled(turn, recalled),
         _referrals_with_results(turn, waiting),
@@ -51,7 +55,7 @@ async def digest(turn: Turn, view: Staff, events: Sequence[tuple[str, int]]) -> 
     ]
     if not any(parts):
         return None
-    shown = urgent + graded + closed + waiting + recalled
+    shown = urgent + graded + closed + waiting + recalled + recovered
     await view.looked_at({case.alert.student_id for case in shown} | several)
     buttons = (
         *case_buttons(turn, (urgent + waiting)[:CASE_BUTTONS]),
@@ -126,6 +130,16 @@ async def _in_several_courses(turn: Turn, view: Advisor, student_ids: set[str]) 
 def _mention(turn: Turn, case: Case) -> str:
     student = person(case.name, case.alert.student_id)
     return f"• {student} · {turn.terms.title(case.alert.course_id)}"
+
+
+def _recovered(turn: Turn, cases: list[Case]) -> str | None:
+    headline = ngettext(
+        "{n} of your students has recovered, and is no longer at risk.",
+        "{n} of your students have recovered, and are no longer at risk.",
+        len({case.alert.student_id for case in cases}),
+    )
+    entries = [f"{_mention(turn, case)} {turn.risk(case.alert.fail_risk)}" for case in cases]
+    return _section(headline, entries)
 
 
 def _closed(turn: Turn, cases: list[Case]) -> str | None:

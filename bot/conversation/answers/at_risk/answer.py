@@ -12,7 +12,7 @@ from bot.conversation.command import Command
 from bot.conversation.request import Request
 from bot.conversation.text.formatting import button, clauses, lines, percent, person, rounded_risk
 from bot.conversation.text.paging import page_of
-from bot.conversation.text.reasons import general_reasons
+from bot.conversation.text.reasons import general_reasons, work_note
 from bot.conversation.text.translation import N_, _, ngettext
 from bot.conversation.turn import Turn, denied, not_trained
 from bot.conversation.understanding.student_names import student_called, students_of
@@ -46,7 +46,8 @@ async def at_risk(turn: Turn) -> Reply:
     page = page_of(list(by_student.values()), turn.request, PAGE_SIZE)
     await _log([each for found in page.items for each in found])
     entries = (student_entry(turn, [each.enrolled for each in found]) for found in page.items)
-    text = lines(_headline(turn, seen, worrying), "", *entries, "", page.position)
+    note = work_note(turn, (each.enrolled.forecast for found in page.items for each in found))
+    text = lines(_headline(turn, seen, worrying), "", *entries, "", note, page.position)
     return Reply(text, buttons=(*page.buttons, *_next_steps(turn, worrying or known)))
 
 
@@ -128,7 +129,10 @@ def _no_class_list(turn: Turn, course_id: str | None) -> Reply:
 def _method(turn: Turn) -> str:
     return lines(
         _("“At risk” means a chance of failing of {risk} or more.", risk=percent(turn.threshold)),
-        _("It comes from earlier terms' records, so it knows nothing of this term's work."),
+        _(
+            "It comes from earlier terms' records, and from this term's work where a course has a "
+            "gradebook here."
+        ),
         _("Treat it as a reason to get in touch, never as a reason for a grade."),
     )
 

@@ -6,7 +6,7 @@ from bot.conversation.audience import for_students
 from bot.conversation.command import Command
 from bot.conversation.request import Request
 from bot.conversation.text.formatting import button, lines, listed, sentences
-from bot.conversation.text.reasons import detailed_reasons, rule_in_words
+from bot.conversation.text.reasons import detailed_reasons, rule_in_words, work_note
 from bot.conversation.text.translation import N_, _
 from bot.conversation.turn import Turn, not_trained
 from bot.messages import Reply
@@ -93,6 +93,7 @@ async def _overview(turn: Turn, student: StudentFile, found: list[Forecast]) -> 
         "",
         *(forecast_line(turn, each) for each in found),
         thin_note(found),
+        work_note(turn, found),
         pass_note(turn, student),
         "",
         _("What shapes the forecast for {course}:", course=turn.terms.title(first.course_id))
@@ -136,6 +137,7 @@ async def _one_course(turn: Turn, student: StudentFile, course_id: str) -> Reply
                 risk=turn.risk(found.fail_risk),
             ),
             _("There is little to go on, so take it as a rough guide.") if found.thin else None,
+            work_note(turn, [found]),
             pass_note(turn, student),
         ),
         "",
@@ -152,6 +154,8 @@ async def _next_step(turn: Turn, student: StudentFile, found: Forecast) -> str:
     if not weak and found.fail_risk >= WATCHED * turn.threshold:
         weak = await advising.weakest_preparation(turn.reader, student.record, found.course_id)
     revise = weak and _("Revising {course} is a good start.", course=turn.terms.title(weak))
+    if gap := next((each.column for each in found.reasons if each.kind == "missing_work"), None):
+        revise = _("Ask whether you can still hand in {item}.", item=gap)
     if found.course_id in student.record.results_due and (due := due_note(turn, student.record)):
         return due
     if found.fail_risk < turn.threshold:

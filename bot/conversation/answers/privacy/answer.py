@@ -1,5 +1,7 @@
 """/privacy: what is held, who looked, and the student's switch for forecasts."""
 
+from collections.abc import Iterable
+
 from bot.access.student import OwnFile
 from bot.conversation.audience import for_everyone
 from bot.conversation.command import Command, Visit, without_words
@@ -36,6 +38,7 @@ async def privacy(turn: Turn) -> Reply:
     if (wish := turn.request.words.lower()) in ("on", "off"):
         await student.set_opt_out(wish == "off")
     off = await student.has_opted_out()
+    hidden = await student.unreleased()
     page = page_of(await student.visits(), turn.request, LOOKS_SHOWN)
     looks = [
         "• " + _("{day}: {name} ({role})", day=each.day, name=each.name, role=_(ROLES[each.role]))
@@ -48,10 +51,18 @@ async def privacy(turn: Turn) -> Reply:
             "and any other details in its exports.",
             count=len(student.record.attempts),
         ),
+        _("From your teachers' gradebooks: your scores, which forecasts use unless they are off.")
+        if await student.coursework()
+        else None,
         None if off else await _inputs(turn),
         None if off else await _flags(turn, student),
+        _held_back(turn, hidden) if hidden else None,
         "",
-        _("Staff who looked:") if looks else _("No staff member has looked at you here."),
+        _("Staff who looked:")
+        if looks
+        else None
+        if hidden
+        else _("No staff member has looked at you here."),
         *looks,
         page.position,
         "",
@@ -77,12 +88,22 @@ async def _inputs(turn: Turn) -> str:
     )
 
 
-async def _flags(turn: Turn, student: OwnFile) -> str:
+async def _flags(turn: Turn, student: OwnFile) -> str | None:
     courses = sorted({flag.course_id for flag in await student.flags()})
+    if not courses and await student.unreleased():
+        return None
     if not courses:
         return _("There is no open flag on you.")
     return _(
         "Open flags, so that staff can offer help: {courses}.", courses=turn.terms.titles(courses)
+    )
+
+
+def _held_back(turn: Turn, course_ids: Iterable[str]) -> str:
+    return _(
+        "Some scores in {courses} are not released yet. Until they are, nobody in the class is "
+        "shown its flags or the latest looks by staff, which could give a score away.",
+        courses=turn.terms.titles(course_ids),
     )
 
 
