@@ -13,7 +13,8 @@ from sklearn.svm import SVC
 from bot.conversation.crisis.passages import passages, plain
 from bot.conversation.crisis.scorer import WEIGHTS, Scorer, likeness
 from bot.conversation.crisis.wording import CUES, SLOTS, wording
-from bot.conversation.understanding.vocabulary import DATA, sections
+from bot.conversation.understanding.meaning import as_sentence
+from bot.conversation.understanding.phrasings import phrasings, sections
 from bot.meaning.encoder import Vectors
 from bot.meaning.model import load
 from bot.settings.config import Settings
@@ -41,11 +42,12 @@ def examples() -> Iterator[Example]:
     for label in LABELS:
         for kind, line in sections(EXAMPLES / f"{label}.txt"):
             yield Example(label, kind, line)
-    for file in sorted(DATA.glob("phrases-*.txt")):
-        for number, (intent, phrase) in enumerate(sections(file.name)):
-            courses = COURSES["en" if phrase.isascii() else "zh"]
-            course = courses[number % len(courses)]
-            yield Example("ordinary", intent, phrase.format(course=course, id="S1", name="Lin"))
+    taught = [each for each in phrasings() if each.intent != "leaving"]
+    for number, each in enumerate(taught[::5]):
+        phrase = as_sentence(each.words)
+        courses = COURSES["en" if phrase.isascii() else "zh"]
+        course = courses[number % len(courses)]
+        yield Example("ordinary", each.intent, phrase.replace("CS101", course))
 
 
 def fingerprint() -> str:

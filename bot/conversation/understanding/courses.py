@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
+from rapidfuzz import fuzz, process
+
 from bot.conversation.understanding.mentions import Mention, Sentence
 from bot.conversation.understanding.titles import Ids, TitleIndex
 from bot.conversation.understanding.vocabulary import Tokens, concepts_by_token
@@ -12,6 +14,7 @@ from bot.published.documents import CourseEntry
 
 MOST_CHOICES = 5
 MOST_WORDS = 120
+NEAR, AS_NEAR = 55, 5  # in per cent alike
 NOBODY: frozenset[str] = frozenset()
 
 
@@ -29,6 +32,8 @@ class CourseFinder:
             for name in dict.fromkeys((entry.course_id, entry.title, *entry.other_names)):
                 names.append((entry.course_id, name))
         self._index = TitleIndex(names)
+        self._ids = [id_ for id_, _ in names]
+        self._names = [" ".join(texts(split(name))) for _, name in names]
 
     def find(self, text: str, prefer: frozenset[str] = NOBODY) -> Ids:
         """The one course that the whole text names; no ids if it is unknown."""
@@ -43,6 +48,13 @@ class CourseFinder:
         if text.strip().casefold() in self._codes:
             return (self.find(text, prefer),)
         return courses_of(self.mentions(split(text)[:MOST_WORDS], prefer))
+
+    def nearest(self, text: str) -> Ids:
+        """What an unknown name may be a slip for. To be offered, and never assumed."""
+        said = " ".join(texts(split(text)))
+        near = process.extract(said, self._names, scorer=fuzz.ratio, score_cutoff=NEAR, limit=3)
+        best = (self._ids[place] for _, score, place in near if score > near[0][1] - AS_NEAR)
+        return tuple(dict.fromkeys(best))
 
     def mentions(self, words: Words, prefer: frozenset[str] = NOBODY) -> list[Mention]:
         found = Sentence(words, self._index).mentions()

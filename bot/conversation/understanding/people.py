@@ -5,10 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from bot.conversation.understanding.mentions import Mention
 from bot.conversation.understanding.vocabulary import (
-    ID,
-    NAME,
     concepts_by_token,
     is_everyday,
     respell,
@@ -36,9 +33,9 @@ NO_ID = re.compile(r"(19|20)\d\d([-/.]\d{1,4})*|\d+(st|nd|rd|th|cr|credits?|ects
 class Person:
     start: int
     end: int
-    placeholder: str
     clear: bool  # shaped like an id or a name, and not merely an unknown word
     on_record: str | None = None  # an advisee's name, or the longer one that holds it
+    is_id: bool = False
 
 
 def name_words(name: str) -> tuple[str, ...]:
@@ -71,7 +68,7 @@ def find_advisee(words: Words, names: Iterable[str]) -> Person | None:
     first, last, name = max(spans, key=lambda span: span[1] - span[0])
     start, end = _with_rest_of_name(words, first, last)
     spelt = name if (start, end) == (first, last) else as_typed(words[start:end])
-    return Person(start, end, NAME, clear=True, on_record=spelt)
+    return Person(start, end, clear=True, on_record=spelt)
 
 
 def _plain(words: Words) -> tuple[str, ...]:
@@ -98,12 +95,10 @@ def _with_rest_of_name(words: Words, start: int, end: int) -> tuple[int, int]:
     return start - belongs(start - 1, start), end + belongs(end, end)
 
 
-def find_person(words: Words, courses: list[Mention]) -> Person | None:
-    taken = {i for mention in courses for i in range(mention.start, mention.end)}
+def people_in(words: Words) -> list[Person]:
+    """Whatever is shaped like an id or may be a name."""
     concepts = concepts_by_token([respell(token) for token in texts(words)])
-    found = [*_ids(words, concepts), *_names(words, concepts), *_chinese_names(words, concepts)]
-    free = [person for person in found if taken.isdisjoint(range(person.start, person.end))]
-    return max(free, key=lambda person: person.clear, default=None)
+    return [*_ids(words, concepts), *_names(words, concepts), *_chinese_names(words, concepts)]
 
 
 def _ids(words: Words, concepts: list[frozenset[str]]) -> Iterator[Person]:
@@ -118,7 +113,7 @@ def _ids(words: Words, concepts: list[frozenset[str]]) -> Iterator[Person]:
         labelled = start > 0 and "one_student" in concepts[start - 1]
         shaped = digits > 3 or (digits > 0 and text[0].isalpha())
         if (digits and labelled) or (shaped and not NO_ID.fullmatch(text)):
-            yield Person(start, end, ID, clear=True)
+            yield Person(start, end, clear=True, is_id=True)
 
 
 def _names(words: Words, concepts: list[frozenset[str]]) -> Iterator[Person]:
@@ -138,7 +133,7 @@ def _names(words: Words, concepts: list[frozenset[str]]) -> Iterator[Person]:
         if end - start <= 4 and (end - start > 1 or len(words[start].text) > 1):
             capitals = all(word.typed.istitle() for word in words[start:end]) and end > 1
             labelled = start > 0 and "one_student" in concepts[start - 1]
-            yield Person(start, end, NAME, capitals or labelled or words[end - 1].possessive)
+            yield Person(start, end, capitals or labelled or words[end - 1].possessive)
 
 
 def _chinese_names(words: Words, concepts: list[frozenset[str]]) -> Iterator[Person]:
@@ -153,7 +148,7 @@ def _chinese_names(words: Words, concepts: list[frozenset[str]]) -> Iterator[Per
             labelled = any(
                 "one_student" in names for names in concepts[max(start - 1, 0) : end + 1]
             )
-            yield Person(start, end, NAME, labelled or (tokens[0] in SURNAMES and len(tokens) < 4))
+            yield Person(start, end, labelled or (tokens[0] in SURNAMES and len(tokens) < 4))
 
 
 def _runs(flags: list[bool]) -> Iterator[tuple[int, int]]:

@@ -1,138 +1,186 @@
-"""Whether doubtful words are a course, a student or neither: the reading that makes most sense."""
+"""Which words of a message are a course, a person, a subject or a condition."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 
-from bot.conversation.understanding.intents import classifier
+from bot.conversation.understanding import slots
+from bot.conversation.understanding.conditions import conditions_in
+from bot.conversation.understanding.courses import NOBODY, CourseFinder
+from bot.conversation.understanding.directory import Directory
 from bot.conversation.understanding.mentions import Mention
-from bot.conversation.understanding.people import Person, find_person
-from bot.conversation.understanding.titles import LEVELS
-from bot.conversation.understanding.vocabulary import COURSE, ID, concepts_by_token
-from bot.conversation.understanding.words import Words, texts
+from bot.conversation.understanding.parts import Part, apart, masked
+from bot.conversation.understanding.people import find_advisee, people_in
+from bot.conversation.understanding.vocabulary import is_everyday
+from bot.conversation.understanding.words import Words, as_typed, glued, pause_before
 
-OFF_TOPIC = "off_topic"
-FOR_ROLE = {
-    "student": {"me", "forecast", "electives", "whatif"},
-    "teacher": {"atrisk", "alerts"},
-    "advisor": {"atrisk", "alerts", "assoc", "clusters", "student"},
-}
-ABOUT_COURSES = {"forecast", "electives", "whatif", "atrisk", "assoc", "course", "again", "why"}
-ABOUT_NOBODY = {"assoc", "clusters", "alerts", "accuracy", "language", "data"}
-ASKED_IN_A_WORD = {"language", "privacy", "help", "me", "forecast", "alerts", "atrisk"}
-ONLY_ABOUT_STUDIES = {"average", "credit", "elective", "prerequisite", "rank"}
-SUBJECT_ENDINGS = ("logy", "ics", "graphy", "nomy", "istry", "metry", "ecture", "studies")
-# In the classifier's scores, which run from about -1 (no) to 1 (yes).
-TIE = 0.25
-SURE = -0.2
+HE_OR_SHE = frozenset({"he", "she", "his", "her", "him", "hes", "shes", "他", "她"})
+# What a reading gains in familiarity, by how sure it is that the words name such a thing.
+EXACT, KNOWN, NAME_LIKE, GUESSED = 0.12, 0.06, 0.03, -0.06
+COURSE_NUMBER = re.compile(r"[1-9]\d{2,3}")
+MOST_TRIED = 24  # readings of one message
+
+Choice = tuple[Part, float]
+
+
+@dataclass(frozen=True)
+class Context:
+    """What this university and this person give names to."""
+
+    finder: CourseFinder
+    directory: Directory
+    roles: frozenset[str]
+    own_courses: frozenset[str] = NOBODY
+    students: tuple[str, ...] = ()  # the names of those within reach
+
+    @property
+    def is_staff(self) -> bool:
+        return bool(self.roles - {"student"})
 
 
 @dataclass(frozen=True)
 class Reading:
-    """`tokens` has placeholders for mentions and person; `ranked` has the best intent first."""
-
-    tokens: list[str]
-    mentions: list[Mention]
-    person: Person | None
-    ranked: list[tuple[str, float]]
+    parts: list[Part]
+    doubtful: list[Part]  # of those, the ones that may be plain speech after all
 
     @property
-    def intent(self) -> str:
-        return self.ranked[0][0]
-
-    @property
-    def score(self) -> float:
-        return self.ranked[0][1]
-
-    @property
-    def fails_a_course(self) -> bool:
-        """Or passes one, as in "who is failing security"."""
-        following = zip(concepts_by_token(self.tokens), self.tokens[1:], strict=False)
-        return any(names & {"fail", "pass"} and token == COURSE for names, token in following)
-
-    def says(self, concept: str) -> bool:
-        return _says(self.tokens, concept)
+    def plain(self) -> list[Part]:
+        return [part for part in self.parts if part not in self.doubtful]
 
 
-@dataclass(frozen=True)
-class Message:
-    words: Words
-    roles: frozenset[str]
+def read(words: Words, context: Context, familiarity: Callable[[Words], float]) -> Reading:
+    """Where words could be several things, the reading that is most like a known phrasing."""
+    mentions = context.finder.mentions(words, context.own_courses)
+    settled = _settled(words, mentions, context)
+    worth: dict[tuple[int, int, str], Choice] = {}
+    for part, gain in _choices(words, mentions, settled, context):
+        if not any(map(part.overlaps, settled)):
+            worth.setdefault(_place(part), (part, gain))
 
-    def best_reading(self, mentions: list[Mention], advisee: Person | None = None) -> Reading:
-        if advisee:
-            apart = [m for m in mentions if m.end <= advisee.start or advisee.end <= m.start]
-            return self._read(apart, advisee)
-        reading = self._with_courses(mentions)
-        person = find_person(self.words, reading.mentions)
-        return self._with_person(reading, person) if person else reading
+    def merit(chosen: list[Part]) -> float:
+        gains = sum(worth[_place(part)][1] for part in chosen)
+        return familiarity(masked(words, [*settled, *chosen])) + gains
 
-    def _with_courses(self, mentions: list[Mention]) -> Reading:
-        """A loose match may be meant as it stands: "switch to English"."""
-        named = self._read(mentions)
-        if all(mention.exact for mention in mentions):
-            return named
-        plain = self._read([mention for mention in mentions if mention.exact])
-        is_bare = named.tokens == [COURSE]
-        if is_bare and (plain.intent not in ASKED_IN_A_WORD or self.words[-1].text in LEVELS):
-            return named
-        if named.intent == OFF_TOPIC and named.score > plain.score:
-            return named
-        if named.intent not in ABOUT_COURSES:
-            return named if plain.intent == OFF_TOPIC else plain
-        if plain.intent in ABOUT_COURSES | {OFF_TOPIC} or named.fails_a_course:
-            return named
-        needed = SURE if plain.intent == "language" and is_bare else named.score
-        return plain if plain.score > needed else named
-
-    def _with_person(self, plain: Reading, person: Person) -> Reading:
-        """Strange words are a student, a course that does not exist, or neither."""
-        is_id, is_advisor = person.placeholder == ID, "advisor" in self.roles
-        unknown = Mention(person.start, person.end, (), exact=False)
-        course = self._read(sorted([*plain.mentions, unknown], key=lambda mention: mention.start))
-        named = self._read(plain.mentions, person)
-        fits = named.intent in ("student", "again") and named.score > SURE
-        if is_id:
-            is_code = self.words[person.start].text.isalpha() and course.intent in ABOUT_COURSES
-            wins = fits and named.score + TIE * is_advisor >= course.score
-            return course if is_code and course.score > SURE and not wins else named
-        if self.words[person.end - 1].text.endswith(SUBJECT_ENDINGS):
-            return course if plain.intent in ABOUT_COURSES else plain
-        if named.says("elsewhere") or (plain.intent in ABOUT_NOBODY and plain.score > SURE):
-            return plain
-        if not person.clear:
-            likely = is_advisor and not plain.mentions and named.score > plain.score + TIE
-            return named if fits and likely else plain
-        owns = self.words[person.end - 1].possessive
-        is_one_word = person.end - person.start <= 1 + self.words[person.start].han
-        if is_one_word and not (owns or is_advisor) and named.score < TIE:
-            return plain
-        if fits and (owns or named.score + TIE * is_advisor >= course.score):
-            return named
-        is_title = person.end - person.start > 1 and course.intent in ABOUT_COURSES
-        if is_title and course.score > plain.score and named.intent != OFF_TOPIC:
-            return course
-        return named if fits else plain
-
-    def _read(self, mentions: list[Mention], person: Person | None = None) -> Reading:
-        tokens = list(texts(self.words))
-        masks = [(mention.start, mention.end, COURSE) for mention in mentions]
-        masks += [(person.start, person.end, person.placeholder)] if person else []
-        for start, end, placeholder in sorted(masks, reverse=True):
-            tokens[start:end] = [placeholder]
-        scores = classifier().scores(tokens)
-        allowed = {intent for role in self.roles for intent in FOR_ROLE.get(role, ())}
-        for intent in set().union(*FOR_ROLE.values()) - allowed:
-            scores[intent] -= TIE
-        if all(names and "elsewhere" not in names for names in concepts_by_token(tokens)):
-            scores[OFF_TOPIC] -= TIE
-        if COURSE in tokens or any(
-            names & ONLY_ABOUT_STUDIES for names in concepts_by_token(tokens)
-        ):
-            scores[OFF_TOPIC] -= TIE
-        if "student" not in self.roles and not _says(tokens, "me"):
-            # Staff who ask about failing, and not about themselves, mean their students.
-            scores["atrisk"] = max(scores["atrisk"], scores["forecast"] + TIE / 2)
-        return Reading(tokens, mentions, person, sorted(scores.items(), key=lambda pair: -pair[1]))
+    chosen = apart(part for part, gain in worth.values() if gain > 0)
+    best = merit(chosen)
+    for part, _ in list(worth.values())[:MOST_TRIED]:
+        other = apart([part, *chosen])
+        if other != chosen and not _splits(part, chosen) and (found := merit(other)) > best:
+            chosen, best = other, found
+    doubtful = [part for part in chosen if worth[_place(part)][1] < EXACT]
+    return Reading(apart([*settled, *chosen]), doubtful)
 
 
-def _says(tokens: list[str], concept: str) -> bool:
-    return any(concept in names for names in concepts_by_token(tokens))
+
+
+
+def _place(part: Part) -> tuple[int, int, str]:
+    return part.start, part.end, part.kind
+
+
+def _splits(part: Part, chosen: list[Part]) -> bool:
+    """Half of a name is never read as a name, with the other half passed over."""
+    return any(part.overlaps(c) and (c.start < part.start or part.end < c.end) for c in chosen)
+
+
+def _settled(words: Words, mentions: list[Mention], context: Context) -> list[Part]:
+    conditions, exact = conditions_in(words), [_course(m) for m in mentions if m.exact]
+
+    def is_in_a_name(part: Part) -> bool:
+        return any(
+            course.start <= part.start and part.end <= course.end
+            and (course.end - course.start > part.end - part.start or part.kind == "number")
+            for course in exact
+        )  # fmt: skip
+
+    found = list(context.directory.teachers(words))
+    if advisee := find_advisee(words, context.students):
+        found.insert(0, _student(advisee.start, advisee.end, advisee.on_record or ""))
+    ids = (p for p in people_in(words) if p.is_id and not _is_code(words, p.start, p.end, context))
+    found += [part for part in conditions if part.kind != "number" and not is_in_a_name(part)]
+    found += [
+        part
+        for part in (_student(p.start, p.end, as_typed(words[p.start : p.end])) for p in ids)
+        if not any(map(part.overlaps, exact))
+    ]
+    found += [part for part in _codes(words, context) if not any(map(part.overlaps, exact))]
+    named = [_course(mention) for mention in mentions]
+    found += [p for p in conditions if p.kind == "number" and not any(map(p.overlaps, named))]
+    if context.is_staff and not any(part.kind in ("student", "teacher") for part in found):
+        found += [Part(i, i + 1, "student") for i in range(len(words)) if _is_he_or_she(words, i)][:1]
+    return apart(found)
+
+
+def _is_he_or_she(words: Words, place: int) -> bool:
+    around = "".join(word.text for word in words[max(place - 1, 0) : place + 2])
+    return words[place].text in HE_OR_SHE and not re.search("其他|[他她]们", around)
+
+
+def _is_code(words: Words, start: int, end: int, context: Context) -> bool:
+    """CS999 is shaped like a course, and S00260 like a student."""
+    said = as_typed(words[start:end])
+    if said.isdecimal():
+        return len(said) < 5 and bool(context.finder.find(said))
+    return bool(re.fullmatch(r"[^\W\d]{2,}[-_]?\d{2,4}[A-Za-z]?", said))
+
+
+def _codes(words: Words, context: Context) -> Iterator[Part]:
+    """A code that no course has, or a course's number alone."""
+    unusual = slots.strange(words)
+    for i, word in enumerate(words):
+        if not COURSE_NUMBER.fullmatch(word.text) or word.text == "100" and not glued(words, i):
+            if not (word.text == "100" and i and words[i - 1].typed.isupper()):
+                continue
+        before = words[i - 1] if not pause_before(words, i) else None
+        prefixed = before and not before.han and before.text.isalpha() and len(before.text) > 1
+        if before and prefixed and (glued(words, i) or before.typed.isupper() or unusual[i - 1]):
+            ids = context.finder.find(as_typed(words[i - 1 : i + 1]), context.own_courses)
+            yield Part(i - 1, i + 1, "course", {"course": ids} if ids else {})
+        elif not re.fullmatch(r"(19|20)\d\d", word.text) and not (before and before.text == "section"):
+            ids = context.finder.find(word.text, context.own_courses)
+            yield Part(i, i + 1, "course", {"course": ids} if ids else {})
+
+
+def _choices(
+    words: Words, mentions: list[Mention], settled: list[Part], context: Context
+) -> Iterator[Choice]:
+    """The likeliest first."""
+    courses = [(_course(m), EXACT if m.exact else KNOWN if m.ids else NAME_LIKE) for m in mentions]
+    named = [(part, KNOWN) for part in context.directory.possible(words)]
+    named = [(part, 0 if _is_speech(words, part) else gain) for part, gain in named]
+    known = [part for part, _ in (*courses, *named)]
+    capitals = [
+        Part(start, end, "course")
+        for start, end in slots.capitalised(words, settled)
+        if not all(any(p.start <= i < p.end for p in known) for i in range(start, end))
+    ]
+    # "Advanced Linear Algebra" is not Linear Algebra.
+    yield from ((p, EXACT) for p in capitals if any(map(p.overlaps, known)))
+    yield from sorted([*courses, *named], key=lambda choice: choice[0].start - choice[0].end)
+    yield from ((part, NAME_LIKE) for part in capitals)
+    for part, _ in courses:
+        if not any(word.text.isdecimal() for word in words[part.start : part.end]):
+            yield replace(part, kind="subject"), KNOWN
+    for part, _ in named:
+        yield Part(part.start, part.end, "subject"), 0
+    for person in people_in(words):
+        part = _student(person.start, person.end, as_typed(words[person.start : person.end]))
+        if not any(part.overlaps(other) for other, gain in courses if other.values and gain == EXACT):
+            yield part, (0 if person.clear else GUESSED) + NAME_LIKE * (context.is_staff and person.clear)
+    for part in [*capitals, *(part for part, _ in courses if not part.values)]:
+        yield from ((replace(part, kind=kind), 0) for kind in slots.KINDS)
+    for part in slots.guesses(words, [*settled, *(p for p, gain in courses if gain == EXACT)]):
+        yield part, GUESSED
+
+
+def _is_speech(words: Words, part: Part) -> bool:
+    return part.kind == "requirement" and is_everyday([w.text for w in words[part.start : part.end]])
+
+
+def _course(mention: Mention) -> Part:
+    values: Mapping[str, tuple[str, ...]] = {"course": mention.ids} if mention.ids else {}
+    return Part(mention.start, mention.end, "course", values)
+
+
+def _student(start: int, end: int, name: str) -> Part:
+    return Part(start, end, "student", {"id": (name,)})

@@ -2,7 +2,8 @@
 
 from functools import cache
 
-from bot.conversation.understanding.vocabulary import Tokens, lines
+from bot.conversation.understanding.phrasings import lines
+from bot.conversation.understanding.vocabulary import DATA, Tokens
 from bot.conversation.understanding.words import split, texts
 
 
@@ -10,7 +11,7 @@ from bot.conversation.understanding.words import split, texts
 def subject_names() -> dict[Tokens, list[Tokens]]:
     """For each way to say a subject, the full names that it may stand for, likeliest first."""
     meanings: dict[Tokens, list[Tokens]] = {}
-    for line in lines("subjects.txt"):
+    for line in lines(DATA / "subjects.txt"):
         groups = [[texts(split(name)) for name in group.split(",")] for group in line.split(";")]
         for group in groups:
             full_names = [group[0], *(other[0] for other in groups if other is not group)]
@@ -27,5 +28,5 @@ def subject_words() -> frozenset[str]:
 @cache
 def sound_alikes() -> dict[int, str]:
     """A translation table that merges characters which a phonetic keyboard confuses."""
-    groups = (group for line in lines("homophones.txt") for group in line.split())
+    groups = (group for line in lines(DATA / "homophones.txt") for group in line.split())
     return {ord(character): group[0] for group in groups for character in group}

@@ -1,121 +1,168 @@
-"""From a message in a person's own words to a chat command and its arguments."""
+"""From a message in a person's own words to what each of its questions asks, and about what."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
-from bot.conversation.understanding.courses import MOST_WORDS, NOBODY, CourseFinder, courses_of
-from bot.conversation.understanding.intents import classifier
-from bot.conversation.understanding.languages import language_asked
-from bot.conversation.understanding.people import find_advisee
-from bot.conversation.understanding.quantities import count_and_credits
-from bot.conversation.understanding.readings import OFF_TOPIC, SURE, Message, Reading
+from bot.conversation.understanding.clauses import MOST_QUESTIONS, clauses, questions
+from bot.conversation.understanding.courses import MOST_WORDS
+from bot.conversation.understanding.parts import Part, masked
+from bot.conversation.understanding.readings import Context, Reading, read
+from bot.conversation.understanding.slots import frames
 from bot.conversation.understanding.subjects import subject_names
-from bot.conversation.understanding.titles import Ids
-from bot.conversation.understanding.vocabulary import COURSE, concepts_by_token, respell
-from bot.conversation.understanding.wishes import turned_down
-from bot.conversation.understanding.words import as_typed, split
+from bot.conversation.understanding.words import Word, Words, as_typed, split
 
-NEVER_OFFERED = {OFF_TOPIC, "why", "again", "more", "thanks", "data", "consent", "start", "forget"}
-HESITATION = frozenset(
-    {"not", "what", "why", "if", "must", "whether", "stop", "should", "can", "will", "lead", "how"}
-    | {"before", "intend", "past", "they", "who"}
-)
-STUDIES = ("grade", "average", "credit", "elective", "students", "alert")
-ERASABLE = frozenset({"me", "account", "data", "all", "related", "login", "you"})
-VIEWS = {"chart": ("me", "forecast", "atrisk", "assoc", "again"), "csv": ("atrisk", "again")}
-# In the classifier's scores, as SURE is.
-PLAUSIBLE = -0.6
-CLEAR_LEAD = 0.1
+if TYPE_CHECKING:
+    from bot.meaning.encoder import Encoder
+
+SMALL_TALK = frozenset({"aside", "thanks", "yes", "no", "/start"})
+# In the classifier's scores, which run from about 0 (no) to 1 (yes).
+SURE = 0.24
+CLEAR_LEAD = 0.07
+PLAUSIBLE = 0.12
+OTHER_ROLE = 0.6  # what is left of the score of a command that this person may not use
+
+Ranked = list[tuple[str, float]]
 
 
 @dataclass(frozen=True)
-class Understanding:
-    """With no command and no alternatives, the message is off topic."""
+class Question:
+    words: Words
+    parts: list[Part]
+    ranked: Ranked  # the intents, best first
+    as_own: Ranked  # the same, had the student in it asked about themselves
 
-    command: str | None = None
-    alternatives: tuple[str, ...] = ()
-    courses: tuple[Ids, ...] = ()
-    count: int | None = None
-    credits: float | None = None
-    student: str | None = None  # the id or name, as typed
-    language: str | None = None  # the one asked for
-    unknown_courses: tuple[str, ...] = ()  # as typed: named, but not in the catalogue
-    unwanted: tuple[Ids, ...] = ()  # those of the courses to leave out of a plan
-    view: str | None = None  # chart or csv
+    @property
+    def intent(self) -> str:
+        return self.ranked[0][0]
+
+    @property
+    def score(self) -> float:
+        return self.ranked[0][1]
+
+    @property
+    def is_sure(self) -> bool:
+        """Views of one command are no rivals, since its answer holds much of each."""
+        own = _family(self.intent)
+        rival = next(score for intent, score in self.ranked if _family(intent) != own)
+        support = self.score + max(0, self.ranked[1][1] / 2) * (_family(self.ranked[1][0]) == own)
+        return support >= SURE and support - rival >= CLEAR_LEAD
+
+    def of_kind(self, kind: str) -> list[Part]:
+        return [part for part in self.parts if part.kind == kind]
+
+    def said(self, part: Part) -> str:
+        return as_typed(self.words[part.start : part.end])
 
 
-def warm_up() -> None:
-    """Loads and trains what the first message would otherwise wait for."""
-    classifier()
+def warm_up(encoder: "Encoder | None") -> None:
+    """Loads what the first message would otherwise wait for."""
+    from bot.conversation.understanding.learning import learnt
+
+    learnt(encoder)
     subject_names()
+    frames()
 
 
 def understand(
-    text: str,
-    finder: CourseFinder,
-    roles: frozenset[str],
-    prefer: frozenset[str] = NOBODY,
-    advisees: Iterable[str] = (),
-) -> Understanding:
-    words = split(text)[:MOST_WORDS]
+    text: str, context: Context, encoder: "Encoder | None", may_use: Callable[[str], bool]
+) -> list[Question]:
+    """No questions, if the text has no words."""
+    # Imported here, since the serving process must start without NumPy.
+    from bot.conversation.understanding.learning import learnt
+
+    words, model = split(text)[:MOST_WORDS], learnt(encoder)
     if not words:
-        return Understanding()
-    mentions, advisee = finder.mentions(words, prefer), find_advisee(words, advisees)
-    reading = Message(words, roles).best_reading(mentions, advisee)
-    command, alternatives = _decide(reading, text)
-    if command is None and not alternatives:
-        return Understanding()
-    wants_plan = bool({"electives", "again"} & {command, *alternatives})
-    count, credits = count_and_credits(reading.tokens) if wants_plan else (None, None)
-    person = reading.person
-    return Understanding(
-        command=command,
-        alternatives=alternatives,
-        courses=courses_of(reading.mentions),
-        count=count,
-        credits=credits,
-        student=person.on_record or as_typed(words[person.start : person.end]) if person else None,
-        language=language_asked(words) if command == "language" else None,
-        unknown_courses=tuple(
-            as_typed(words[m.start : m.end]) for m in reading.mentions if not m.ids
-        ),
-        unwanted=courses_of(turned_down(words, reading.mentions)) if wants_plan else (),
-        view=next((v for v, some in VIEWS.items() if command in some and reading.says(v)), None),
-    )
+        return []
+    reading = read(words, context, model.familiarity)
+    spans = questions(words, reading.parts)[: MOST_QUESTIONS + 1]
+    pieces = [_Piece(words[start:end], _within(reading, start, end)) for start, end in spans]
+    if len(pieces) > 1:
+        pieces.append(_Piece(words, reading))
+    versions = list(dict.fromkeys(version for piece in pieces for version in piece.versions()))
+    ranked = {
+        version: sorted(
+            ((name, x if may_use(name) else x * OTHER_ROLE) for name, x in scores.items()),
+            key=lambda pair: -pair[1],
+        )
+        for version, scores in zip(versions, model.scores(versions), strict=True)
+    }
+    *several, whole = (piece.question(ranked) for piece in pieces)
+    asked = [each for each in several if each.intent not in SMALL_TALK]
+    is_one = len({(each.intent, each.intent == "/electives" or id(each)) for each in asked}) < 2
+    if is_one or not any(each.is_sure for each in asked[1:]) and whole.is_sure and not asked[0].is_sure:
+        return [whole]
+    return asked
 
 
-def _decide(reading: Reading, text: str) -> tuple[str | None, tuple[str, ...]]:
-    intent, score = reading.ranked[0]
-    if reading.tokens == [COURSE]:
-        return "course", ()
-    if reading.person and reading.person.on_record and intent != "alerts":
-        return "student", ()
-    if intent == OFF_TOPIC or score < PLAUSIBLE:
-        likeliest = tuple(name for name, _ in reading.ranked if name not in NEVER_OFFERED)[:3]
-        return None, likeliest if _touches_on_studies(reading) else ()
-    if intent in ("consent", "forget") and not _is_meant(intent, reading, text):
-        return None, ("privacy",)
-    offers = tuple(
-        name for name, fit in reading.ranked[:3] if fit >= PLAUSIBLE and name not in NEVER_OFFERED
-    )
-    if score < SURE and score - reading.ranked[1][1] < CLEAR_LEAD:
-        return None, offers
-    return intent, ()
+Version = tuple[Word, ...]
 
 
-def _touches_on_studies(reading: Reading) -> bool:
-    """Then it is better to ask back than to say that the message is off topic."""
-    named = any(mention.ids and mention.exact for mention in reading.mentions)
-    return (named or any(map(reading.says, STUDIES))) and not reading.says("elsewhere")
+@dataclass(frozen=True)
+class _Piece:
+    """One question with whatever is said around it."""
+
+    words: Words
+    reading: Reading
+
+    def versions(self) -> list[Version]:
+        return [self._named(), self._plain(), self._bare(), self._as_own()]
+
+    def question(self, ranked: dict[Version, Ranked]) -> Question:
+        named, plain, bare, as_own = (ranked[version] for version in self.versions())
+        if self._is_plain_speech(named[0], plain[0]):
+            return Question(self.words, self.reading.plain, plain, as_own)
+        stands_alone = bare[0][0] not in (*SMALL_TALK, "again", "why", "more", "off_topic")
+        if stands_alone and bare[0][1] > named[0][1] + CLEAR_LEAD * 3 * (named[0][1] > SURE * 1.5):
+            named = bare
+        return Question(self.words, self.reading.parts, named, as_own)
+
+    def _is_plain_speech(self, named: tuple[str, float], plain: tuple[str, float]) -> bool:
+        """A loose match may be meant as it stands: "switch to English"."""
+        doubtful = self.reading.doubtful
+        if not doubtful:
+            return False
+        is_guess = not any(part.values or self.words[part.start].typed[0].isupper() for part in doubtful)
+        has_place = all(part.kind in frames().kinds[named[0]] for part in doubtful)
+        if named[0] == plain[0]:
+            return is_guess and (not has_place or plain[1] > named[1])
+        if "course" in frames().kinds[plain[0]] and plain[0].startswith("/") and not is_guess:
+            return False
+        return plain[1] + (SURE if is_guess or not has_place else 0) / 2 > min(named[1], 0.8)
+
+    def _named(self) -> Version:
+        return tuple(masked(self.words, self.reading.parts))
+
+    def _plain(self) -> Version:
+        return tuple(masked(self.words, self.reading.plain))
+
+    def _bare(self) -> Version:
+        """Without the statements around the question, which blur its meaning."""
+        asking = [(a, b) for a, b, asks in clauses(self.words, self.reading.parts) if asks]
+        if len(asking) != 1:
+            return self._named()
+        (start, end), *_ = asking
+        return tuple(masked(self.words[start:end], _within(self.reading, start, end).parts))
+
+    def _as_own(self) -> Version:
+        """“What did she fail?” as “what did I fail?”, so that no phrasing is needed twice."""
+        student = next((part for part in self.reading.parts if part.kind == "student"), None)
+        if student is None:
+            return self._named()
+        last = self.words[student.end - 1]
+        owns = last.possessive or last.text in ("his", "her")
+        me = split("我" if any(word.han for word in self.words) else "my" if owns else "I")
+        return tuple(me[0] if word.text == "STUDENT" else word for word in self._named())
 
 
-def _is_meant(intent: str, reading: Reading, text: str) -> bool:
-    """Agreeing and erasing are never guessed: "I don't agree" has nearly the same words."""
-    concepts = concepts_by_token([respell(token) for token in reading.tokens])
-    if intent == "consent":
-        said = frozenset().union(*concepts)
-        return "agree" in said and not said & HESITATION and not {"?", "？"} & set(text)
-    verb = next((i for i, names in enumerate(concepts) if "erase" in names), None)
-    if verb is None or any("not" in names for names in concepts[max(verb - 3, 0) : verb]):
-        return False
-    return all(concepts) or any(names & ERASABLE for names in concepts[max(verb - 6, 0) :])
+def _within(reading: Reading, start: int, end: int) -> Reading:
+    def moved(parts: Sequence[Part]) -> list[Part]:
+        inside = (part for part in parts if start <= part.start < end)
+        return [replace(part, start=part.start - start, end=part.end - start) for part in inside]
+
+    return Reading(moved(reading.parts), moved(reading.doubtful))
+
+
+def _family(intent: str) -> str:
+    """The command, or "" for what is answered with none."""
+    return intent.split()[0] if intent.startswith("/") else ""

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -10,53 +10,14 @@ from pathlib import Path
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from bot.conversation.understanding.phrasings import lines, phrasings, sections
 from bot.conversation.understanding.words import is_han, is_number, split, stem, texts
 
 DATA = Path(__file__).parent / "data"
-# Folded text is lower case, so nothing that a person types is taken for these.
-COURSE, NAME, ID, NUMBER = "COURSE", "NAME", "ID", "NUMBER"
 LONGEST_ENTRY = 6
 UNKNOWN_WORD_COST = 1.5
 
 Tokens = tuple[str, ...]
-
-
-def lines(file: str | Path) -> Iterator[str]:
-    for line in (DATA / file).read_text(encoding="utf-8").splitlines():
-        if line and not line.startswith("#"):
-            yield line
-
-
-def sections(file: str | Path) -> Iterator[tuple[str, str]]:
-    """Each line, after the [heading] that it stands under."""
-    heading = ""
-    for line in lines(file):
-        if line.startswith("["):
-            heading = line.strip("[]")
-        else:
-            yield heading, line
-
-
-@cache
-def phrases() -> list[tuple[str, Tokens]]:
-    """The training phrases, each after its intent."""
-    return [
-        (intent, _with_placeholders(line))
-        for file in sorted(DATA.glob("phrases-*.txt"))
-        for intent, line in sections(file.name)
-    ]
-
-
-def phrases_amid_chatter() -> Iterator[tuple[str, Tokens]]:
-    """Every third request again, between words that are beside the point."""
-    frames = defaultdict(list)
-    for script, line in sections("chatter.txt"):
-        frames[script].append([texts(split(part)) for part in line.split("*")])
-    requests = [pair for pair in phrases() if pair[0] not in ("start", "thanks", "again", "more")]
-    for number, (intent, tokens) in enumerate(requests[::3]):
-        some = frames["han" if any(map(is_han, tokens)) else "latin"]
-        before, after = some[number % len(some)]
-        yield intent, before + tokens + after
 
 
 def concepts(tokens: Sequence[str]) -> list[tuple[int, int, frozenset[str]]]:
@@ -111,20 +72,11 @@ def _is_slip(token: str, word: str) -> bool:
     return len(token) < len(word) or set(token) == set(word)
 
 
-def _with_placeholders(line: str) -> Tokens:
-    parts = re.split(r"\{(\w+)\}", line)
-    return tuple(
-        token
-        for position, part in enumerate(parts)
-        for token in ((part.upper(),) if position % 2 else texts(split(part)))
-    )
-
-
 @cache
 def _entries() -> list[tuple[str, Tokens]]:
     return [
         (concept, texts(split(entry)))
-        for concept, line in sections("concepts.txt")
+        for concept, line in sections(DATA / "concepts.txt")
         for entry in line.split(",")
     ]
 
@@ -139,9 +91,12 @@ def _lexicon() -> dict[Tokens, frozenset[str]]:
 
 @cache
 def _everyday() -> list[Tokens]:
-    others = [texts(split(word)) for line in lines("everyday.txt") for word in line.split()]
-    others += [texts(split(line)) for _, line in sections("chatter.txt")]
-    return [tokens for _, tokens in phrases() + _entries()] + others
+    others = [texts(split(word)) for line in lines(DATA / "everyday.txt") for word in line.split()]
+    return _said() + others
+
+
+def _said() -> list[Tokens]:
+    return [tokens for _, tokens in _entries()] + [texts(each.words) for each in phrasings()]
 
 
 @cache
@@ -157,5 +112,5 @@ def _han_pairs() -> frozenset[tuple[str, str]]:
 @cache
 def _spellings() -> list[str]:
     """The words that matter most come first, and so win a tie."""
-    said = (token for _, tokens in _entries() + phrases() for token in tokens)
+    said = (token for tokens in _said() for token in tokens)
     return [word for word in dict.fromkeys(said) if len(word) > 2 and word.islower()]

@@ -11,9 +11,11 @@ from opencc import OpenCC
 HAN = "\u3400-\u9fff"
 _LETTERS = rf"[^\W\d_{HAN}]+"
 _WORD = re.compile(
-    rf"([{HAN}]|\d+(?:\.\d+)?|{_LETTERS}(?:['’](?!s\b){_LETTERS})?(?:\+\+|#)?|&)(['’]s\b)?",
+    rf"([{HAN}]|\d+(?:\.\d+)?|(?<![a-z])[a-d][+-](?![a-z\d+])"
+    rf"|{_LETTERS}(?:['’](?!s\b){_LETTERS})?(?:\+\+|#)?|&)(['’]s\b)?",
     re.IGNORECASE,
 )
+_LOOSE_ENDING = re.compile(r" (?=(?:n['’]t|['’](?:[stmd]|ve|ll|re))\b)")  # as in "do n't"
 _PAUSE = re.compile(r"[,;?!。、\n+]|\.\s")
 
 
@@ -33,7 +35,7 @@ Words = Sequence[Word]
 
 
 def split(text: str) -> list[Word]:
-    text = unicodedata.normalize("NFKC", text)
+    text = _LOOSE_ENDING.sub("", unicodedata.normalize("NFKC", text))
     words, end = [], 0
     for found in _WORD.finditer(text):
         words.append(Word(fold(found[1]), found[1], text[end : found.start()], bool(found[2])))

@@ -1,0 +1,81 @@
+"""Where a message asks more than one thing, and which words are turned down."""
+
+import re
+from itertools import pairwise
+
+from bot.conversation.understanding.parts import Part
+from bot.conversation.understanding.words import Words, pause_before
+
+MOST_QUESTIONS = 3
+_OPENER = (
+    r"(?:who|what|when|where|which|how|why)s?|is|are|am|do|does|did|can|could|will|should"
+    r"|show|list|tell|give|find|recommend|suggest"
+)
+_ASKS = re.compile(
+    rf"^(?:(?:and|also|so|then|but|please|oh|ok) )*(?:{_OPENER})\b"
+    r"|[吗呢谁哪几啥]|什 么|怎|多 少|如 何|推 荐|(\S) [不没] \1 "
+)
+_SENTENCE_END = re.compile(r"[?!;。\n]|\.\s")
+_REFUSING = re.compile(
+    r"\b(?:no|not|nothing|never|none|neither|nor|dont|don t|doesnt|cant|cannot|arent|isnt|without"
+    r"|except|excluding|avoid|besides|other than|anything but|hate|drop|remove|skip|lose|ditch"
+    r"|instead of|rather than|in place of|work|busy)\b"
+    r"|[不没别]|除了|避开|去掉|删|拿掉|移除|排除|算了|除外|打工|代替|取代"
+)
+_WANTING = re.compile(r"\b(?:keep|includ\w+|add|with|but|only)\b|保留|加上|留着|包含|只")
+_YES_OR_NO = re.compile(r"(.)[不没]\1")
+
+
+def clauses(words: Words, parts: list[Part]) -> list[tuple[int, int, bool]]:
+    """Each stretch, and whether it asks something. No name is cut in two."""
+    inside = {i for part in parts for i in range(part.start + 1, part.end)}
+
+    def begins(i: int) -> bool:
+        if _SENTENCE_END.search(words[i].gap):
+            return True
+        if words[i].han or words[i - 1].han:
+            return pause_before(words, i) or _said(words[i : i + 2]) in ("还 有", "另 外") and (
+                words[i - 1].text in "吗呢"
+            )  # fmt: skip
+        opens = pause_before(words, i) or (words[i].text == "and" and i > 1)
+        return opens and bool(_ASKS.match(_said(words[i : i + 3])))
+
+    cuts = [0, *(i for i in range(1, len(words)) if i not in inside and begins(i)), len(words)]
+    return [(a, b, bool(_ASKS.search(f"{_said(words[a:b])} "))) for a, b in pairwise(cuts)]
+
+
+def questions(words: Words, parts: list[Part]) -> list[tuple[int, int]]:
+    """A statement goes with the question that follows it, or else with the last."""
+    ends = [end for _, end, asks in clauses(words, parts) if asks][:-1]
+    return list(pairwise([0, *ends, len(words)]))
+
+
+def turned_down(words: Words, parts: list[Part]) -> list[Part]:
+    """As in "anything but Robotics or Acoustics", "not on Monday" and 密码学就不要了."""
+    refused: list[Part] = []
+    for number, part in enumerate(parts):
+        start = parts[number - 1].end if number else 0
+        end = parts[number + 1].start if number + 1 < len(parts) else len(words)
+        opening = max(i for i in range(part.start + 1) if pause_before(words, i))
+        close = min(i for i in range(part.end, len(words) + 1) if pause_before(words, i))
+        before = _joined(words[max(start, opening) : part.start])
+        is_listed = _joined(words[start : part.start]) in ("", "or", "and", "nor", "和", "或", "跟")
+        if number and is_listed and parts[number - 1] in refused:
+            refusing = parts[number - 1].kind == part.kind or not pause_before(words, part.start)
+        else:
+            last = max((found.end() for found in _REFUSING.finditer(before)), default=None)
+            refusing = last is not None and not _WANTING.search(before[last:])
+        after = _joined(words[part.end : min(close, end)])
+        if close <= end and not after.isascii():
+            refusing |= bool(_REFUSING.search(after[:6]))
+        if refusing or re.match(r"(?:off|free|out)\b", after):
+            refused.append(part)
+    return refused
+
+
+def _said(words: Words) -> str:
+    return " ".join(word.text for word in words)
+
+
+def _joined(words: Words) -> str:
+    return _YES_OR_NO.sub("", "".join(w.text if w.han else f"{w.text} " for w in words)).strip()

@@ -1,0 +1,93 @@
+"""Finds the university's teachers, programmes, departments and requirements in a message."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+
+from bot.conversation.understanding.parts import Part
+from bot.conversation.understanding.people import SURNAMES
+from bot.conversation.understanding.slots import strange
+from bot.conversation.understanding.vocabulary import Tokens
+from bot.conversation.understanding.words import Words, glued, is_han, pause_before, split, texts
+
+TITLES = frozenset({"dr", "prof", "professor", "doctor", "mr", "mrs", "ms"})
+CHINESE_TITLES = (("老", "师"), ("教", "授"), ("博", "士"))
+LONGEST = 8
+_SUFFIX = re.compile("(?:专业|学系|学院|系)$")
+
+
+class Directory:
+    def __init__(self, teachers: Mapping[str, str], named: Mapping[str, Iterable[str]]) -> None:
+        """`teachers` has names by id, and `named` has names by kind."""
+        self._teachers: dict[Tokens, list[str]] = defaultdict(list)
+        self._in_part: dict[Tokens, list[str]] = defaultdict(list)
+        for id_, name in teachers.items():
+            whole = _untitled(texts(split(name)))
+            is_chinese = all(map(is_han, whole))
+            for form in {whole, whole if is_chinese else whole[::-1], texts(split(id_))}:
+                self._teachers[form].append(id_)
+            for word in whole[:1] if is_chinese else set(whole):
+                self._in_part[word,].append(id_)
+        self._named: dict[Tokens, dict[str, str]] = defaultdict(dict)
+        for kind, names in named.items():
+            for name in filter(None, names):
+                tokens = texts(split(name))
+                initials = "".join(token[0] for token in tokens if token not in ("and", "of"))
+                forms = [tokens, (initials,)] if tokens[1:] and name.isascii() else [tokens]
+                for form in (*forms, texts(split(_SUFFIX.sub("", " ".join(tokens).replace(" ", ""))))):
+                    self._named[form].setdefault(kind, name)
+
+    def teachers(self, words: Words) -> Iterator[Part]:
+        """By whole name, or by any name with a title. One not on record has no value."""
+        tokens = texts(words)
+        for start, end in _spans(words):
+            name = _untitled(tokens[start:end])
+            titled = len(name) < end - start
+            if ids := (titled or len(name) > 1) and self._teachers.get(name):
+                yield Part(start, end, "teacher", {"teacher": tuple(ids)})
+            elif titled and name and _is_a_name(words, start, end):
+                ids = self._in_part.get(name, [])
+                yield Part(start, end, "teacher", {"teacher": tuple(ids)} if ids else {})
+
+    def possible(self, words: Words) -> Iterator[Part]:
+        """Names that may as well be a course, a subject or plain speech."""
+        tokens, unusual = texts(words), strange(words)
+        for start, end in _spans(words):
+            said = tokens[start:end]
+            is_word = len(said) == 1 and len(said[0]) < 4 and not unusual[start]
+            if is_word and not (words[start].typed.isupper() and len(said[0]) > 1):
+                continue
+            for kind, name in self._named.get(said, {}).items():
+                yield Part(start, end, kind, {kind: (name,)})
+            if said in self._in_part and unusual[start] and not words[start].han:
+                yield Part(start, end, "teacher", {"teacher": tuple(self._in_part[said])})
+
+
+def _spans(words: Words) -> Iterator[tuple[int, int]]:
+    """The longest first."""
+    for size in range(min(LONGEST, len(words)), 0, -1):
+        for start in range(len(words) - size + 1):
+            if not glued(words, start) and not glued(words, start + size):
+                yield start, start + size
+
+
+def _untitled(tokens: Tokens) -> Tokens:
+    if tokens[:1] and tokens[0] in TITLES:
+        return tokens[1:]
+    return tokens[:-2] if tokens[-2:] in CHINESE_TITLES else tokens
+
+
+def _is_a_name(words: Words, start: int, end: int) -> bool:
+    """Of words with a title: "Dr Okafor" and 王老师, but not "professor teaches" or 任课老师."""
+    unusual = strange(words)
+    if words[start].han:
+        given_name = range(start + 1, end - 2)
+        is_short = len(given_name) < 3 and all(unusual[i] for i in given_name)
+        return words[start].text in SURNAMES and is_short
+    return end - start < 5 and all(
+        (words[i].typed[0].isupper() or (unusual[i] and i == start + 1 and words[start].text != "professor"))
+        and not (i > start + 1 and (pause_before(words, i) or words[i - 1].possessive))
+        and not words[i].han and words[i].text != "i" and not words[i].text[0].isdecimal()
+        and not (words[i].typed.isupper() and len(words[i].text) > 1)
+        for i in range(start + 1, end)
+    )  # fmt: skip

@@ -1,0 +1,129 @@
+"""Words that no phrasing has, standing where the phrasings have a course, a subject or a name."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import groupby, pairwise, product
+
+from bot.conversation.understanding.parts import Part
+from bot.conversation.understanding.phrasings import phrasings
+from bot.conversation.understanding.titles import JOINERS
+from bot.conversation.understanding.vocabulary import is_everyday, respell
+from bot.conversation.understanding.words import Words, is_han, pause_before, stem, texts
+
+KINDS = ("course", "subject", "program", "requirement", "teacher")
+EDGE = ""  # of a clause
+REACH = 2  # ordinary words that a name may have at either end, as in "data science"
+COMMON = 6  # uses, from which a Chinese character is no sign of a name
+
+
+@dataclass(frozen=True)
+class Frames:
+    """What the phrasings of commands say around their placeholders."""
+
+    said: Counter[str]  # stems, and pairs of Chinese characters
+    out_of_scope: frozenset[str]  # the same, of those said only about what is not held
+    before: dict[str, set[str]]  # by kind
+    after: dict[str, set[str]]
+    kinds: dict[str, set[str]]  # by intent
+
+
+@cache
+def frames() -> Frames:
+    said, elsewhere = Counter[str](), Counter[str]()
+    before, after, kinds = (defaultdict[str, set[str]](set) for _ in range(3))
+    for phrasing in phrasings():
+        stems = [stem(word.text) for word in phrasing.words]
+        pieces = [*stems, *(a + b for a, b in pairwise(stems) if is_han(a) and is_han(b))]
+        if phrasing.is_in_scope:
+            said.update(pieces)
+        elif phrasing.intent != "off_topic":
+            elsewhere.update(pieces)
+        for place in (i for i, token in enumerate(stems) if token.isupper()):
+            kind = stems[place].lower()
+            kinds[phrasing.intent].add(kind)
+            before[kind].add(EDGE if pause_before(phrasing.words, place) else stems[place - 1])
+            after[kind].add(EDGE if pause_before(phrasing.words, place + 1) else stems[place + 1])
+    out_of_scope = frozenset(p for p, uses in elsewhere.items() if uses > 1 and p not in said)
+    return Frames(said, out_of_scope, before, after, kinds)
+
+
+def strange(words: Words) -> list[bool]:
+    said, tokens = frames().said, texts(words)
+
+    def is_strange(i: int) -> bool:
+        if not words[i].han:
+            return tokens[i].isalpha() and stem(respell(tokens[i])) not in said
+        pairs = ("".join(tokens[at : at + 2]) for at in (i - 1, i) if 0 <= at < len(tokens) - 1)
+        return said[tokens[i]] < COMMON and not any(pair in said for pair in pairs)
+
+    return [is_strange(i) for i in range(len(words))]
+
+
+def out_of_scope(words: Words) -> Iterator[tuple[int, int]]:
+    """Where the words are those of a topic that is not held: "without exams", "online"."""
+    tokens, known = texts(words), frames().out_of_scope
+    for i, is_strange in enumerate(strange(words)):
+        if words[i].han and "".join(tokens[i : i + 2]) in known and any(strange(words)[i : i + 2]):
+            yield i, min(i + 2, len(words))
+        elif is_strange and not words[i].han and stem(tokens[i]) in known:
+            yield i, i + 1
+
+
+def guesses(words: Words, taken: list[Part]) -> Iterator[Part]:
+    """Each run of strange words, as each kind of thing that the words around it allow."""
+    kind_at = {i: part.kind.upper() for part in taken for i in range(part.start, part.end)}
+    stems = [kind_at.get(i) or stem(word.text) for i, word in enumerate(words)]
+    flags = [flag and i not in kind_at for i, flag in enumerate(strange(words))]
+    for (start, end), kind in product(_runs(words, flags), KINDS):
+        reach = REACH + words[start].han
+        first = _edge(words, stems, range(start, start - reach - 1, -1), frames().before[kind])
+        last = _edge(words, stems, range(end, end + reach + 1), frames().after[kind])
+        if first is not None and last is not None and len("".join(stems[first:last])) > 1:
+            yield Part(first, last, kind)
+
+
+def capitalised(words: Words, taken: list[Part]) -> Iterator[tuple[int, int]]:
+    """Runs Like This One amid lower case, which are names whatever their words."""
+    if not any(word.typed.islower() and word.text not in JOINERS for word in words):
+        return
+    used = {i for part in taken for i in range(part.start, part.end)}
+    flags = [
+        word.typed.istitle() and len(word.text) > 1 and word.text not in ("im", "id", "ive", "ill")
+        and i not in used and not (pause_before(words, i) and is_everyday([word.text]))
+        for i, word in enumerate(words)
+    ]  # fmt: skip
+    for start, end in _runs(words, flags, JOINERS - {"and", "with", "for"}):
+        if end - start > 1 or (start > 0 and strange(words)[start]):
+            yield start, end
+
+
+def _edge(words: Words, stems: list[str], places: range, neighbours: set[str]) -> int | None:
+    """The nearest boundary whose outer word is one that the phrasings have there."""
+    for place in places:
+        if pause_before(words, place):
+            return place if EDGE in neighbours else None
+        outer = stems[place - (places.step < 0)]
+        if outer in neighbours:
+            return place
+        if outer.isupper():
+            break
+    return None
+
+
+def _runs(
+    words: Words, flags: list[bool], joiners: frozenset[str] = JOINERS
+) -> Iterator[tuple[int, int]]:
+    """A joining word between two flagged ones is part of their run, and a pause ends it."""
+    padded = [False, *flags, False]
+    joined = [
+        flag or (padded[i] and padded[i + 2] and (words[i].text in joiners or words[i].han))
+        for i, flag in enumerate(flags)
+    ]
+    clause = 0
+    keys = [(flag, clause := clause + pause_before(words, i)) for i, flag in enumerate(joined)]
+    for (flag, _), run in groupby(range(len(words)), keys.__getitem__):
+        if flag:
+            places = list(run)
+            yield places[0], places[-1] + 1

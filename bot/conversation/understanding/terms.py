@@ -1,0 +1,122 @@
+"""Which terms "next spring", "last year" and "2025-1" mean."""
+
+import re
+from dataclasses import dataclass
+
+from bot.access.terms import Place, place_of
+from bot.conversation.understanding.numbers import NUMBER, value_of
+from bot.published.documents import Catalogue
+
+SEASONS = {"spring": "spring", "summer": "summer", "autumn": "autumn", "winter": "winter"}
+SEASONS |= {"fall": "autumn", "春": "spring", "夏": "summer", "暑": "summer", "秋": "autumn"}
+SEASONS |= {"冬": "winter", "寒": "winter"}
+
+_UNIT = r"(?:term|semester|sem|quarter)s?\b"
+_AHEAD = r"next|coming|upcoming|following"
+_WHICH = rf"\b(?:this (?:{_AHEAD}|past)|{_AHEAD}|this|current|last|previous|past)"
+_YEAR = r"(?<![a-z\d])(?:19|20)\d\d(?!\d)"
+_SEASON = r"\b(?:spring|summer|autumn|winter|fall)\b"
+_NOT_A_TERM = r"(?<!\bi )(?<!will )(?<!gpa )(?<!rank )(?<!\bit )"
+TERM = (
+    r"(?:\b(?:in|during|for|over|within|of|from) )?(?:\bthe )?(?:"
+    rf"\b{_UNIT} after next|{_NOT_A_TERM}(?:{_WHICH} |{_YEAR} )?{_SEASON}"
+    rf"(?:(?: or | and | ?[-/] ?)(?:the )?{_SEASON})*(?! (?:break|school|behind))"
+    rf"(?: {_UNIT})?(?:,?(?: of)? {_YEAR})?(?: {_UNIT})?"
+    rf"|{_WHICH} (?:{NUMBER} )?(?:{_UNIT}|(?:academic |school )?years?\b)"
+    rf"|(?<![a-z\d])(?:19|20|1)\d\d(?:[-/]\d\d(?:\d\d)?)?[-/][1-4](?!\d)"
+    rf"|(?:(?<=in )|(?<=of )|(?<=for )){_YEAR}(?![-/]?\d)"
+    rf"|(?:(?<=in )|(?<=during ))(?:my )?(?:first|second|third|freshman|sophomore) (?:year|{_UNIT}))"
+    rf"|(?:{_YEAR}\s*年?|[今明去]年)?(?:[春夏秋冬][季天]|[暑寒]假)(?:学期)?"
+    rf"|(?:{_YEAR}|(?<!\d)1\d\d)\s*学?年度?(?:第?[一二12上下]学期)?"
+    r"|(?:[上下]{1,2}|[这本])一?个?学[期年]|[今明去]年|(?<!是)大[一二三四][上下]?(?=的?(?:时|成绩|修|考|挂))"
+)
+
+
+@dataclass(frozen=True)
+class Meant:
+    """Terms, or else seasons of no one year. Neither, if the calendar has no such thing."""
+
+    labels: tuple[str, ...] = ()
+    seasons: tuple[str, ...] = ()
+
+
+class Terms:
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._catalogue = catalogue
+        self._places = {label: self._place(label) for label in catalogue.terms}
+
+    def meant(self, said: str) -> Meant:
+        year = re.search(_YEAR, said, re.ASCII)
+        seasons = tuple(dict.fromkeys(v for word, v in SEASONS.items() if word in said))
+        direction = _direction(said)
+        if seasons and not year and direction is None:
+            return Meant(seasons=seasons)
+        if seasons:
+            found = [self._of_season(name, year[0] if year else "", direction) for name in seasons]
+        elif direction is not None:
+            found = self._relative(said, direction)
+        else:
+            found = self._written(said)
+        return Meant(tuple(filter(None, found)))
+
+    def in_season(self, season: str) -> list[str]:
+        """Numbered terms count from the autumn, as the importer takes them."""
+        place = self._place(f"{season} 2000")
+        return [t for t, at in self._places.items() if at and place and at[1] == place[1]]
+
+    def _of_season(self, season: str, year: str, direction: int | None) -> str:
+        labels = self.in_season(season)
+        if year:
+            place = self._place(f"{season} {year}")
+            return next((label for label in labels if self._places[label] == place), "")
+        now = self._catalogue.current_term
+        if direction == -1:
+            earlier = [label for label in labels if self._catalogue.has_begun(label) and label != now]
+            return earlier[-1] if earlier else ""
+        later = (t for t in labels if not self._catalogue.has_begun(t) or (t == now and not direction))
+        return next(later, "")
+
+    def _relative(self, said: str, direction: int) -> list[str]:
+        catalogue = self._catalogue
+        now = catalogue.current_term or catalogue.coming_term
+        number = re.search(NUMBER, said, re.ASCII)
+        count = int(value_of(number[0])) if number else 1
+        if re.search("year|年", said):
+            here = self._places.get(now or "")
+            years = {here[0] + direction * step for step in range(1, count + 1)} if here else set()
+            found = [t for t, place in self._places.items() if place and place[0] in years]
+            is_span = direction > 0 and (number or said.startswith(("over", "within")))
+            return self._from(catalogue.coming_term)[: len(found)] if is_span else found
+        if direction == 0:
+            return [now or ""]
+        skipped = bool(re.search("after next|下下|上上", said))
+        if direction > 0:
+            return self._from(catalogue.coming_term)[skipped : skipped + count]
+        closed = [t for t in catalogue.terms if t not in self._from(catalogue.last_closed_term)[1:]]
+        return closed[::-1][skipped : skipped + count][::-1] if catalogue.last_closed_term else []
+
+    def _written(self, said: str) -> list[str]:
+        spelling = re.sub(r"^[a-z ]+", "", said)
+        if place := self._place(spelling):
+            whole_year = place[1] == 0
+            return [
+                label
+                for label, at in self._places.items()
+                if at == place or (whole_year and str(place[0]) in label)
+            ]
+        return []
+
+    def _from(self, label: str | None) -> list[str]:
+        terms = self._catalogue.terms
+        return list(terms[terms.index(label) :]) if label in terms else [label or ""]
+
+    def _place(self, text: str) -> Place | None:
+        return place_of(text, self._catalogue.terms)
+
+
+def _direction(said: str) -> int | None:
+    if re.search(f"{_AHEAD}|^下|明年", said):
+        return 1
+    if re.search("last|previous|past|^上|去年", said):
+        return -1
+    return 0 if re.search("this|current|^[这本今]", said) else None
