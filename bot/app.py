@@ -17,6 +17,7 @@ from bot.channels.channel import Persona, Wiring
 from bot.channels.channels import CHANNELS
 from bot.conversation.service import Conversation
 from bot.conversation.understanding.understand import warm_up
+from bot.meaning.model import LanguageModel
 from bot.operations.health import add_health
 from bot.operations.logs import set_up_logs
 from bot.operations.metrics import SYNC_FAILURES, add_metrics
@@ -39,6 +40,7 @@ class Service:
     url: str
     store: Store
     tasks: Tasks
+    language_model: LanguageModel
 
 
 async def serve(settings: Settings, personas: Sequence[Persona] = ()) -> None:
@@ -49,7 +51,7 @@ async def serve(settings: Settings, personas: Sequence[Persona] = ()) -> None:
     _stop_on_signals(tasks)
     async with running(settings, personas, tasks) as service:
         log.info("Serving the web chat at %s", service.url)
-        warming = tasks.start(_warm_up())
+        warming = tasks.start(_warm_up(service.language_model))
         await tasks.stop.wait()
         await dismiss([warming])
     log.info("Stopped.")
@@ -64,8 +66,8 @@ def _stop_on_signals(tasks: Tasks) -> None:
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(tasks.stop.set))
 
 
-async def _warm_up() -> None:
-    await asyncio.to_thread(warm_up)
+async def _warm_up(model: LanguageModel) -> None:
+    await asyncio.to_thread(lambda: warm_up(model.encoder()))
     gc.freeze()  # or every full collection walks all loaded modules while people wait
 
 
@@ -93,7 +95,7 @@ async def running(
             await stack.enter_async_context(each.running)
         syncing = tasks.start(keep_in_step(settings, store, _sync_failed))
         stack.push_async_callback(dismiss, [syncing])
-        yield Service(url, store, tasks)
+        yield Service(url, store, tasks, conversation.language_model)
     if tasks.failure:
         raise tasks.failure
 

@@ -27,11 +27,18 @@ class ChatState:
     written_language: str | None = None  # set while the person writes in Chinese
     last_request: str = ""
     course_id: str = ""  # the course last spoken of
+    buttons: tuple[tuple[int, str], ...] = ()  # the last reply's: each label's hash, what it sends
     noting: str = ""  # the alert that the next message is a note on
     noting_until: float = 0
     offered: str = ""  # what cannot be taken back, and the next press may confirm
     offered_until: float = 0
     offers: int = 0
+
+    def afresh(self) -> "ChatState":
+        """With nothing left of what was said, but still in the person's language."""
+        return ChatState(
+            self.chosen_language, self.client_language, self.written_language, offers=self.offers
+        )
 
 
 STATE = TypeAdapter(ChatState)

@@ -45,6 +45,9 @@ class Command:
     def options(self) -> frozenset[str]:
         return frozenset(" ".join(self.uses.values()).split()) - {"words"}
 
+    def used_by(self, view: str) -> frozenset[str]:
+        return frozenset(f"{self.uses.get('', '')} {self.uses.get(view, '')}".split())
+
 
 def without_words(request: Request) -> Request:
     return replace(request, words="")

@@ -2,9 +2,10 @@
 
 import re
 
-from bot.conversation.answers.account.answer import CONSENT, FORGET, HELP, LANGUAGE, START
+from bot.conversation.answers.account.answer import CONSENT, FORGET, HELP, LANGUAGE, NEW, START
 from bot.conversation.answers.accuracy.answer import ACCURACY
 from bot.conversation.answers.advisees.student import STUDENT
+from bot.conversation.answers.advisor.answer import ADVISOR
 from bot.conversation.answers.alerts.answer import ALERTS
 from bot.conversation.answers.associations.answer import ASSOC
 from bot.conversation.answers.associations.clusters import CLUSTERS
@@ -35,14 +36,16 @@ COMMANDS = {
         COURSE,
         ACCURACY,
         DATA,
+        ADVISOR,
         PRIVACY,
+        NEW,
         LANGUAGE,
         HELP,
         FORGET,
     )
 }
-OPTIONS = frozenset({"view", "page", "sure"}).union(*(c.options for c in COMMANDS.values()))
-COURSE_OPTIONS = tuple(dict.fromkeys(o for c in COMMANDS.values() for o in c.course_options))
+COMMON = frozenset({"view", "page", "sure"})
+OPTIONS = COMMON.union(*(c.options for c in COMMANDS.values()))
 
 
 def parse(text: str) -> Request | None:

@@ -1,33 +1,43 @@
 """Takes one message from a known chat to its answer."""
 
 import asyncio
+import time
 from dataclasses import replace
 
 from bot.access import Gate
 from bot.access.reader import Reader
+from bot.access.scope import local_time
 from bot.accounts.chat import Chat, looks_like_code
 from bot.conversation import confirmations
 from bot.conversation.answers.account.answer import not_ready
 from bot.conversation.answers.alerts import note_prompt
 from bot.conversation.command import Visit, first_steps
-from bot.conversation.commands import COMMANDS, names_a_student, parse
+from bot.conversation.commands import COMMANDS, COMMON, names_a_student, parse
 from bot.conversation.request import Request
 from bot.conversation.text.formatting import lines
 from bot.conversation.text.translation import _
 from bot.conversation.turn import Interruption, Turn, denied
-from bot.conversation.understanding.courses import CourseFinder
+from bot.conversation.understanding import last_buttons
+from bot.conversation.understanding.asked import Asked, together
+from bot.conversation.understanding.course_names import CourseNames
 from bot.conversation.understanding.interpret import Interpreter
+from bot.conversation.understanding.listener import Listener
+from bot.conversation.understanding.understand import Question
+from bot.meaning.model import LanguageModel
 from bot.messages import Reply
 from bot.published.documents import Catalogue
 
+Answered = tuple[Reply, bool]  # and whether it is to end with the day of the data
+
 
 class Router:
-    def __init__(self, gate: Gate) -> None:
-        self._gate = gate
-        self._finder: tuple[Catalogue, asyncio.Task[CourseFinder]] | None = None
+    def __init__(self, gate: Gate, model: LanguageModel) -> None:
+        self._gate, self._listener = gate, Listener(model)
 
     async def answer(self, chat: Chat, text: str, pressed: bool) -> Reply:
         request, before = parse(text), chat.state
+        if request is None and (send := await _as_button(text, chat)):
+            request, pressed = parse(send), True
         if request is None and looks_like_code(text) and (not chat.roles or " " not in text):
             request = Request("start", text)
         if request and pressed and (command := COMMANDS.get(request.command)):
@@ -42,6 +52,8 @@ class Router:
             reply = await self._route(request, chat, text, pressed)
         if chat.state.offered and chat.state.offers == before.offers:
             await chat.remember(replace(chat.state, offered=""))
+        if chat.roles:
+            await chat.remember(replace(chat.state, buttons=last_buttons.kept(reply.buttons)))
         return reply
 
     async def _route(self, request: Request | None, chat: Chat, text: str, pressed: bool) -> Reply:
@@ -55,33 +67,56 @@ class Router:
             return Reply(_("No records have been loaded yet."), "no_data", command=command)
         if not reader.roles:
             return replace(denied(), command=command)
-        try:
-            return await self._with_records(request or text, chat, reader)
-        except Interruption as interruption:
-            if interruption.reply.status != "ok":
-                await _drop_student(chat)
-            return interruption.reply
+        if request:
+            replies = [await self._answer(Asked(request), chat, reader)]
+        else:
+            replies = await self._free_text(text, chat, reader)
+        reply = together([reply for reply, _is_dated in replies])
+        if any(is_dated for _reply, is_dated in replies):
+            stamp = data_stamp(reader, self._gate.settings.university.synthetic)
+            return replace(reply, text=lines(reply.text, "", stamp))
+        return reply
 
-    async def _with_records(self, asked: Request | str, chat: Chat, reader: Reader) -> Reply:
-        interpreter = Interpreter(reader, await self._finder_for(reader.catalogue), chat.state)
-        request = asked if isinstance(asked, Request) else await interpreter.free_text(asked)
-        command = COMMANDS[request.command]
+    async def _free_text(self, text: str, chat: Chat, reader: Reader) -> list[Answered]:
+        """Each question is read in the light of the answer to the one before."""
+        today, replies = local_time(self._gate.settings, time.time()).date(), []
+        for question in await self._listener.questions(text, reader):
+            try:
+                for asked in await Interpreter(reader, chat.state, today).requests(question):
+                    replies.append(await self._answer(asked, chat, reader))
+            except Interruption as interruption:
+                if interruption.reply.status != "ok":
+                    await _drop_student(chat)
+                replies.append((interruption.reply, False))
+                await _remember_course(chat, question)
+        return replies
+
+    async def _answer(self, asked: Asked, chat: Chat, reader: Reader) -> Answered:
+        command = COMMANDS[asked.request.command]
         if command.answer is None:
-            return await self._without_records(request, chat)
+            return await self._without_records(asked.request, chat), False
         if command.roles.isdisjoint(reader.roles):
-            return replace(denied(), command=request.command)
+            return replace(denied(), command=command.name), False
+        for name in [
+            name for name in asked.request.options if name not in command.options | COMMON
+        ]:
+            asked.unused.append(f"{name}={asked.request.option(name)}")
+            asked.request = asked.request.with_(**{name: None})
         try:
-            request = interpreter.with_courses(request)
-            reply = await command.answer.handler(Turn(request, chat, reader, self._gate.settings))
+            finder = await self._listener.finder(reader.catalogue)
+            CourseNames(reader, finder, chat.state.course_id).settle(asked)
+            turn = Turn(asked.request, chat, reader, self._gate.settings)
+            reply = await command.answer.handler(turn)
         except Interruption as interruption:
             reply = interruption.reply
-        await (_drop_student(chat) if reply.status == "denied" else _remember(chat, request))
-        return replace(
-            reply,
-            command=request.command,
-            text=self._dated(reply, request, reader),
-            in_place=reply.in_place or "page" in request.options,
-        )
+        request = asked.request
+        if reply.status == "denied":
+            await _drop_student(chat)
+        else:
+            await _remember(chat, request, reader.catalogue)
+        is_dated = reply.status in ("ok", "no_data") and command.dated(request)
+        in_place = reply.in_place or "page" in request.options
+        return replace(asked.around(reply), command=command.name, in_place=in_place), is_dated
 
     async def _without_records(self, request: Request | None, chat: Chat) -> Reply:
         visit = self._visit(request or Request(""), chat)
@@ -92,18 +127,6 @@ class Router:
     def _visit(self, request: Request, chat: Chat) -> Visit:
         return Visit(request, chat, self._gate.settings, COMMANDS)
 
-    def _dated(self, reply: Reply, request: Request, reader: Reader) -> str:
-        if reply.status not in ("ok", "no_data") or not COMMANDS[request.command].dated(request):
-            return reply.text
-        return lines(reply.text, "", data_stamp(reader, self._gate.settings.university.synthetic))
-
-    async def _finder_for(self, catalogue: Catalogue) -> CourseFinder:
-        """Built once for each catalogue, however many messages wait for it."""
-        if self._finder is None or self._finder[0] is not catalogue:
-            building = asyncio.to_thread(CourseFinder, catalogue.courses.values())
-            self._finder = catalogue, asyncio.create_task(building)
-        return await asyncio.shield(self._finder[1])
-
 
 def data_stamp(reader: Reader, synthetic: bool) -> str:
     if synthetic:
@@ -111,9 +134,28 @@ def data_stamp(reader: Reader, synthetic: bool) -> str:
     return _("Data of {day}", day=reader.data_day)
 
 
-async def _remember(chat: Chat, request: Request) -> None:
+async def _as_button(text: str, chat: Chat) -> str | None:
+    """What the button sends whose label has been typed. A note is never taken for one."""
+    if (
+        chat.roles
+        and not chat.consented
+        and await asyncio.to_thread(last_buttons.is_agreement, text)
+    ):
+        return "/consent"
+    return None if chat.state.noting else last_buttons.labelled(text, chat.state)
+
+
+async def _remember_course(chat: Chat, question: Question) -> None:
+    """After "is Databases full?" has had no answer, "it" is still Databases."""
+    for part in question.of_kind("course")[:1]:
+        ids = part.values.get("course", ())
+        await chat.remember(replace(chat.state, course_id=ids[0] if len(ids) == 1 else ""))
+
+
+async def _remember(chat: Chat, request: Request, catalogue: Catalogue) -> None:
     last = COMMANDS[request.command].repeat(request) or ""
     subject = request.course_id or chat.state.course_id
+    subject = subject if subject in catalogue.courses else ""
     await chat.remember(replace(chat.state, last_request=str(last), course_id=subject))
 
 

@@ -29,8 +29,8 @@ log = logging.getLogger(__name__)
 
 class Conversation:
     def __init__(self, gate: Gate) -> None:
-        self._gate, self._router = gate, Router(gate)
         self.language_model = LanguageModel(gate.settings)
+        self._gate, self._router = gate, Router(gate, self.language_model)
         self._crisis = CrisisCheck(self.language_model)
 
     async def respond(self, incoming: Incoming) -> Reply:

@@ -34,9 +34,9 @@ def clauses(words: Words, parts: list[Part]) -> list[tuple[int, int, bool]]:
         if _SENTENCE_END.search(words[i].gap):
             return True
         if words[i].han or words[i - 1].han:
-            return pause_before(words, i) or _said(words[i : i + 2]) in ("还 有", "另 外") and (
+            return pause_before(words, i) or (_said(words[i : i + 2]) in ("还 有", "另 外") and (
                 words[i - 1].text in "吗呢"
-            )  # fmt: skip
+            ))  # fmt: skip
         opens = pause_before(words, i) or (words[i].text == "and" and i > 1)
         return opens and bool(_ASKS.match(_said(words[i : i + 3])))
 

@@ -98,7 +98,9 @@ def otherwise(values: Values) -> Values:
     if side != "at":
         return {"before" if side == "after" else "after": (time,)}
     hour = int(time[:2])
-    return {"after": (f"{hour + 1:02}:00",)} if hour < 11 else {"before": (time,)} if hour > 15 else {}
+    return (
+        {"after": (f"{hour + 1:02}:00",)} if hour < 11 else {"before": (time,)} if hour > 15 else {}
+    )
 
 
 def _time(said: str) -> str | None:

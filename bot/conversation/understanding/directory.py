@@ -34,7 +34,10 @@ class Directory:
                 tokens = texts(split(name))
                 initials = "".join(token[0] for token in tokens if token not in ("and", "of"))
                 forms = [tokens, (initials,)] if tokens[1:] and name.isascii() else [tokens]
-                for form in (*forms, texts(split(_SUFFIX.sub("", " ".join(tokens).replace(" ", ""))))):
+                for form in (
+                    *forms,
+                    texts(split(_SUFFIX.sub("", " ".join(tokens).replace(" ", "")))),
+                ):
                     self._named[form].setdefault(kind, name)
 
     def teachers(self, words: Words) -> Iterator[Part]:

@@ -25,6 +25,8 @@ def features(words: Words) -> tuple[set[str], ...]:
         | {a + b for a, b in pairwise(stems) if is_han(a) and is_han(b)},
         {f"{a} {b}" for a, b in pairwise(["^", *stems, "$"])},
         {name for names in meanings for name in names}
-        | {f"{a} {b}" for one, two in pairwise([{"^"}, *meanings, {"$"}]) for a in one for b in two},
+        | {
+            f"{a} {b}" for one, two in pairwise([{"^"}, *meanings, {"$"}]) for a in one for b in two
+        },
         {*kinds, f"courses {min(kinds.count('COURSE'), 2)}"},
     )

@@ -1,243 +1,342 @@
-"""From words to a request: free text, course names, and what the chat was last about."""
+"""From a question to a request, in the light of what the chat was last about."""
 
-import asyncio
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import date
 
 from bot.access.reader import Reader
 from bot.accounts.chat import ChatState
-from bot.conversation.answers.advisor.answer import someone_to_talk_to
-from bot.conversation.commands import COMMANDS, COURSE_OPTIONS, commands_for, names_a_student, parse
-from bot.conversation.request import Mention, Request
-from bot.conversation.text.formatting import Terms, button, lines
+from bot.conversation.commands import COMMANDS, commands_for, names_a_student, parse
+from bot.conversation.request import Request
+from bot.conversation.text.formatting import Terms, button
 from bot.conversation.text.paging import page_number
 from bot.conversation.text.translation import _
-from bot.conversation.turn import Interruption
-from bot.conversation.understanding.courses import CourseFinder
-from bot.conversation.understanding.programmes import programmes_named
+from bot.conversation.turn import Interruption, denied
+from bot.conversation.understanding import last_buttons, slots
+from bot.conversation.understanding.asked import Asked
+from bot.conversation.understanding.languages import language_asked
+from bot.conversation.understanding.limits import limit
+from bot.conversation.understanding.options import Filler
+from bot.conversation.understanding.parts import Part
 from bot.conversation.understanding.student_names import students_of, which_student
-from bot.conversation.understanding.understand import Understanding, understand
-from bot.messages import Reply
-from engine.electives.results import PlanRequest
+from bot.conversation.understanding.understand import PLAUSIBLE, Question
+from bot.conversation.understanding.vocabulary import concepts_by_token
+from bot.conversation.understanding.words import texts
+from bot.messages import Button, Reply
 
-CHOICES = 5
-HE_OR_SHE = re.compile(
-    r"\b(?:s?he|his|her|him|they|their)\b|(?<!其)[他她](?![们們])", re.IGNORECASE
-)
-GROUP = re.compile(r"\b(?:they|their)\b", re.IGNORECASE)
-HOW_OFTEN = re.compile(
-    r"mute|stop|turn off|settings|daily|weekly|often|quiet|at night"
-    r"|不要|[别別]再|[关關][掉闭閉]|[静靜]音|免打扰|勿擾|每[天日周週]|[设設][置定]",
-    re.IGNORECASE,
-)
+FOLLOW_UPS = ("again", "why", "more", "chart", "csv")
+BEYOND_DOUBT = 0.75  # the score from which words alone may change a setting
+CHOICES = 3
 POINTING_BACK = re.compile(
-    r"\b(?:it|(?:that|this) (?:one|course|class))\b|它|[这這那][门門堂]|[这這那][个個][课課]",
-    re.IGNORECASE,
+    r"\b(?:it|its|(?:that|this|the same) (?:one|course|class))\b|它|[这那] [门堂]|[这那] 个 课"
 )
+
+
+def may_use(roles: frozenset[str], intent: str) -> bool:
+    request = Request.parse(intent)
+    command = COMMANDS.get(request.command) if request else None
+    return command is None or command.answer is None or bool(command.roles & roles)
 
 
 @dataclass(frozen=True)
 class Interpreter:
-    reader: Reader
-    finder: CourseFinder
-    state: ChatState
+    """Whatever is answered without a command is raised as an Interruption."""
 
-    async def free_text(self, text: str) -> Request:
-        roles, own = self.reader.roles, self.reader.own_courses
-        if self.reader.student and (pointer := await someone_to_talk_to(text, self.reader.student)):
-            raise Interruption(pointer)
-        names = set((await students_of(self.reader)).values())
-        meant = await asyncio.to_thread(understand, text, self.finder, roles, own, sorted(names))
+    reader: Reader
+    state: ChatState
+    today: date
+
+    async def requests(self, question: Question) -> list[Asked]:
+        question = self._with_listed(question)
+        if student := next(iter(question.of_kind("student")), None):
+            question = await self._about(student, question)
+        elif [part.kind for part in question.parts] == ["course"] and self._is_bare(question):
+            question = replace(
+                question, ranked=[("again" if self._awaits_course else "/course", 1.0)]
+            )
+        elif not question.is_sure:
+            raise Interruption(self._not_understood(question))
+        asked = self._asked(question.intent, question)
+        return [replace(asked, request=request) for request in _one_by_one(asked.request, question)]
+
+    @property
+    def _last(self) -> Request | None:
         last = parse(self.state.last_request)
-        if self.reader.staff and _asks_about_him_or_her(meant, text):
-            if last and names_a_student(last):
-                return last
-            if not self.reader.student and not GROUP.search(text):
-                ask_back = which_student(await students_of(self.reader), self._one_student())
-                raise Interruption(ask_back)
-        match meant.command:
-            case None:
-                raise Interruption(self._not_understood(meant, text))
+        return last if last and last.command in COMMANDS else None
+
+    @property
+    def _awaits_course(self) -> bool:
+        last = self._last
+        return bool(
+            last and COMMANDS[last.command].courses in ("one", "several") and not last.course_id
+        )
+
+    def _is_bare(self, question: Question) -> bool:
+        return question.parts[0].end - question.parts[0].start == len(question.words)
+
+    def _with_listed(self, question: Question) -> Question:
+        """“The second one” is of the last reply's list. A plan counts its own courses."""
+        if question.intent.startswith("/electives"):
+            return question
+        listed = last_buttons.listed(self.state)
+        parts = [
+            replace(part, kind=listed[0], values=listed[1][place])
+            if part.kind == "nth"
+            and -1 <= (place := max(int(part.values["nth"][0]) - 1, -1)) < len(listed[1]) > 0
+            else part
+            for part in question.parts
+        ]
+        return replace(question, parts=parts)
+
+    async def _about(self, student: Part, question: Question) -> Question:
+        """What a student could ask of their own records, staff may ask of those in reach."""
+        if question.intent in ("flagging", "staff_actions", "off_topic") and question.is_sure:
+            return question
+        if not self.reader.staff:
+            raise Interruption(denied())
+        one = "student" if self.reader.advisor else "atrisk"
+        if not student.values:
+            last = self._last
+            if not (last and names_a_student(last)):
+                raise Interruption(which_student(await students_of(self.reader), Request(one)))
+            named = replace(student, values={"id": (last.option("id") or last.words,)})
+            question = replace(
+                question, parts=[named if p == student else p for p in question.parts]
+            )
+        as_own = replace(question, ranked=question.as_own)
+        for each in (question, as_own):
+            request = Request.parse(each.intent)
+            command = COMMANDS.get(request.command) if request else None
+            takes_id = command and "id" in command.options and command.roles & self.reader.roles
+            if command and takes_id and command.name not in ("student", "atrisk") and each.is_sure:
+                return each
+        if question.intent == "again" and self._last and names_a_student(self._last):
+            return question
+        is_limit = not as_own.intent.startswith("/") and as_own.intent not in (
+            *FOLLOW_UPS,
+            "aside",
+            "off_topic",
+            "difficulty",
+            "others",
+        )
+        if is_limit and as_own.is_sure and as_own.score > question.score:
+            return as_own
+        return replace(question, ranked=[(f"/{one}", 1.0)])
+
+    def _asked(self, intent: str, question: Question) -> Asked:
+        request = self._request(intent, question)
+        asked = Filler(question, self.reader.catalogue, self.today).fill(request)
+        request, command = asked.request, COMMANDS[request.command]
+        if "course" in command.used_by(request.view) and self._means_last_course(request, question):
+            named = request.mentions("course")
+            request = request.with_mentions("course", [(self.state.course_id,), *named])
+        if request.view == "swap" and _names_the_new_one_first(question):
+            request = request.with_mentions("course", request.mentions("course")[::-1])
+        asked.request = request
+        return asked
+
+    def _means_last_course(self, request: Request, question: Question) -> bool:
+        named, said = len(request.mentions("course")), " ".join(texts(question.words))
+        if not self.state.course_id or request.option("nth") or question.intent in FOLLOW_UPS:
+            return False
+        if request.view in ("compare", "together"):
+            return named < 2
+        is_needed = COMMANDS[request.command].courses in ("one", "several")
+        has_other_name = any(slots.strange(question.words)) and not question.parts
+        points_back = POINTING_BACK.search(said) and (
+            request.command != "electives" or request.view in ("keep", "drop", "swap")
+        ) and not re.search(r"\b(?:is it possible|it take|make it)\b", said)  # fmt: skip
+        return not named and bool(points_back or (is_needed and not has_other_name))
+
+    def _request(self, intent: str, question: Question) -> Request:
+        last, is_student = self._last, bool(self.reader.student)
+        if last and last.command == "find" and re.match("/electives view=(avoid|limit)", intent):
+            intent = "again"
+        match intent:
             case "thanks":
                 raise Interruption(Reply(_("You're welcome. Ask me any time.")))
-            case "why" if last and not meant.courses:
-                return last.with_(view="why", page=None)
-            case "more" if last:
-                whole = last.command in ("electives", "clusters") and last.view != "all"
-                return last.with_(view="all") if whole else last.with_(page=page_number(last) + 1)
-            case "course" if last and self._answers_which(last, text):
-                return last.with_mentions("course", meant.courses)
-            case "electives" if last and last.command == "electives" and _adjusts(meant):
-                return _plan(meant, last)
-            case "why" | "again" | "more":
-                return self._following(last, meant, text)
-            case command:
-                return self._request(command, meant, text)
-
-    def with_courses(self, request: Request) -> Request:
-        """Turns the names in a request into ids, or asks back."""
-        takes = COMMANDS[request.command].courses
-        if takes != "none" and request.words:
-            mentions = self._named(request, several=takes == "several")
-            request = replace(request, words="").with_mentions("course", mentions)
-        for option in COURSE_OPTIONS:
-            request = self._settled(request, option)
-        if takes in ("one", "several") and not request.course_id:
-            raise Interruption(self._which_course(request))
-        return request
-
-    def _answers_which(self, last: Request, text: str) -> bool:
-        """A bare course name, straight after “Which course?”"""
-        asked = COMMANDS[last.command].courses == "several" and not last.course_id
-        return asked and bool(self.finder.find_all(text))
-
-    def _following(self, last: Request | None, meant: Understanding, text: str) -> Request:
-        """“And Statistics?” asks the last question again about another subject."""
-        if last and last.command == "electives" and _adjusts(meant):
-            return _plan(meant, last)
-        if meant.student and self.reader.staff:
-            return self._request("student", meant, text)
-        if meant.courses or meant.unknown_courses:
-            about_a_course = last and COMMANDS[last.command].courses != "none"
-            planning = last and last.command == "electives"
-            command = (
-                last.command if last and about_a_course else "whatif" if planning else "course"
-            )
-            return self._request(command, meant, text)
-        if last and last.command == "electives" and (meant.count or meant.credits):
-            return _plan(meant, last)
-        if last and meant.view and COMMANDS[last.command].charted:
-            return last.with_(view=meant.view, page=None)
-        raise Interruption(self._not_understood(meant, text))
-
-    def _request(self, command: str, meant: Understanding, text: str) -> Request:
-        match command:
-            case "electives":
-                return _plan(meant, Request(command))
-            case "clusters" if named := programmes_named(text, self.reader.catalogue.rank_basis):
-                return Request(command, ", ".join(named))
-            case "forecast" if len(meant.courses) > 1 and self._all_own(meant.courses):
-                return Request(command).with_(view=meant.view)
-            case "student" if meant.student:
-                return self._one_student().with_(id=meant.student)
-            case "alerts" if meant.student:
-                return Request(command).with_(id=meant.student)
-            case "alerts" if HOW_OFTEN.search(text):
-                return Request(command, "settings")
-            case "language":
-                return Request(command, meant.language or "")
-        if asks_first := COMMANDS[command].asks_first:  # a guess at what was meant must not act
-            return Request(command, asks_first)
-        takes = COMMANDS[command].courses
-        if takes != "none" and meant.unknown_courses:
-            return Request(command, meant.unknown_courses[0])
-        mentions = list(meant.courses)
-        needs_subject = takes in ("one", "several") or POINTING_BACK.search(text)
-        if not mentions and needs_subject and self.state.course_id:
-            mentions = [(self.state.course_id,)]
-        kept = mentions if takes == "several" else [] if takes == "none" else mentions[:1]
-        return Request(command).with_mentions("course", kept).with_(view=meant.view)
-
-    def _one_student(self) -> Request:
-        return Request("atrisk" if self.reader.teacher and not self.reader.advisor else "student")
-
-    def _all_own(self, mentions: tuple[Mention, ...]) -> bool:
-        return all(self.reader.own_courses.issuperset(mention) for mention in mentions)
-
-    def _named(self, request: Request, several: bool) -> list[Mention]:
-        words, own = request.words, self.reader.own_courses
-        if not several:
-            return [self._lookup(words, request)]
-        found = list(self.finder.find_all(words, own))
-        pieces = [piece.strip() for piece in re.split("[,，、;；]", words) if piece.strip()]
-        commas_in_titles = sum(
-            self.reader.catalogue.courses[mention[0]].title.count(",") for mention in found
-        )
-        if len(found) + commas_in_titles < len(pieces):  # never answer about half of a list
-            return [self._lookup(piece, request) for piece in pieces]
-        return found
-
-    def _lookup(self, name: str, request: Request) -> Mention:
-        if name in self.reader.catalogue.courses:
-            return (name,)
-        if found := self.finder.find(name, self.reader.own_courses):
-            return found
-        text = _(
-            "I don't know a course called “{name}”. Try its code, or part of its title.",
-            name=name[:60],
-        )
-        raise Interruption(Reply(text, "unclear", command=request.command))
-
-    def _settled(self, request: Request, option: str) -> Request:
-        terms = Terms(self.reader.catalogue)
-        mentions = [
-            tuple(dict.fromkeys(id_ for name in mention for id_ in self._lookup(name, request)))
-            for mention in request.mentions(option)
-        ]
-        for place, mention in enumerate(mentions):
-            if len(mention) > 1:
-                choices = (
-                    button(
-                        terms.course(id_) if self._namesakes(mention) else terms.title(id_),
-                        request.with_mentions(
-                            option, [*mentions[:place], (id_,), *mentions[place + 1 :]]
-                        ),
-                    )
-                    for id_ in mention[:CHOICES]
+            case "yes" if sole := last_buttons.sole(self.state):
+                return sole
+            case "yes" | "no" | "aside":
+                raise Interruption(
+                    Reply(_("What would you like to know?"), "unclear", self._offers())
                 )
-                reply = Reply(_("Which course do you mean?"), "unclear", tuple(choices))
-                raise Interruption(replace(reply, command=request.command))
-        return request.with_mentions(option, mentions)
+            case "again" | "why" | "more" | "chart" | "csv":
+                return self._following(intent, question)
+            case "difficulty":
+                return (
+                    Request("forecast") if is_student else Request("course").with_(view="results")
+                )
+            case "leaving":
+                return Request("advisor").with_(view="leaving")
+            case "/course view=results" if not self.reader.staff:
+                raise Interruption(self._limit("distributions", question))
+            case "/forecast" if not is_student and not _says(question, "me"):
+                return Request("atrisk")
+            case "/find" if last and last.command == "electives" and _is_only_an_interest(question):
+                return Request("electives").with_(view="interest")
+            case "/me" if (
+                question.of_kind("term") and "transcript" in COMMANDS and self._is_past(question)
+            ):
+                return Request("transcript")
+            case "/language":
+                return Request("language", language_asked(question.words) or "")
+            case "/privacy on" | "/privacy off" if question.score < BEYOND_DOUBT or _says(
+                question, "whether"
+            ):
+                return Request("privacy")
+            case "/consent":  # agreeing is never guessed, and whoever gets here has agreed
+                return Request("privacy")
+            case "/forget ask" if _says(question, "not") and question.score < BEYOND_DOUBT:
+                return Request("privacy")
+        request = Request.parse(intent)
+        if request is None or request.command not in COMMANDS:
+            raise Interruption(self._limit(intent, question))
+        command = COMMANDS[request.command]
+        if command.charted and not request.view and _says(question, "chart"):
+            return request.with_(view="chart")
+        if request.command == "atrisk" and _says(question, "csv"):
+            return request.with_(view="csv")
+        return _by_conditions(request, question)
 
-    def _namesakes(self, mention: Mention) -> bool:
-        return len({self.reader.catalogue.courses[id_].title for id_ in mention}) < len(mention)
+    def _is_past(self, question: Question) -> bool:
+        asked = Filler(question, self.reader.catalogue, self.today).fill(Request("transcript"))
+        return self.reader.catalogue.current_term not in asked.request.ids("term")
 
-    def _which_course(self, request: Request) -> Reply:
-        likely = [self.state.course_id] if self.state.course_id else []
-        likely += sorted(self.reader.own_courses) if request.command != "whatif" else []
-        terms = Terms(self.reader.catalogue)
-        choices = (button(terms.title(i), request.with_(course=i)) for i in dict.fromkeys(likely))
-        text = _("Which course? Send its title or code.")
-        return Reply(text, "unclear", tuple(choices)[:CHOICES], command=request.command)
-
-    def _not_understood(self, meant: Understanding, text: str) -> Reply:
-        allowed = commands_for(self.reader.roles)
-        guesses = [name for name in meant.alternatives if name in (*allowed, "help", "language")]
-        if guesses:
-            choices = (
-                button(_(COMMANDS[n].summary), self._request(n, meant, text)) for n in guesses
+    def _following(self, intent: str, question: Question) -> Request:
+        """“And Statistics?” asks the last question again about something else."""
+        last, kinds = self._last, {part.kind for part in question.parts}
+        if "course" in kinds and (
+            last is None or (last.command == "electives" and intent == "again")
+        ):
+            return Request("whatif" if last else "course")
+        if last is None:
+            if kinds & {"day", "time"} and "timetable" in COMMANDS:
+                return Request("timetable")
+            raise Interruption(self._not_understood(question))
+        command, last = COMMANDS[last.command], last.with_(page=None, sure=None)
+        if "course" in kinds and ("course" not in command.options or last.command == "find"):
+            return Request("course")
+        match intent:
+            case "why":
+                return last.with_(view="why") if last.command not in ("course", "find") else last
+            case "more" if last.command in ("electives", "clusters") and last.view != "all":
+                return last.with_(view="all")
+            case "more":
+                return last.with_(page=page_number(self._last or last) + 1)
+            case "chart" if last.command == "electives":
+                return last.with_(view="week")
+            case "chart" | "csv" if command.charted:
+                return last.with_(view=intent)
+            case "chart" | "csv" if last.command == "timetable":
+                return last.with_(view="ical" if intent == "csv" else None)
+            case "chart" | "csv":
+                raise Interruption(
+                    Reply(_("I can't show that answer as a chart or a file."), "unsupported")
+                )
+        if (
+            "term" in kinds
+            and "term" not in command.options
+            and not last.course_id
+            and self.reader.student
+        ):
+            ahead = (
+                not Filler(question, self.reader.catalogue, self.today)
+                .fill(Request("electives"))
+                .unused
             )
-            return Reply(_("I'm not sure I follow. Is it one of these?"), "unclear", tuple(choices))
-        text = lines(
-            _("I only know about courses, grades and study plans here."),
-            _("Try one of these, or /help for everything I can do."),
-        )
-        offers = tuple(button(_(COMMANDS[name].summary), f"/{name}") for name in allowed[:3])
-        return Reply(text, "unclear", offers)
+            return Request("electives" if ahead or "transcript" not in COMMANDS else "transcript")
+        if kinds & {"term", "day"}:
+            last = (
+                last.with_(term=None, season=None)
+                if "term" in kinds
+                else last.with_(day=None, noday=None)
+            )
+        return _by_conditions(last, question)
+
+    def _limit(self, topic: str, question: Question) -> Reply:
+        if topic == "others" and not self.reader.staff:
+            return replace(limit(topic), status="denied")
+        terms = Terms(self.reader.catalogue)
+        ids = [part.values["course"] for part in question.of_kind("course") if part.values]
+        cards = [
+            button(terms.title(i[0]), Request("course").with_(course=i)) for i in ids if len(i) == 1
+        ]
+        others = self._guesses(question, question.score / 2)
+        return replace(limit(topic), buttons=(*cards, *others)[:CHOICES] or self._offers())
+
+    def _not_understood(self, question: Question) -> Reply:
+        if guesses := self._guesses(question, PLAUSIBLE):
+            return Reply(_("I'm not sure I follow. Is it one of these?"), "unclear", guesses)
+        text = _("I didn't understand that. Try other words, or one of these.")
+        return Reply(text, "unclear", self._offers())
+
+    def _guesses(self, question: Question, least: float) -> tuple[Button, ...]:
+        guesses: dict[str, Button] = {}
+        for intent, score in question.ranked[: CHOICES + 1]:
+            request = Request.parse(intent)
+            command = COMMANDS.get(request.command) if request else None
+            if (
+                command
+                and score >= least
+                and "menu" in command.listed
+                and may_use(self.reader.roles, intent)
+            ):
+                with suppress(Interruption):
+                    guess = self._asked(intent, replace(question, ranked=[(intent, 0.0)])).request
+                    guesses.setdefault(
+                        guess.command, button(_(COMMANDS[guess.command].summary), guess)
+                    )
+        return tuple(guesses.values())[:CHOICES]
+
+    def _offers(self) -> tuple[Button, ...]:
+        names = [*commands_for(self.reader.roles)[: CHOICES - 1], "help"]
+        return tuple(button(_(COMMANDS[name].summary), f"/{name}") for name in names)
 
 
-def _asks_about_him_or_her(meant: Understanding, text: str) -> bool:
-    """“What should she take?”"""
-    about_studies = meant.command in ("student", "me", "forecast", "electives", "whatif")
-    return about_studies and not meant.student and bool(HE_OR_SHE.search(text))
+def _by_conditions(request: Request, question: Question) -> Request:
+    """A day or a term shows which fact about a course is wanted, where the view has no use for it."""
+    if request.command != "course":
+        return request
+    kinds, uses = {part.kind for part in question.parts}, COMMANDS["course"].used_by(request.view)
+    if kinds & {"day", "time"} and request.view in ("", "runs"):
+        return request.with_(view="times")
+    if "term" in kinds and (
+        not request.view or ("term" not in uses and question.intent == "again")
+    ):
+        return request.with_(view="runs")
+    return request
 
 
-def _adjusts(meant: Understanding) -> bool:
-    """“Without Robotics” and “at most 18 credits” change a plan, and do not start another."""
-    return bool(meant.unwanted or meant.credits) and not meant.count
+def _one_by_one(request: Request, question: Question) -> list[Request]:
+    """A command that takes one course answers for each in turn."""
+    mentions = request.mentions("course")
+    is_for_all = request.command == "electives" or request.view in ("compare", "together")
+    if len(mentions) < 2 or is_for_all or COMMANDS[request.command].courses == "several":
+        return [request]
+    named = question.of_kind("course")
+    if request.view in ("prerequisites", "eligible", "blocks", "opens") and len(named) == 2:
+        # "Is A a prerequisite of B?" is about B, and "does A require B?" is about A.
+        between = " ".join(texts(question.words[named[0].end : named[1].start]))
+        needs = _says(question, "must") and "before" in between and request.view != "eligible"
+        if not re.fullmatch("|and|or|和|跟|或", between):
+            is_second = needs or re.search(r"\b(?:for|of|to|if)\b|^是|能|可 以", between)
+            mentions = [mentions[bool(is_second) != (request.view == "opens" and bool(is_second))]]
+    return [request.with_mentions("course", [mention]) for mention in mentions[: CHOICES * 2]]
 
 
-def _plan(meant: Understanding, earlier: Request) -> Request:
-    """The earlier wishes for electives, with what this message changes."""
-    count, credits, *_rest = [*re.split(r"[\s,，]+", earlier.words, maxsplit=1), ""]
-    count = str(meant.count or count)
-    credits = f"{meant.credits:g}" if meant.credits else credits
-    wanted = [mention for mention in meant.courses if mention not in meant.unwanted]
-    pins = [mention for mention in earlier.mentions("pin") if mention not in meant.courses]
-    skips = [mention for mention in earlier.mentions("skip") if mention not in meant.courses]
-    return (
-        replace(earlier, words=f"{count or PlanRequest.count} {credits}" if credits else count)
-        .with_(view=None, page=None)
-        .with_mentions("pin", [*pins, *wanted])
-        .with_mentions("skip", [*skips, *meant.unwanted])
+def _names_the_new_one_first(question: Question) -> bool:
+    named = question.of_kind("course")
+    between = " ".join(texts(question.words[named[0].end : named[-1].start])) if named else ""
+    return bool(re.search(r"instead|than|in place|^to$|代 替|取 代|替 换$", between)) and not (
+        between == "to" and question.words[0].text in ("change", "switch", "swap")
     )
+
+
+def _is_only_an_interest(question: Question) -> bool:
+    return [part.kind for part in question.parts] == ["subject"] and not _says(question, "course")
+
+
+def _says(question: Question, concept: str) -> bool:
+    return any(concept in names for names in concepts_by_token(texts(question.words)))

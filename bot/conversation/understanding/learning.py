@@ -37,14 +37,16 @@ class Learnt:
     def scores(self, messages: Sequence[Words]) -> list[dict[str, float]]:
         """The messages are encoded together, which costs little more than one."""
         sentences = [as_sentence(words) for words in messages]
-        meanings = list(self._encoder.encode(sentences)) if self._encoder else [None] * len(messages)
+        meanings = (
+            list(self._encoder.encode(sentences)) if self._encoder else [None] * len(messages)
+        )
         return [
             dict(zip(self._intents, self._classifier.scores(words, meaning).tolist(), strict=True))
             for words, meaning in zip(messages, meanings, strict=True)
         ]
 
     def _cached(self) -> Classifier:
-        home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+        home = os.environ.get("XDG_CACHE_HOME") or Path(os.path.expanduser("~"), ".cache")  # noqa: PTH111 (never raises)
         kind = "meaning" if self._encoder else "wording"
         file = Path(home, "coursewise", f"intents-{kind}-{_fingerprint()}.safetensors")
         try:

@@ -71,9 +71,6 @@ def read(words: Words, context: Context, familiarity: Callable[[Words], float]) 
     return Reading(apart([*settled, *chosen]), doubtful)
 
 
-
-
-
 def _place(part: Part) -> tuple[int, int, str]:
     return part.start, part.end, part.kind
 
@@ -107,7 +104,9 @@ def _settled(words: Words, mentions: list[Mention], context: Context) -> list[Pa
     named = [_course(mention) for mention in mentions]
     found += [p for p in conditions if p.kind == "number" and not any(map(p.overlaps, named))]
     if context.is_staff and not any(part.kind in ("student", "teacher") for part in found):
-        found += [Part(i, i + 1, "student") for i in range(len(words)) if _is_he_or_she(words, i)][:1]
+        found += [Part(i, i + 1, "student") for i in range(len(words)) if _is_he_or_she(words, i)][
+            :1
+        ]
     return apart(found)
 
 
@@ -128,15 +127,16 @@ def _codes(words: Words, context: Context) -> Iterator[Part]:
     """A code that no course has, or a course's number alone."""
     unusual = slots.strange(words)
     for i, word in enumerate(words):
-        if not COURSE_NUMBER.fullmatch(word.text) or word.text == "100" and not glued(words, i):
-            if not (word.text == "100" and i and words[i - 1].typed.isupper()):
-                continue
+        if not COURSE_NUMBER.fullmatch(word.text):
+            continue
         before = words[i - 1] if not pause_before(words, i) else None
         prefixed = before and not before.han and before.text.isalpha() and len(before.text) > 1
         if before and prefixed and (glued(words, i) or before.typed.isupper() or unusual[i - 1]):
             ids = context.finder.find(as_typed(words[i - 1 : i + 1]), context.own_courses)
             yield Part(i - 1, i + 1, "course", {"course": ids} if ids else {})
-        elif not re.fullmatch(r"(19|20)\d\d", word.text) and not (before and before.text == "section"):
+        elif not re.fullmatch(r"100|(19|20)\d\d", word.text) and not (
+            before and before.text == "section"
+        ):
             ids = context.finder.find(word.text, context.own_courses)
             yield Part(i, i + 1, "course", {"course": ids} if ids else {})
 
@@ -165,8 +165,13 @@ def _choices(
         yield Part(part.start, part.end, "subject"), 0
     for person in people_in(words):
         part = _student(person.start, person.end, as_typed(words[person.start : person.end]))
-        if not any(part.overlaps(other) for other, gain in courses if other.values and gain == EXACT):
-            yield part, (0 if person.clear else GUESSED) + NAME_LIKE * (context.is_staff and person.clear)
+        if not any(
+            part.overlaps(other) for other, gain in courses if other.values and gain == EXACT
+        ):
+            yield (
+                part,
+                (0 if person.clear else GUESSED) + NAME_LIKE * (context.is_staff and person.clear),
+            )
     for part in [*capitals, *(part for part, _ in courses if not part.values)]:
         yield from ((replace(part, kind=kind), 0) for kind in slots.KINDS)
     for part in slots.guesses(words, [*settled, *(p for p, gain in courses if gain == EXACT)]):
@@ -174,7 +179,9 @@ def _choices(
 
 
 def _is_speech(words: Words, part: Part) -> bool:
-    return part.kind == "requirement" and is_everyday([w.text for w in words[part.start : part.end]])
+    return part.kind == "requirement" and is_everyday(
+        [w.text for w in words[part.start : part.end]]
+    )
 
 
 def _course(mention: Mention) -> Part:

@@ -59,21 +59,35 @@ class Terms:
             found = self._written(said)
         return Meant(tuple(filter(None, found)))
 
-    def in_season(self, season: str) -> list[str]:
+    def of_seasons(self, seasons: tuple[str, ...], *, past: bool) -> tuple[str, ...]:
+        """Every such term so far, or else the one of each season that is now or comes next."""
+        if past:
+            labels = (label for season in seasons for label in self._in_season(season))
+            return tuple(filter(self._catalogue.has_begun, labels))
+        return tuple(filter(None, (self._of_season(season, "", 0) for season in seasons)))
+
+    def names_a_season(self, said: str) -> bool:
+        return any(word in said for word in SEASONS)
+
+    def _in_season(self, season: str) -> list[str]:
         """Numbered terms count from the autumn, as the importer takes them."""
         place = self._place(f"{season} 2000")
         return [t for t, at in self._places.items() if at and place and at[1] == place[1]]
 
     def _of_season(self, season: str, year: str, direction: int | None) -> str:
-        labels = self.in_season(season)
+        labels = self._in_season(season)
         if year:
             place = self._place(f"{season} {year}")
             return next((label for label in labels if self._places[label] == place), "")
         now = self._catalogue.current_term
         if direction == -1:
-            earlier = [label for label in labels if self._catalogue.has_begun(label) and label != now]
+            earlier = [
+                label for label in labels if self._catalogue.has_begun(label) and label != now
+            ]
             return earlier[-1] if earlier else ""
-        later = (t for t in labels if not self._catalogue.has_begun(t) or (t == now and not direction))
+        later = (
+            t for t in labels if not self._catalogue.has_begun(t) or (t == now and not direction)
+        )
         return next(later, "")
 
     def _relative(self, said: str, direction: int) -> list[str]:

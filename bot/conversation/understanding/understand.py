@@ -67,13 +67,12 @@ def warm_up(encoder: "Encoder | None") -> None:
 def understand(
     text: str, context: Context, encoder: "Encoder | None", may_use: Callable[[str], bool]
 ) -> list[Question]:
-    """No questions, if the text has no words."""
     # Imported here, since the serving process must start without NumPy.
     from bot.conversation.understanding.learning import learnt
 
     words, model = split(text)[:MOST_WORDS], learnt(encoder)
     if not words:
-        return []
+        return [Question(words, [], [("aside", 1.0), ("/help", 0.0)], [])]
     reading = read(words, context, model.familiarity)
     spans = questions(words, reading.parts)[: MOST_QUESTIONS + 1]
     pieces = [_Piece(words[start:end], _within(reading, start, end)) for start, end in spans]
@@ -90,7 +89,9 @@ def understand(
     *several, whole = (piece.question(ranked) for piece in pieces)
     asked = [each for each in several if each.intent not in SMALL_TALK]
     is_one = len({(each.intent, each.intent == "/electives" or id(each)) for each in asked}) < 2
-    if is_one or not any(each.is_sure for each in asked[1:]) and whole.is_sure and not asked[0].is_sure:
+    if is_one or (
+        not any(each.is_sure for each in asked[1:]) and whole.is_sure and not asked[0].is_sure
+    ):
         return [whole]
     return asked
 
@@ -122,7 +123,9 @@ class _Piece:
         doubtful = self.reading.doubtful
         if not doubtful:
             return False
-        is_guess = not any(part.values or self.words[part.start].typed[0].isupper() for part in doubtful)
+        is_guess = not any(
+            part.values or self.words[part.start].typed[0].isupper() for part in doubtful
+        )
         has_place = all(part.kind in frames().kinds[named[0]] for part in doubtful)
         if named[0] == plain[0]:
             return is_guess and (not has_place or plain[1] > named[1])

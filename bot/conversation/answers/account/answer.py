@@ -104,6 +104,15 @@ async def language(visit: Visit) -> Reply:
     return Reply(_("Which language would you like?"), "unclear" if wish else "ok", tuple(buttons))
 
 
+async def new(visit: Visit) -> Reply:
+    chat = visit.chat
+    await chat.remember(chat.state.afresh())
+    if not chat.consented:
+        return not_ready(visit)
+    text = _("Let's start afresh. What would you like to know?")
+    return Reply(text, buttons=first_steps(chat, visit.commands))
+
+
 async def forget(visit: Visit) -> Reply:
     chat = visit.chat
     if (
@@ -141,6 +150,7 @@ def _welcome(visit: Visit) -> Reply:
 START = Command("start", N_("Start"), public=start, listed=("unlinked menu",))
 CONSENT = Command("consent", N_("I agree"), public=consent, listed=())
 HELP = Command("help", N_("What I can do"), public=help_, listed=("menu", "unlinked menu"))
+NEW = Command("new", N_("Start afresh"), public=new)
 LANGUAGE = Command(
     "language",
     N_("Language"),

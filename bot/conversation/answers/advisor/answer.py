@@ -1,33 +1,27 @@
-"""Messages that call for a person, not a forecast."""
+"""Whom a student can talk to."""
 
-import re
-
-from bot.access.student import StudentFile
+from bot.access.student import OwnFile
+from bot.conversation.audience import for_students
+from bot.conversation.command import Command
 from bot.conversation.text.formatting import listed, sentences
-from bot.conversation.text.translation import _
+from bot.conversation.text.translation import N_, _
+from bot.conversation.turn import Turn
 from bot.messages import Reply
 
-LEAVING = re.compile(
-    r"\b(?:drop(?:ping)? out(?! of (?!uni|college|school))|(?:quit|leave) (?:uni|college|school))"
-    r"|\bdepressed\b|[退休][学學]|不想[读讀念]了",
-    re.IGNORECASE,
-)
-WHO_ADVISES = re.compile(
-    r"who(?:'?s| is) my (?:academic )?(?:advis[eo]r|tutor)|(?:导师|導師|辅导员|班主任)是[谁誰]",
-    re.IGNORECASE,
-)
 
-
-async def someone_to_talk_to(text: str, student: StudentFile) -> Reply | None:
-    leaving = LEAVING.search(text)
-    if not (leaving or WHO_ADVISES.search(text)):
-        return None
-    names = await student.advisor_names()
-    return Reply(
-        sentences(
-            _("That sounds hard, and is worth talking through with a person.") if leaving else None,
-            _("Your advisor is {name}.", name=listed(names))
-            if names
-            else _("I have no advisor's name for you; your department's office can tell you."),
-        )
+async def advisor(turn: Turn, student: OwnFile) -> Reply:
+    names, is_leaving = await student.advisor_names(), turn.request.view == "leaving"
+    text = sentences(
+        _("That sounds hard, and is worth talking through with a person.") if is_leaving else None,
+        _("Your advisor is {name}.", name=listed(names))
+        if names
+        else _("I have no advisor's name for you; your department's office can tell you."),
     )
+    if turn.request.words:
+        return Reply(sentences(_("I can't pass a message on."), text), "unsupported")
+    return Reply(text, "ok" if names or is_leaving else "no_data")
+
+
+ADVISOR = Command(
+    "advisor", N_("Who is my advisor?"), for_students(advisor), dated=lambda request: False
+)

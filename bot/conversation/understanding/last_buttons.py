@@ -1,0 +1,56 @@
+"""The buttons of the last reply, which a person may answer in words."""
+
+import zlib
+from collections.abc import Iterable
+
+from bot.accounts.chat import ChatState
+from bot.conversation.commands import COMMANDS
+from bot.conversation.request import Request
+from bot.conversation.text.translation import _
+from bot.conversation.understanding.phrasings import phrasings
+from bot.conversation.understanding.words import split, texts
+from bot.messages import Button
+
+MOST_KEPT = 12
+
+
+def kept(buttons: Iterable[Button]) -> tuple[tuple[int, str], ...]:
+    return tuple((_key(button.label), button.send) for button in buttons)[:MOST_KEPT]
+
+
+def labelled(text: str, state: ChatState) -> str | None:
+    """What the button with this label sends. A command's own label works at any time."""
+    always = ((_key(_(c.summary)), f"/{c.name}") for c in COMMANDS.values() if "menu" in c.listed)
+    key = _key(text)
+    return next((send for label, send in (*state.buttons, *always) if key and label == key), None)
+
+
+def is_agreement(text: str) -> bool:
+    """Consent is never guessed: it takes one of its phrasings, or a plain yes, word for word."""
+    said = texts(split(text))
+    return not {"?", "？"} & set(text) and any(
+        each.intent in ("/consent", "yes") and texts(each.words) == said for each in phrasings()
+    )
+
+
+def sole(state: ChatState) -> Request | None:
+    """What "yes" accepts: the one thing offered, unless it cannot be taken back."""
+    request = Request.parse(state.buttons[0][1]) if len(state.buttons) == 1 else None
+    return (
+        request if request and request.command in COMMANDS and not request.option("sure") else None
+    )
+
+
+def listed(state: ChatState) -> tuple[str, list[dict[str, tuple[str, ...]]]]:
+    """The kind of thing that the buttons list, and each one as a part's values."""
+    requests = list(filter(None, (Request.parse(send) for _label, send in state.buttons)))
+    for kind, option in (("student", "id"), ("course", "course")):
+        ids = list(dict.fromkeys(id_ for request in requests for id_ in request.ids(option)))
+        if len(ids) > 1:
+            return kind, [{option: (id_,)} for id_ in ids]
+    return "", []
+
+
+def _key(label: str) -> int:
+    """Labels hold names, which need not be stored a second time."""
+    return zlib.crc32(" ".join(texts(split(label))).encode())

@@ -1,0 +1,61 @@
+"""What Coursewise does not hold or do, by the headings of phrasings/limits.txt, and who can help."""
+
+from bot.conversation.text.translation import N_, _
+from bot.messages import Reply
+
+NOT_HELD = {
+    "fees": N_("I hold nothing on fees, aid or scholarships; the student finance office can help."),
+    "materials": N_("I hold no textbooks, slides or syllabuses; ask the course's teacher."),
+    "seats": N_("I don't know class sizes, free seats or waiting lists; ask the registrar."),
+    "assistants": N_("I have no record of teaching assistants; ask the course's teacher."),
+    "exam_dates": N_(
+        "I don't hold the dates of exams, deadlines or results; ask the teacher or the registrar."
+    ),
+    "assessment": N_(
+        "I don't know how courses are examined, or their rules on attendance; ask the teacher."
+    ),
+    "workload": N_("I don't know how much work a course is; its teacher can tell you."),
+    "dates": N_(
+        "I don't hold the calendar's dates, deadlines or cancellations; ask the registrar."
+    ),
+    "contact": N_("I hold no office hours, contact details or staff profiles; ask the department."),
+    "delivery": N_("I don't know how or in what language a course is taught; ask the department."),
+    "careers": N_("I hold nothing on jobs or further study; the careers service can help."),
+    "rules": N_(
+        "I don't hold the university's rules or procedures; ask an advisor or the registrar."
+    ),
+    "honours": N_("I have no record of honours, probation or holds; ask the registrar."),
+    "class_lists": N_("I can't list students by attendance or by that detail; ask the registrar."),
+}
+NOT_DONE = {
+    "appeal": N_("I can't change or appeal a grade; start with the teacher, then the registrar."),
+    "enrolling": N_("I can't register, add or drop courses; that goes through the registrar."),
+    "documents": N_("I can't issue documents or change your details; the registrar can."),
+    "campus": N_("I can't help with campus services; student services can."),
+    "teacher_ranking": N_("I don't rate or rank teachers; an advisor can help with the choice."),
+    "distributions": N_(
+        "I don't show students other people's grades or pass rates; ask the course's teacher."
+    ),
+    "others": N_("I don't show who else takes a course, or their records; ask the registrar."),
+    "tutoring": N_("I can't teach a subject or do coursework; the course's teacher can help."),
+    "unsearchable": N_("I can't search or rank courses that way; an advisor can help."),
+    "strongest": N_("I don't list the strongest students; the registrar can rank a class."),
+    "staff_actions": N_(
+        "I can't send mail, book meetings or change records; the department's office can help."
+    ),
+    "flagging": N_(
+        "I have flagged nobody and saved no note. Open an alert under /alerts to add a note "
+        "or refer the student, or tell their advisor."
+    ),
+    "off_topic": N_(
+        "I only know about courses, grades and study plans; for the rest, try student services."
+    ),
+}
+
+
+def limit(topic: str) -> Reply:
+    """A command that this installation lacks is a topic too."""
+    if topic in NOT_HELD:
+        return Reply(_(NOT_HELD[topic]), "no_data")
+    text = NOT_DONE.get(topic, N_("I can't do that; an advisor or the registrar can help."))
+    return Reply(_(text), "unsupported")

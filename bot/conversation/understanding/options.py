@@ -1,0 +1,189 @@
+"""Puts each part of a question into its request as an option, or notes that it was not used."""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import date
+
+from bot.conversation.commands import COMMANDS
+from bot.conversation.request import Request
+from bot.conversation.text.formatting import listed
+from bot.conversation.text.translation import _
+from bot.conversation.understanding import clock, slots
+from bot.conversation.understanding.asked import Asked, quoted
+from bot.conversation.understanding.clauses import turned_down
+from bot.conversation.understanding.conditions import hints_in
+from bot.conversation.understanding.parts import Part
+from bot.conversation.understanding.terms import Terms
+from bot.conversation.understanding.understand import Question
+from bot.conversation.understanding.words import as_typed
+from bot.published.documents import Catalogue
+
+# A list that passed over a condition would look like an answer.
+LISTS = ("find", "electives", "atrisk")
+PLANS = ("electives", "whatif")  # about the coming term, where the rest are about the current one
+# Parts that an answer settles without being told: "am I in the top 10%?" gets the rank.
+SETTLED_ANYWAY = {
+    "me": "number term",
+    "forecast": "number item",
+    "atrisk": "number day item",
+    "alerts": "number day time term",
+    "student": "course term",
+    "course": "subject credits program requirement level",
+    "target": "item",
+    "data": "term day item",
+    "accuracy": "term number course",
+    "audit": "course",
+}
+SPOKEN = ("start", "help", "language", "privacy", "forget", "consent", "advisor", "new")
+
+
+@dataclass(frozen=True)
+class Filler:
+    question: Question
+    catalogue: Catalogue
+    today: date
+
+    def fill(self, request: Request) -> Asked:
+        """What the question says replaces what the request had under the same name."""
+        asked, question = Asked(request), self.question
+        if request.command in SPOKEN:
+            return asked
+        uses = COMMANDS[request.command].used_by(request.view)
+        refused = turned_down(question.words, question.parts)
+        found: dict[str, list[tuple[str, ...]]] = {}
+        for part in question.parts:
+            options = self._options(part, part in refused, asked, uses)
+            if options is None or (options.keys() - uses and self._matters(part, request)):
+                asked.unused.append(question.said(part))
+            elif options.keys() <= uses:
+                for name, values in options.items():
+                    found.setdefault(name, []).append(values)
+        for name, value in hints_in(question.words).items():
+            if name == "component" and "without" in uses and self._refuses_component():
+                name = "without"
+            if name in uses and "requirement" not in found and self._is_a_filter(name, request):
+                found[name] = [(value,)]
+        for name, lists in found.items():
+            request = self._with(request, name, list(dict.fromkeys(lists)), asked)
+        if request.command in LISTS:
+            asked.unused += [
+                as_typed(question.words[start:end])
+                for start, end in slots.out_of_scope(question.words)
+                if not any(map(Part(start, end, "").overlaps, question.parts))
+            ]
+        asked.request = request
+        return asked
+
+    def _with(
+        self, request: Request, name: str, lists: list[tuple[str, ...]], asked: Asked
+    ) -> Request:
+        values = list(dict.fromkeys(value for each in lists for value in each))
+        if name == "words":
+            return replace(request, words=" ".join(values))
+        if name in COMMANDS[request.command].course_options:
+            return request.with_mentions(name, lists)
+        if name not in ("term", "season", "day", "noday", "teacher", "nth") and len(values) > 1:
+            asked.unused += values[1:]
+            values = values[:1]
+        return request.with_(**{name: values})
+
+    def _options(
+        self, part: Part, is_refused: bool, asked: Asked, uses: frozenset[str]
+    ) -> dict[str, tuple[str, ...]] | None:
+        """None for a part that cannot be put as options."""
+        request, said = asked.request, self.question.said(part)
+        is_filter = request.command in ("find", "electives")
+        is_avoided = is_filter and (is_refused or self._is_busy(request))
+        match part.kind:
+            case "course" if request.command == "find":
+                return None if is_refused else {"words": (said,)}
+            case "course":
+                is_skipped = is_refused and "skip" in uses and request.view not in ("drop", "swap")
+                return {"skip" if is_skipped else "course": part.values.get("course", (said,))}
+            case "day":
+                days = tuple(clock.on_date(day, self.today) for day in part.values["day"])
+                if request.command == "electives" and not is_avoided:
+                    return {"noday": tuple(day for day in clock.WEEK if day not in days)}
+                return {"noday" if is_avoided else "day": days}
+            case "time" if request.command == "electives" and self._follows_a_day(part):
+                return None  # a wish holds for every day
+            case "time":
+                return (
+                    (clock.otherwise(dict(part.values)) or None)
+                    if is_avoided
+                    else dict(part.values)
+                )
+            case "credits" if request.command in ("electives", "plan"):
+                amount = part.values["credits"][0]
+                return {"credits": (amount if "-" in amount else f"-{amount}",)}
+            case "number" if request.command == "electives":
+                return {"words": part.values["mark"]}
+            case "nth" | "item" | "number" | "student":
+                return dict(part.values)
+            case _ if is_refused and is_filter:
+                return None
+            case "teacher" if is_refused:  # "who else teaches it?" wants them all
+                return {}
+            case "teacher" if not part.values:
+                unknown = _("I don't know a teacher called {name}.", name=quoted(said))
+                asked.doubts.append((unknown, "no_data"))
+                return {}
+            case "term":
+                return self._term(part, asked, uses)
+            case "subject" | "program" | "dept" | "requirement":
+                name = part.values.get(part.kind, (said,))
+                if part.kind in uses:
+                    return {part.kind: name}
+                if "program" in uses and request.command in ("audit", "plan", "clusters"):
+                    return {"program": name}
+                takes_subject = (
+                    request.command in ("find", "transcript") or request.view == "interest"
+                )
+                return {"words" if takes_subject else "subject": (said,)}
+            case _:
+                return dict(part.values)
+
+    def _term(self, part: Part, asked: Asked, uses: frozenset[str]) -> dict[str, tuple[str, ...]]:
+        catalogue, terms, said = self.catalogue, Terms(self.catalogue), self.question.said(part)
+        meant, command = terms.meant(part.values["term"][0]), asked.request.command
+        is_numbered = not re.search(r"[^\W\d]{2}", "".join(catalogue.terms))
+        if meant.seasons and "season" in uses and not is_numbered:
+            return {"season": meant.seasons}
+        labels = meant.labels or terms.of_seasons(meant.seasons, past=command == "transcript")
+        if "term" not in uses:
+            own = {catalogue.coming_term if command in PLANS else catalogue.current_term}
+            own |= {catalogue.coming_term} if self.question.of_kind("course") else set()
+            is_own = own.intersection(labels) or (command in PLANS and "this" in said.lower())
+            return {} if is_own else {"term": labels}
+        if not labels:
+            unknown = _("I have no term that fits {words}.", words=quoted(said))
+            asked.doubts.append((unknown, "no_data"))
+            return {}
+        if is_numbered and terms.names_a_season(part.values["term"][0]):
+            took = _("I took {words} to mean {terms}.", words=quoted(said), terms=listed(labels))
+            asked.assumed.append(took)
+        return {"term": labels}
+
+    def _matters(self, part: Part, request: Request) -> bool:
+        return part.kind not in SETTLED_ANYWAY.get(request.command, "").split()
+
+    def _is_busy(self, request: Request) -> bool:
+        """A bare day among wishes to avoid is one to keep free, unless it is the only one wanted."""
+        only = any(word.text in ("only", "just", "只") for word in self.question.words)
+        return request.view == "avoid" and not only and not self.question.of_kind("time")
+
+    def _follows_a_day(self, part: Part) -> bool:
+        return any(day.end == part.start for day in self.question.of_kind("day"))
+
+    def _refuses_component(self) -> bool:
+        text = " ".join(each.text for each in self.question.words)
+        return bool(
+            re.search(
+                r"\b(?:no|without|dont have|not have) (?:an? |any )?\w*(?:lab|tut|lec)|(?<!有 )没 有 实|不 用 做",
+                text,
+            )
+        )
+
+    def _is_a_filter(self, name: str, request: Request) -> bool:
+        """“Is it an elective?” asks for the category, and does not select by it."""
+        return name != "category" or request.command in ("find", "transcript")
