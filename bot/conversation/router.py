@@ -53,7 +53,7 @@ class Router:
         if chat.state.offered and chat.state.offers == before.offers:
             await chat.remember(replace(chat.state, offered=""))
         if chat.roles:
-            await chat.remember(replace(chat.state, buttons=last_buttons.kept(reply.buttons)))
+            await chat.remember(replace(chat.state, buttons=last_buttons.kept(reply)))
         return reply
 
     async def _route(self, request: Request | None, chat: Chat, text: str, pressed: bool) -> Reply:

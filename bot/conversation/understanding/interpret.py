@@ -134,6 +134,8 @@ class Interpreter:
         if request.view == "swap" and _names_the_new_one_first(question):
             request = request.with_mentions("course", request.mentions("course")[::-1])
         asked.request = request
+        if request.command == "electives" and "course" not in command.options:
+            _as_pins(asked, question, self._last)
         return asked
 
     def _means_last_course(self, request: Request, question: Question) -> bool:
@@ -156,8 +158,8 @@ class Interpreter:
         match intent:
             case "thanks":
                 raise Interruption(Reply(_("You're welcome. Ask me any time.")))
-            case "yes" if sole := last_buttons.sole(self.state):
-                return sole
+            case "yes" if suggested := last_buttons.suggested(self.state):
+                return suggested
             case "yes" | "no" | "aside":
                 raise Interruption(
                     Reply(_("What would you like to know?"), "unclear", self._offers())
@@ -256,6 +258,8 @@ class Interpreter:
         return _by_conditions(last, question)
 
     def _limit(self, topic: str, question: Question) -> Reply:
+        if topic == "off_topic" and question.score < 2 * SURE:
+            return replace(limit(topic), status="unclear", buttons=self._offers())
         if topic == "others" and not self.reader.staff:
             return replace(limit(topic), status="denied")
         terms = Terms(self.reader.catalogue)
@@ -293,6 +297,37 @@ class Interpreter:
     def _offers(self) -> tuple[Button, ...]:
         names = [*commands_for(self.reader.roles)[: CHOICES - 1], "help"]
         return tuple(button(_(COMMANDS[name].summary), f"/{name}") for name in names)
+
+
+def _as_pins(asked: Asked, question: Question, last: Request | None) -> None:
+    """For an /electives that takes its wishes as pin=, skip= and words."""
+    request, named = asked.request, [p for p in question.of_kind("course") if p.values]
+    earlier = (
+        last
+        if last and last.command == "electives" and (request.view or question.intent in FOLLOW_UPS)
+        else Request("electives")
+    )
+    refused = (
+        named
+        if request.view == "drop"
+        else named[:1]
+        if request.view == "swap"
+        else turned_down(question.words, named)
+    )
+    ids = [part.values["course"] for part in named]
+    count, credits, *_rest = [*earlier.words.split(), "", ""]
+    count = request.words.split()[0] if question.of_kind("number") else count
+    for part in question.of_kind("credits"):
+        count, credits = count or "2", part.values["credits"][0].strip("-")
+    pins, skips = ([m for m in earlier.mentions(name) if m not in ids] for name in ("pin", "skip"))
+    asked.request = (
+        Request("electives", f"{count} {credits}".strip())
+        .with_(view=request.view if request.view in ("why", "all") else None)
+        .with_mentions("pin", pins + [p.values["course"] for p in named if p not in refused])
+        .with_mentions("skip", skips + [p.values["course"] for p in refused])
+    )
+    used = {question.said(part) for part in (*named, *question.of_kind("credits"))}
+    asked.unused = [said for said in asked.unused if said not in used]
 
 
 def _by_conditions(request: Request, question: Question) -> Request:

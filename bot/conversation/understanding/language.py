@@ -4,8 +4,11 @@ from dataclasses import replace
 
 from bot.accounts.chat import ChatState
 from bot.conversation.text.translation import language_of
+from bot.conversation.understanding.titles import JOINERS
 from bot.conversation.understanding.words import split
 
+DEVICE = "auto"  # as a chosen language
+GRAMMAR = frozenset("我你吗呢谁哪几什怎么的是能有不难多了")
 NAMES = {
     "en": ("en", "english", "英文", "英语", "英語"),
     "zh-Hans": ("中文", "简体", "简体中文", "簡體", "簡體中文", "chinese", "simplified", "cn"),
@@ -21,6 +24,8 @@ def language_named(wish: str) -> str | None:
 def spoken(state: ChatState, default: str) -> str:
     """Many who write in Chinese keep their phone in English, and are answered as they write."""
     client = state.client_language
+    if state.chosen_language == DEVICE:
+        return client or state.written_language or default
     chinese_client = client if client != "en" else None
     return state.chosen_language or chinese_client or state.written_language or client or default
 
@@ -40,7 +45,10 @@ def _written(text: str, before: str | None) -> str | None:
     words = split(text[:200])
     han = [word for word in words if word.han]
     latin = [word for word in words if not word.han and word.text.isalpha()]
-    if len(latin) > 1 and not (han and words[0].han):
+    # A title in the other language says nothing, wherever it stands: the grammar around it does.
+    is_chinese = any(word.text in GRAMMAR for word in han) or (han and words[0].han)
+    is_english = len(latin) > 1 and any(w.typed.islower() and w.text not in JOINERS for w in latin)
+    if is_english and not is_chinese:
         return None
     if any(word.typed != word.text for word in han):
         return "zh-Hant"

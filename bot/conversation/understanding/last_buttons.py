@@ -1,21 +1,24 @@
 """The buttons of the last reply, which a person may answer in words."""
 
 import zlib
-from collections.abc import Iterable
 
 from bot.accounts.chat import ChatState
-from bot.conversation.commands import COMMANDS
+from bot.conversation.commands import COMMANDS, parse
 from bot.conversation.request import Request
 from bot.conversation.text.translation import _
 from bot.conversation.understanding.phrasings import phrasings
 from bot.conversation.understanding.words import split, texts
-from bot.messages import Button
+from bot.messages import Reply
 
 MOST_KEPT = 12
+YES = -1  # no label's key
 
 
-def kept(buttons: Iterable[Button]) -> tuple[tuple[int, str], ...]:
-    return tuple((_key(button.label), button.send) for button in buttons)[:MOST_KEPT]
+def kept(reply: Reply) -> tuple[tuple[int, str], ...]:
+    """The one button that a reply suggests by name, in asking back, also goes by "yes"."""
+    named = [button for button in reply.buttons if button.label in reply.text.partition("\n")[0]]
+    suggested = [(YES, named[0].send)] if reply.status == "unclear" and len(named) == 1 else []
+    return (*suggested, *((_key(b.label), b.send) for b in reply.buttons[:MOST_KEPT]))
 
 
 def labelled(text: str, state: ChatState) -> str | None:
@@ -33,12 +36,8 @@ def is_agreement(text: str) -> bool:
     )
 
 
-def sole(state: ChatState) -> Request | None:
-    """What "yes" accepts: the one thing offered, unless it cannot be taken back."""
-    request = Request.parse(state.buttons[0][1]) if len(state.buttons) == 1 else None
-    return (
-        request if request and request.command in COMMANDS and not request.option("sure") else None
-    )
+def suggested(state: ChatState) -> Request | None:
+    return next((parse(send) for label, send in state.buttons if label == YES), None)
 
 
 def listed(state: ChatState) -> tuple[str, list[dict[str, tuple[str, ...]]]]:

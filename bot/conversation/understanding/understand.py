@@ -129,6 +129,8 @@ class _Piece:
         has_place = all(part.kind in frames().kinds[named[0]] for part in doubtful)
         if named[0] == plain[0]:
             return is_guess and (not has_place or plain[1] > named[1])
+        if any(part.values and part.kind != "course" for part in doubtful) and named[1] > SURE:
+            return False
         if "course" in frames().kinds[plain[0]] and plain[0].startswith("/") and not is_guess:
             return False
         return plain[1] + (SURE if is_guess or not has_place else 0) / 2 > min(named[1], 0.8)

@@ -79,7 +79,9 @@ async def test_an_advisor_may_ask_about_an_advisee_what_students_ask_of_themselv
     async def whose(turn, student):
         return Reply(student.record.student_id)
 
-    monkeypatch.setitem(COMMANDS, "whose", Command("whose", "", about_a_student(whose)))
+    monkeypatch.setitem(
+        COMMANDS, "whose", Command("whose", "", about_a_student(whose), uses={"": "id"})
+    )
     student, teacher, advisor = PEOPLE.values()
     assert (await campus.ask(student, "/whose")).text.startswith(WEAK)
     assert (await campus.ask(advisor, f"/whose id={WEAK}")).text.startswith(WEAK)

@@ -8,7 +8,7 @@ from bot.conversation.command import Command, Visit, first_steps
 from bot.conversation.request import Request
 from bot.conversation.text.formatting import button, lines
 from bot.conversation.text.translation import LANGUAGES, N_, _, speaking
-from bot.conversation.understanding.language import language_named, spoken
+from bot.conversation.understanding.language import DEVICE, language_named, spoken
 from bot.messages import Reply
 
 WELCOMES = {
@@ -87,9 +87,9 @@ async def language(visit: Visit) -> Reply:
     chosen = language_named(wish)
     if chosen:
         await chat.remember(replace(chat.state, chosen_language=chosen))
-    elif wish == "auto":
-        await chat.remember(replace(chat.state, chosen_language=None, written_language=None))
-    if chosen or wish == "auto":
+    elif wish == DEVICE:
+        await chat.remember(replace(chat.state, chosen_language=DEVICE, written_language=None))
+    if chosen or wish == DEVICE:
         now = spoken(chat.state, visit.settings.university.language)
         with speaking(now):
             text = (
