@@ -37,7 +37,7 @@ TIME_IN_CHINESE = (
     rf"(?P<after>{_CHINESE_HOUR})\s*[到至-]\s*(?P<before>{_CHINESE_HOUR})(?:之间)?"
     rf"|(?P<hour>(?!一点){_CHINESE_HOUR}|早[八九]|中午)\s*(?P<side>[以之]?[前后])?"
 )
-PARTS_OF_DAY = {
+PARTS_OF_DAY: dict[str, Values] = {
     r"mornings?\b|上午|早上": {"before": ("12:00",)},
     r"afternoons?\b|下午": {"after": ("12:00",)},
     r"(?:evening|night)s?\b|晚上|夜间": {"after": ("17:00",)},

@@ -39,7 +39,8 @@ CREDITS = (
 NTH = (
     rf"\b(?:the )?(?P<word>{_ORDINAL}|last|[1-5](?:st|nd|rd|th)) (?:one|option|choice|suggestion)\b"
     rf"|\bthe (?P<bare>{_ORDINAL})(?=$|[,.?!]| (?:and|for|with|course|elective)\b)"
-    r"|第(?P<chinese>[一二三四五1-5])[个门位项](?!学期)|(?P<last>最后[一那][个门])|(?:\bnumber |#)(?P<digit>[1-9])\b"
+    r"|第(?P<chinese>[一二三四五1-5])[个门位项](?!学期)|(?P<last>最后[一那][个门])"
+    r"|(?:\bnumber |#)(?P<digit>[1-9])\b"
 )
 ITEM = (
     r"(?:\b(?:the|my) )?\b(?P<item>mid-?terms?(?: exam)?(?: \d\b)?|final exam"
@@ -66,7 +67,8 @@ HINTS = {
         "core": r"\b(?:core|compulsory|mandatory)\b|\brequired (?:course|class)|必修|核心课",
     },
     "prerequisites": {
-        "0": r"\b(?:no|without|dont have|do not have)(?: any)? pre-?req|(?<!有)(?:没有|无|不用|不需要?)(?:先|挡)修"
+        "0": r"\b(?:no|without|dont have|do not have)(?: any)? pre-?req"
+        r"|(?<!有)(?:没有|无|不用|不需要?)(?:先|挡)修"
     },
 }
 

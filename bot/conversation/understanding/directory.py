@@ -87,10 +87,13 @@ def _is_a_name(words: Words, start: int, end: int) -> bool:
         given_name = range(start + 1, end - 2)
         is_short = len(given_name) < 3 and all(unusual[i] for i in given_name)
         return words[start].text in SURNAMES and is_short
-    return end - start < 5 and all(
-        (words[i].typed[0].isupper() or (unusual[i] and i == start + 1 and words[start].text != "professor"))
-        and not (i > start + 1 and (pause_before(words, i) or words[i - 1].possessive))
-        and not words[i].han and words[i].text != "i" and not words[i].text[0].isdecimal()
-        and not (words[i].typed.isupper() and len(words[i].text) > 1)
-        for i in range(start + 1, end)
-    )  # fmt: skip
+
+    def belongs(i: int) -> bool:
+        typed = words[i].typed
+        if i > start + 1 and (pause_before(words, i) or words[i - 1].possessive):
+            return False
+        is_first_word = i == start + 1 and words[start].text != "professor"
+        is_name = typed[0].isupper() or (is_first_word and unusual[i] and not words[i].han)
+        return is_name and typed != "I" and not (typed.isupper() and len(typed) > 1)
+
+    return end - start < 5 and all(map(belongs, range(start + 1, end)))

@@ -98,7 +98,7 @@ def _hashed(words: Words) -> list[set[int]]:
 
 def _weighted(groups: list[set[int]], counts: Counter[int], size: int) -> dict[int, float]:
     """A rare feature weighs more, so unknown words make a message less like any example."""
-    weighted = {}
+    weighted: dict[int, float] = {}
     for share, group in zip(SHARES, groups, strict=True):
         rarity = {key: math.log(1 + size / max(counts[key], 1)) ** RARITY_POWER for key in group}
         length = math.hypot(*rarity.values()) / math.sqrt(share)

@@ -15,12 +15,13 @@ from bot.conversation.text.translation import _
 from bot.conversation.turn import Interruption, denied
 from bot.conversation.understanding import last_buttons, slots
 from bot.conversation.understanding.asked import Asked
+from bot.conversation.understanding.clauses import turned_down
 from bot.conversation.understanding.languages import language_asked
 from bot.conversation.understanding.limits import limit
 from bot.conversation.understanding.options import Filler
 from bot.conversation.understanding.parts import Part
 from bot.conversation.understanding.student_names import students_of, which_student
-from bot.conversation.understanding.understand import PLAUSIBLE, Question
+from bot.conversation.understanding.understand import PLAUSIBLE, SURE, Question
 from bot.conversation.understanding.vocabulary import concepts_by_token
 from bot.conversation.understanding.words import texts
 from bot.messages import Button, Reply
@@ -258,8 +259,9 @@ class Interpreter:
         return _by_conditions(last, question)
 
     def _limit(self, topic: str, question: Question) -> Reply:
-        if topic == "off_topic" and question.score < 2 * SURE:
-            return replace(limit(topic), status="unclear", buttons=self._offers())
+        has_words = any(word.han or len(word.text) > 1 for word in question.words)
+        if not has_words or (topic == "off_topic" and question.score < 2 * SURE):
+            return replace(limit("off_topic"), status="unclear", buttons=self._offers())
         if topic == "others" and not self.reader.staff:
             return replace(limit(topic), status="denied")
         terms = Terms(self.reader.catalogue)
@@ -331,7 +333,7 @@ def _as_pins(asked: Asked, question: Question, last: Request | None) -> None:
 
 
 def _by_conditions(request: Request, question: Question) -> Request:
-    """A day or a term shows which fact about a course is wanted, where the view has no use for it."""
+    """A day or a term shows which fact about a course is wanted."""
     if request.command != "course":
         return request
     kinds, uses = {part.kind for part in question.parts}, COMMANDS["course"].used_by(request.view)

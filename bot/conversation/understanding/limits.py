@@ -1,4 +1,4 @@
-"""What Coursewise does not hold or do, by the headings of phrasings/limits.txt, and who can help."""
+"""What Coursewise does not hold or do, by the headings of phrasings/limits.txt, and who can."""
 
 from bot.conversation.text.translation import N_, _
 from bot.messages import Reply

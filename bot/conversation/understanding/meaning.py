@@ -50,9 +50,9 @@ def vectors_of(sentences: Sequence[str], encoder: Encoder) -> Vectors:
     rows = {key: row for row, key in enumerate(stored["keys"].tolist())}
     places = np.array([rows.get(_key(sentence), -1) for sentence in sentences])
     packed = stored["vectors"][places]
-    vectors = ((np.hstack([packed >> 4, packed & 15]) - 7.5) * STEP).astype(np.float32)
+    vectors: Vectors = ((np.hstack([packed >> 4, packed & 15]) - 7.5) * STEP).astype(np.float32)
     new = np.flatnonzero(places < 0)
-    vectors[new] = encoder.encode([sentences[place] for place in new])
+    vectors[new] = encoder.encode([sentences[place] for place in new.tolist()])
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     return vectors
 

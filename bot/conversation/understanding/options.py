@@ -34,6 +34,9 @@ SETTLED_ANYWAY = {
     "accuracy": "term number course",
     "audit": "course",
 }
+_WITHOUT_COMPONENT = re.compile(
+    r"\b(?:no|without|dont have|not have) (?:an? |any )?(?:lab|tut|lec)|(?<!有 )没 有 实|不 用 做"
+)
 SPOKEN = ("start", "help", "language", "privacy", "forget", "consent", "advisor", "new")
 
 
@@ -168,7 +171,7 @@ class Filler:
         return part.kind not in SETTLED_ANYWAY.get(request.command, "").split()
 
     def _is_busy(self, request: Request) -> bool:
-        """A bare day among wishes to avoid is one to keep free, unless it is the only one wanted."""
+        """A bare day among wishes is one to keep free, unless it is the only one wanted."""
         only = any(word.text in ("only", "just", "只") for word in self.question.words)
         return request.view == "avoid" and not only and not self.question.of_kind("time")
 
@@ -177,12 +180,7 @@ class Filler:
 
     def _refuses_component(self) -> bool:
         text = " ".join(each.text for each in self.question.words)
-        return bool(
-            re.search(
-                r"\b(?:no|without|dont have|not have) (?:an? |any )?\w*(?:lab|tut|lec)|(?<!有 )没 有 实|不 用 做",
-                text,
-            )
-        )
+        return bool(_WITHOUT_COMPONENT.search(text))
 
     def _is_a_filter(self, name: str, request: Request) -> bool:
         """“Is it an elective?” asks for the category, and does not select by it."""
