@@ -1,6 +1,7 @@
 """Everything that one message may read. Built anew for each, so reach is never stale."""
 
 from bot.access.advisor import Advisor
+from bot.access.courses import Courses
 from bot.access.scope import Scope, local_day
 from bot.access.staff import Staff
 from bot.access.student import OwnFile
@@ -14,6 +15,7 @@ class Reader:
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
         self.catalogue = scope.catalogue
+        self.courses = Courses(scope)
         self.student: OwnFile | None = None
         self.teacher: Teacher | None = None
         self.advisor: Advisor | None = None

@@ -51,7 +51,7 @@ def teaching(records: Records, university: University) -> Teaching:
         if ambiguous:
             unmatched[term, code] += len(set(students))
 
-    names, place = _names(records.staff), {key: index for index, key in enumerate(seats)}
+    names, place = names_of(records.staff), {key: index for index, key in enumerate(seats)}
     return Teaching(
         [
             TeacherRecord(
@@ -79,7 +79,7 @@ def advisors(records: Records, university: University) -> Iterator[AdvisorRecord
     staff = records.staff[records.staff.role == "advisor"]
     for advisor, named in rows_of(staff, "staff_id", "program"):
         programs[advisor] |= unnamed or ids_in(named)
-    names = _names(records.staff)
+    names = names_of(records.staff)
     for advisor, own in sorted(programs.items()):
         students = tuple(sorted(advisees[advisor]))
         sizes = Counter(program_of[each] for each in students)
@@ -147,5 +147,5 @@ def _everyone(*columns: pd.Series) -> list[str]:
     return sorted({each for column in columns for cell in column.unique() for each in ids_in(cell)})
 
 
-def _names(staff: pd.DataFrame) -> dict[str, str]:
+def names_of(staff: pd.DataFrame) -> dict[str, str]:
     return dict(rows_of(staff[staff.name != ""], "staff_id", "name"))

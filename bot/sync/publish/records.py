@@ -16,6 +16,7 @@ from bot.published.documents import (
 from bot.sync.findings.inferred import findings, topics
 from bot.sync.inputs import Inputs
 from bot.sync.publish import reach
+from bot.sync.publish.courses import course_documents
 from bot.sync.publish.frames import last_closed_term, rows_of
 from engine.planning.timetable.offerings import as_written, sections_of
 from engine.university import University
@@ -35,6 +36,7 @@ async def build(inputs: Inputs) -> Iterable[Item]:
     return [
         documents.CATALOGUE.item("", catalogue(records, university, settings.grading.letters)),
         documents.FINDINGS.item("", Findings(lines)),
+        *course_documents(records, university),
         *(documents.TEACHER.item(each.staff_id, each) for each in teaching.teachers),
         *(
             documents.ADVISOR.item(each.staff_id, each)

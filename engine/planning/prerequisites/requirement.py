@@ -39,6 +39,12 @@ class Requirement:
             yield from part.walk()
 
     @property
+    def courses(self) -> tuple[str, ...]:
+        """Those that help to meet it, taken earlier or alongside."""
+        parts = () if self.kind in ("not", "advice") else self.parts
+        return (self.course,) if self.kind == "course" else distinct(p.courses for p in parts)
+
+    @property
     def prerequisites(self) -> tuple[str, ...]:
         """The courses that count only if taken earlier: none concurrent, excluded or advised."""
         if self.kind == "course":

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import pandas as pd
 
@@ -29,8 +30,21 @@ _NAMED = re.compile(
 
 def sections_of(offerings: pd.DataFrame) -> dict[str, tuple[Section, ...]]:
     """`offerings` are one term's. Courses for which none gives a time are left out."""
-    order = month_comes_first({*offerings.schedule, *offerings.weeks})
     found = defaultdict(list)
+    for row, section in sections_by_row(offerings):
+        # An unlabelled row with only a teacher or a rating is no further section.
+        if section.text or section.label or section.component != MAIN:
+            found[row.course_id].append(section)
+    return {
+        course: tuple(sections)
+        for course, sections in found.items()
+        if any(section.text for section in sections)
+    }
+
+
+def sections_by_row(offerings: pd.DataFrame) -> Iterator[tuple[Any, Section]]:
+    """A row of one term's offerings comes once for each component in it."""
+    order = month_comes_first({*offerings.schedule, *offerings.weeks})
     for row in offerings.itertuples():
         by_label = _component(row.section.replace(row.course_id, "")) or MAIN
         components = [
@@ -39,16 +53,7 @@ def sections_of(offerings: pd.DataFrame) -> dict[str, tuple[Section, ...]]:
         ]
         for component, *cells in _by_component(components, row.schedule, row.weeks, row.room):
             section = read_schedule(*cells, month_first=order)
-            # An unlabelled row with only a teacher or a rating is no further section.
-            if section.text or row.section or component != MAIN:
-                found[row.course_id].append(
-                    section._replace(label=row.section, component=component)
-                )
-    return {
-        course: tuple(sections)
-        for course, sections in found.items()
-        if any(section.text for section in sections)
-    }
+            yield row, section._replace(label=row.section, component=component)
 
 
 def as_written(sections: Iterable[Section]) -> str:

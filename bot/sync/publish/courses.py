@@ -1,0 +1,111 @@
+"""Each course's description, place in the curriculum, and sections in every term."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import pandas as pd
+
+from bot.published import courses as published
+from bot.published.cache import Item
+from bot.published.courses import About, CourseFacts, Directory, Taught
+from bot.sync.publish.frames import rows_of
+from bot.sync.publish.reach import names_of
+from engine.planning.timetable.meetings import Section
+from engine.planning.timetable.offerings import MAIN, sections_by_row
+from engine.university import University
+from storage.records.loading import Records
+from storage.tables.records import ids_in
+
+ByTerm = dict[str, dict[str, tuple[Taught, ...]]]
+
+
+def course_documents(records: Records, university: University) -> Iterator[Item]:
+    by_term, about = _sections(records, university), _about(records, university)
+    yield published.DIRECTORY.item("", _directory(records, university, by_term))
+    yield published.ABOUT.item("", about)
+    yield from published.SECTIONS.items(by_term)
+    runs: ByTerm = defaultdict(dict)
+    for term, courses in by_term.items():
+        for course_id, sections in courses.items():
+            runs[course_id][term] = sections
+    opens = defaultdict(list)
+    for later, need in sorted(university.needs.items()):
+        for earlier in need.courses:
+            opens[earlier].append(later)
+    places = defaultdict(list)
+    for row in rows_of(university.curriculum, "course_id", "program", "category", "inferred"):
+        places[row[0]].append(row[1:])
+    for course_id in university.courses.index:
+        facts = CourseFacts(
+            about.get(course_id, About()),
+            runs[course_id],
+            tuple(each for each in opens[course_id] if each != course_id),
+            {program: category for program, category, _ in places[course_id]},
+            tuple(program for program, _, inferred in places[course_id] if inferred),
+        )
+        yield published.COURSE_FACTS.item(course_id, facts)
+
+
+def _about(records: Records, university: University) -> dict[str, About]:
+    """What the code in use leaves blank comes from the course's other codes."""
+    found: dict[str, About] = {}
+    rows = rows_of(
+        records.courses.reindex(columns=["course_id", *About._fields], fill_value=""),
+        "course_id",
+        *About._fields,
+    )
+    for code, *given in sorted(rows, key=lambda row: row[0] in university.final_codes):
+        if any(given):
+            course_id = university.final_codes.get(code, code)
+            known = zip(found.get(course_id, About()), given, strict=True)
+            found[course_id] = About(*(first or other for first, other in known))
+    return found
+
+
+def _directory(records: Records, university: University, by_term: ByTerm) -> Directory:
+    names, terms = names_of(records.staff), university.terms
+    sections = (each for courses in by_term.values() for of in courses.values() for each in of)
+    teachers = sorted({teacher for each in sections for teacher in each.teachers})
+    return Directory(
+        {teacher: names.get(teacher, teacher) for teacher in teachers},
+        tuple(terms.term[terms.term.isin(records.offerings.term.unique())]),
+        dict(rows_of(terms, "term", "season")),
+        tuple(terms.term[~terms.regular]),
+    )
+
+
+def _sections(records: Records, university: University) -> ByTerm:
+    """Class lists and grades say who taught where the offerings do not."""
+    found: dict[str, dict[str, list[Taught]]] = defaultdict(lambda: defaultdict(list))
+    named = _named_in_attempts(records.attempts)
+
+    def add(term: str, code: str, section: Section, teachers: set[str], room: str = "") -> None:
+        course_id = university.final_codes.get(code, code)
+        other_code = "" if code == course_id else code
+        found[term][course_id].append(Taught(section, tuple(sorted(teachers)), room, other_code))
+
+    for _, offerings in records.offerings.groupby("term"):
+        for row, section in sections_by_row(offerings):
+            known = named.get((row.term, row.course_id), {}).get(row.section, set())
+            add(row.term, row.course_id, section, {*ids_in(row.teacher_id)} or known, row.room)
+    for (term, code), sections in named.items():
+        listed = found[term].get(university.final_codes.get(code, code), ())
+        has_run, has_teachers = bool(listed), any(each.teachers for each in listed)
+        for label, teachers in sorted(sections.items()):
+            if not has_run or (teachers and not has_teachers):
+                add(term, code, Section(label=label, component=MAIN), teachers)
+    return {
+        term: {course_id: tuple(each) for course_id, each in sorted(found[term].items())}
+        for term in university.terms.term
+        if term in found
+    }
+
+
+def _named_in_attempts(attempts: pd.DataFrame) -> dict[tuple[str, str], dict[str, set[str]]]:
+    """By term and code, each section's teachers."""
+    columns = ["term", "course_id", "section", "teacher_id"]
+    named: dict[tuple[str, str], dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    rows = attempts.loc[attempts.outcome != "void", columns].drop_duplicates()
+    for term, code, section, teachers in rows_of(rows, *columns):
+        named[term, code][section] |= ids_in(teachers)
+    return named
