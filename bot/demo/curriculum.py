@@ -12,11 +12,14 @@ DEPARTMENTS = {
     "EC": ("Economics", "经济学"),
     "ME": ("Mechanical Engineering", "机械工程"),
 }
+SHARED_DEPARTMENTS = {"maths": ("Mathematics", "数学"), "writing": ("Humanities", "人文")}
 SLOTS = tuple(
     f"{first} {hours}; {second} {hours}"
     for hours in (f"{hour:02}:00-{hour + 1:02}:30" for hour in range(8, 20, 2))
     for first, second in (("Mon", "Wed"), ("Tue", "Thu"))
 )
+# One for each slot, so that two labs clash only where their lectures do.
+LAB_SLOTS = tuple(f"Fri {hour:02}:00-{hour:02}:50" for hour in range(8, 8 + len(SLOTS)))
 ELECTIVE_SLOTS = (5, 6, 7, 8, 9, 10, 11, 5, 6, 1, 7, 8, 4)
 EFFECT_OF_KIND = {"helpful": 1.0, "harmful": -1.0}
 
@@ -36,6 +39,9 @@ class Course:
     kind: str  # of elective
     effect: float
     slot: int
+    department: str
+    description: str
+    has_lab: bool
 
 
 @dataclass(frozen=True)
@@ -47,9 +53,14 @@ class Program:
 
 def programs(design: Design) -> list[Program]:
     """Past the third, programmes repeat on further campuses with courses of their own."""
-    with Path(__file__).with_name("courses.csv").open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file))
+    described = {row["course_id"]: row for row in _rows("descriptions.csv")}
+    rows = [row | described[row["course_id"]] for row in _rows("courses.csv")]
     return [_program(number, rows, design) for number in range(design.programs)]
+
+
+def _rows(name: str) -> list[dict[str, str]]:
+    with Path(__file__).with_name(name).open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
 
 
 def _program(number: int, rows: list[dict[str, str]], design: Design) -> Program:
@@ -66,6 +77,7 @@ def _program(number: int, rows: list[dict[str, str]], design: Design) -> Program
         if row["department"] not in ("", department):
             continue
         title = row["chinese" if design.chinese else "title"]
+        owner = DEPARTMENTS.get(row["department"]) or SHARED_DEPARTMENTS[row["subject"]]
         courses.append(
             Course(
                 course_id=recode(row["course_id"]),
@@ -81,6 +93,9 @@ def _program(number: int, rows: list[dict[str, str]], design: Design) -> Program
                 kind=row["kind"],
                 effect=design.effect * EFFECT_OF_KIND.get(row["kind"], 0.0) or 0.0,
                 slot=_slot(row, courses),
+                department=owner[design.chinese],
+                description=row["chinese_description" if design.chinese else "description"],
+                has_lab=bool(row["lab"]),
             )
         )
     name = DEPARTMENTS[department][design.chinese] + suffix

@@ -3,12 +3,21 @@
 import numpy as np
 import pandas as pd
 
-from bot.demo.curriculum import SLOTS, Program
+from bot.demo.curriculum import LAB_SLOTS, SLOTS, Course, Program
 from bot.demo.design import STUDY_TERMS, Design
 from bot.demo.names import staff_name, student_name
 from bot.demo.simulation import Simulation
 
 TEACHERS_PER_CLASS = 9
+BUILDINGS = {
+    "lecture": ("{code} Hall {number}", "{code}教学楼{number}"),
+    "lab": ("{code} Lab {number}", "{code}实验楼{number}"),
+}
+
+
+def _components(course: Course) -> dict[str, str]:
+    lab = {"lab": LAB_SLOTS[course.slot]} if course.has_lab else {}
+    return {"lecture": SLOTS[course.slot], **lab}
 
 
 class Registry:
@@ -64,6 +73,8 @@ class Registry:
                 "program": "" if course.shared else self.program.name,
                 "category": course.category,
                 "prerequisites": course.prerequisites,
+                "department": course.department,
+                "description": course.description,
             }
             for course in self.program.courses
         )
@@ -76,14 +87,17 @@ class Registry:
                 "term": term,
                 "course_id": course.course_id,
                 "section": self._section(group),
+                "component": component,
                 "teacher_id": self.teachers[self._teacher(j, group)],
-                "schedule": SLOTS[course.slot],
+                "schedule": schedule,
+                "room": self._room(component, 100 * (group + 1) + j + 1),
                 "rating": ratings[j],
             }
             for order, term in enumerate(self.terms)
             for j, course in enumerate(self.program.courses)
             if order % 2 in course.seasons and order >= course.term
             for group in range(1 if course.category == "elective" else self.design.classes)
+            for component, schedule in _components(course).items()
         )
 
     def sittings(self) -> pd.DataFrame:
@@ -124,6 +138,10 @@ class Registry:
 
     def _section(self, group: int) -> str:
         return f"{self.program.code}-{group + 1}"
+
+    def _room(self, component: str, number: int) -> str:
+        building = BUILDINGS[component][self.design.chinese]
+        return building.format(code=self.program.code, number=number)
 
     def _teacher(self, course: int, group: int) -> int:
         return (course + group * TEACHERS_PER_CLASS) % len(self.teachers)

@@ -51,7 +51,7 @@ def test_transcripts_hold_fails_retakes_withdrawals_leavers_and_newcomers(univer
 def test_every_enrolment_is_in_an_offered_section(university):
     keys = ["term", "course_id", "section", "teacher_id"]
     seats = pd.concat([university.grades, university.roster])[keys]
-    assert len(seats.merge(university.offerings[keys])) == len(seats)
+    assert len(seats.merge(university.offerings[keys].drop_duplicates())) == len(seats)
     assert university.coming_term in set(university.offerings["term"])
 
 
