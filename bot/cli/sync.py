@@ -86,13 +86,19 @@ def sync(
 
 
 @commands.command()
-def undo(context: typer.Context) -> None:
+def undo(
+    context: typer.Context,
+    keep_gradebooks: Annotated[
+        bool,
+        typer.Option("--keep-gradebooks", help="Pass over the syncs that brought only gradebooks."),
+    ] = False,
+) -> None:
     """Take back the latest sync."""
     settings = settings_of(context)
     with progress_bar() as progress:
         from bot.sync import pipeline as job
 
-        outcome = asyncio.run(job.undo(settings, progress))
+        outcome = asyncio.run(job.undo(settings, progress, keep_gradebooks=keep_gradebooks))
     messages.print("\n".join(outcome.lines))
 
 

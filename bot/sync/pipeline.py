@@ -94,9 +94,13 @@ async def sync(
         return Outcome(outcome.published, (*lines, *outcome.lines))
 
 
-async def undo(settings: Settings, progress: Progress = silent) -> Outcome:
+async def undo(
+    settings: Settings, progress: Progress = silent, *, keep_gradebooks: bool = False
+) -> Outcome:
     async with open_store(settings.store_url) as store, store.lock("sync"):
-        undone = await unfinished(store) or await undo_latest(store)
+        undone = await unfinished(store) or await undo_latest(
+            store, keep_gradebooks=keep_gradebooks
+        )
         with _owning_up("The sync was taken back"):
             outcome = await republish(store, settings, progress, everything=False)
         await finish(store)

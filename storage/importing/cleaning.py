@@ -28,6 +28,7 @@ def tidy(part: Part, importing: Importing) -> None:
 def clean(part: Part, importing: Importing, grader: Grader) -> None:
     kind = FILE_KINDS[part.kind]
     tidy(part, importing)
+    part.shaped = part.frame
     _skip_ignored(part, importing)
     remedy = "Open the workbook in a spreadsheet program, recalculate it and save it"
     for field in list(part.frame):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sqlalchemy import Table, Text, bindparam, cast, delete, func, select
+from sqlalchemy import ColumnElement, Table, Text, bindparam, cast, delete, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from storage.importing.values import cells
@@ -20,12 +20,15 @@ Columns = dict[str, NDArray[np.object_]]
 
 
 async def fetch(
-    connection: AsyncConnection, table: RecordTable, terms: Iterable[str] | None = None
+    connection: AsyncConnection,
+    table: RecordTable,
+    terms: Iterable[str] | None = None,
+    *where: ColumnElement[bool],
 ) -> pd.DataFrame:
     """With `sync`. Each term's column comes as one text, since a driver is slow by the cell."""
     names, columns = [*table.columns, "sync"], table.live.c
     joined = (func.aggregate_strings(cast(columns[name], Text), CELL_END) for name in names)
-    query = select(func.count(), *joined)
+    query = select(func.count(), *joined).where(*where)
     if table.key[0] == "term":
         query = query.group_by(columns.term)
     if terms is not None:

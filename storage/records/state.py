@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from sqlalchemy import delete, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from storage.tables.gradebooks import COURSEWORK
 from storage.tables.records import RECORD_TABLES, record_state
 
 
@@ -29,10 +30,8 @@ class State:
         revision for other contents."""
         new = secrets.token_hex(8)
         tables = {
-            table.name: new
-            if changed is None or table.name in changed
-            else self.revision_of(table.name)
-            for table in RECORD_TABLES
+            name: new if changed is None or name in changed else self.revision_of(name)
+            for name in (*(table.name for table in RECORD_TABLES), COURSEWORK)
         }
         return replace(self, revision=new, tables=json.dumps(tables))
 

@@ -10,6 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from storage.database import Store
 from storage.errors import Doubt, Refusal
+from storage.gradebooks import versions
 from storage.importing.batch import Batch
 from storage.importing.formats.files import digest, list_files
 from storage.importing.merging.rules import Delta
@@ -19,6 +20,7 @@ from storage.importing.values.results import Grader
 from storage.records import bulk_rows
 from storage.records.state import State, read_state, write_state
 from storage.sync import reach
+from storage.sync.gradebooks import plan_gradebooks
 from storage.sync.plan import near_twins, plan
 from storage.sync.report import Changes, Report, changes_of
 from storage.sync.set_aside import by_layout, is_set_aside_file, write_set_aside
@@ -106,14 +108,16 @@ async def apply(
         deltas, erased = await plan(connection, batch, grader, importing, full, current_term)
         notes = [note for delta in deltas for note in delta.notes]
         notes += await near_twins(connection, batch)
+        books = await plan_gradebooks(connection, batch, deltas, importing)
+        notes += books.notes
     if not sure and (doubts := [doubt for delta in deltas for doubt in delta.doubts]):
         if not dry_run:
             raise Doubt("\n".join(doubts))
         notes += [*doubts, "A sync would stop here, and ask."]
-    changes = replace(changes_of(deltas, erased), notes=tuple(notes))
+    changes = replace(changes_of(deltas, erased, books), notes=tuple(notes))
     if dry_run:
         return changes
-    await commit(store, deltas, changes, fingerprint, progress)
+    await commit(store, deltas, changes, fingerprint, progress, [*books.added, *books.changed])
     return changes
 
 
@@ -123,12 +127,14 @@ async def commit(
     changes: Changes,
     fingerprint: str = "",
     progress: Progress = lambda stage, share: None,
+    books: Sequence[versions.Book] = (),
 ) -> None:
     async with store.write() as connection:
         state = replace(await read_state(connection), applied=fingerprint)
         if changes.any:
             state = await _record_sync(connection, state, changes)
             await _write(connection, deltas, state.latest_sync, progress)
+            await versions.add(connection, books, sync=state.latest_sync)
             if ended := [entry for delta in deltas for entry in reach.ended(delta)]:
                 await connection.execute(insert(ended_reach).values(at=state.synced_at), ended)
         await write_state(connection, state)
@@ -144,16 +150,20 @@ def _check_set_aside(target: Path, files: Sequence[Path]) -> None:
 async def _record_sync(connection: AsyncConnection, state: State, changes: Changes) -> State:
     number, now = state.latest_sync + 1, time.time()
     entry = {"id": number, "at": now, "previous_at": state.synced_at, "summary": changes.summary}
-    await connection.execute(insert(syncs).values(entry))
-    beyond = select(syncs.c.id).order_by(syncs.c.id.desc()).offset(UNDO_LEVELS).limit(1)
-    if (forgotten := await connection.scalar(beyond)) is not None:
-        await connection.execute(delete(syncs).where(syncs.c.id <= forgotten))
-        for table in RECORD_TABLES:
+    is_light = changes.only_gradebooks
+    await connection.execute(insert(syncs).values(**entry, only_gradebooks=is_light))
+    # Counted apart, or daily gradebooks would push the registrar's syncs out of reach.
+    alike = syncs.c.only_gradebooks == is_light
+    beyond = select(syncs.c.id).where(alike).order_by(syncs.c.id.desc()).offset(UNDO_LEVELS)
+    if (forgotten := await connection.scalar(beyond.limit(1))) is not None:
+        await connection.execute(delete(syncs).where(alike, syncs.c.id <= forgotten))
+        for table in () if is_light else RECORD_TABLES:
             earlier = table.earlier
             await connection.execute(delete(earlier).where(earlier.c.replaced_by <= forgotten))
     state = state.revised(changes.tallies)
     origin = state.revision if number == 1 else state.origin
-    return replace(state, synced_at=now, latest_sync=number, origin=origin, undoing="")
+    synced_at = state.synced_at if is_light else now
+    return replace(state, synced_at=synced_at, latest_sync=number, origin=origin, undoing="")
 
 
 async def _write(

@@ -1,10 +1,10 @@
 """Compares a batch with the store, within the sync's transaction."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 import pandas as pd
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from storage.errors import Refusal
@@ -103,15 +103,23 @@ async def _verified(connection: AsyncConnection, delta: Delta, deltas: dict[str,
     rules = TABLE_RULES[delta.table.name]
     if not rules.verify:
         return delta
-    others = {}
-    for table in rules.against:
-        rows = await fetch(connection, table)
-        if change := deltas.get(table.name):
-            rows = cells.stack(
-                [rows[~among(rows, change.replaced, table.key)], change.written], table.columns
-            )
-        others[table.name] = rows
+    others = {t.name: await as_it_will_be(connection, t, deltas.values()) for t in rules.against}
     return replace(delta, notes=(*delta.notes, *rules.verify(delta, others)))
+
+
+async def as_it_will_be(
+    connection: AsyncConnection,
+    table: tables.RecordTable,
+    deltas: Iterable[Delta],
+    *where: ColumnElement[bool],
+) -> pd.DataFrame:
+    """`where` chooses among the stored rows. All that the sync writes are there."""
+    rows = await fetch(connection, table, None, *where)
+    for change in (delta for delta in deltas if delta.table is table):
+        rows = cells.stack(
+            [rows[~among(rows, change.replaced, table.key)], change.written], table.columns
+        )
+    return rows
 
 
 def _before(current_term: str, terms: set[str], importing: Importing) -> set[str]:
@@ -137,15 +145,21 @@ async def near_twins(connection: AsyncConnection, batch: Batch) -> list[str]:
     ]
 
 
-async def _in_stored_spelling(
+async def stored_spellings(
     connection: AsyncConnection, new: dict[str, pd.DataFrame], importing: Importing
-) -> dict[str, pd.DataFrame]:
+) -> dict[str, str]:
     stored = sorted(await connection.scalars(select(tables.terms.live.c.term)))
     arriving = cells.distinct(new["terms"]["term"])
     calendar = Calendar([*stored, *arriving], importing)
     calendar.check_one_system()
     known = {calendar.place(label): label for label in reversed(stored)}
-    spelt = {label: known.get(calendar.place(label), label) for label in arriving}
+    return {label: known.get(calendar.place(label), label) for label in arriving}
+
+
+async def _in_stored_spelling(
+    connection: AsyncConnection, new: dict[str, pd.DataFrame], importing: Importing
+) -> dict[str, pd.DataFrame]:
+    spelt = await stored_spellings(connection, new, importing)
 
     def respelt(frame: pd.DataFrame) -> pd.DataFrame:
         names = {"term", "end_term"} & {*frame}

@@ -8,6 +8,8 @@ from storage.importing.batch import Batch
 from storage.importing.file_kinds import TABLE_RULES
 from storage.importing.merging.rules import Delta
 from storage.importing.parts import describe
+from storage.sync.gradebooks import Gradebooks
+from storage.tables.gradebooks import COURSEWORK
 
 EXAMPLES = 5
 
@@ -18,6 +20,8 @@ class Tally:
     changed: int
     dropped: int
     examples: tuple[str, ...] = ()
+    subject: str = "gradebooks"
+    minor: bool = False
 
 
 @dataclass(frozen=True)
@@ -31,10 +35,14 @@ class Changes:
         return bool(self.tallies)
 
     @property
+    def only_gradebooks(self) -> bool:
+        return self.tallies.keys() == {COURSEWORK}
+
+    @property
     def summary(self) -> str:
-        names = [n for n in self.tallies if not TABLE_RULES[n].minor or self.tallies[n].changed]
+        names = [n for n, tally in self.tallies.items() if not tally.minor or tally.changed]
         return "; ".join(
-            f"{TABLE_RULES[name].subject}: {tally.added:,} added, {tally.changed:,} changed, "
+            f"{tally.subject}: {tally.added:,} added, {tally.changed:,} changed, "
             f"{tally.dropped:,} dropped"
             for name, tally in self.tallies.items()
             if name in names or not names
@@ -76,15 +84,28 @@ class Report:
         )
 
 
-def changes_of(deltas: Sequence[Delta], erased_students: int) -> Changes:
+def changes_of(
+    deltas: Sequence[Delta], erased_students: int, books: Gradebooks | None = None
+) -> Changes:
     tallies = {
-        delta.table.name: Tally(
-            len(delta.added), delta.changed, len(delta.dropped), _examples(delta)
-        )
+        delta.table.name: _tally(delta)
         for delta in deltas
         if len(delta.written) or len(delta.replaced)
     }
-    return Changes(tallies, erased_students)
+    if books and (books.added or books.changed):
+        examples = tuple(
+            f"{verb} the gradebook of {' '.join(filter(None, book.section))}"
+            for verb, some in (("add", books.added), ("replace", books.changed))
+            for book in some[:EXAMPLES]
+        )
+        tallies[COURSEWORK] = Tally(len(books.added), len(books.changed), 0, examples)
+    return Changes(tallies, max(erased_students, books.erased_students if books else 0))
+
+
+def _tally(delta: Delta) -> Tally:
+    rules = TABLE_RULES[delta.table.name]
+    counts = len(delta.added), delta.changed, len(delta.dropped)
+    return Tally(*counts, _examples(delta), rules.subject, rules.minor)
 
 
 def _examples(delta: Delta) -> tuple[str, ...]:

@@ -70,5 +70,5 @@ def _marks_in(files: Iterable[Path], importing: Importing, grader: Grader) -> pd
     for sheet in (sheet for file in files for sheet in sheets_in(file, importing)):
         part = shape(sheet, layout_of(sheet, importing, grader), importing)
         tidy(part, importing)
-        frames.append(part.frame)
+        frames.append(part.frame.rename(columns={"score": "grade"}))
     return cells.stack(frames, MARK)

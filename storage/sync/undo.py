@@ -3,27 +3,30 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import delete, exists, insert, select
 
 from storage.database import Store
 from storage.errors import Refusal
 from storage.records.state import read_state, write_state
+from storage.tables.gradebooks import COURSEWORK, gradebooks
 from storage.tables.records import RECORD_TABLES, ended_reach, syncs
 
 UNDO_LEVELS = 10
 
 
-async def undo_latest(store: Store) -> str:
-    """Returns a sentence on what was taken back."""
+async def undo_latest(store: Store, *, keep_gradebooks: bool = False) -> str:
+    """Returns a sentence on what was taken back. `keep_gradebooks` passes over the syncs that
+    brought nothing else."""
     async with store.write() as connection:
-        latest = (await connection.execute(select(syncs).order_by(syncs.c.id.desc()))).first()
+        wanted = select(syncs).where(~syncs.c.only_gradebooks) if keep_gradebooks else select(syncs)
+        latest = (await connection.execute(wanted.order_by(syncs.c.id.desc()))).first()
         if latest is None:
             raise Refusal(
                 f"There is no sync to undo; the last {UNDO_LEVELS} that changed something are "
                 "kept. Sync a corrected export instead."
             )
         changed = []
-        for table in RECORD_TABLES:
+        for table in () if latest.only_gradebooks else RECORD_TABLES:
             names = [*table.columns, "sync"]
             replaced = table.earlier.c.replaced_by == latest.id
             earlier = select(*(table.earlier.c[name] for name in names)).where(replaced)
@@ -34,13 +37,17 @@ async def undo_latest(store: Store) -> str:
             back = await connection.execute(delete(table.earlier).where(replaced))
             if gone.rowcount or back.rowcount:
                 changed.append(table.name)
+        books = await connection.execute(delete(gradebooks).where(gradebooks.c.sync == latest.id))
+        changed += [COURSEWORK] if books.rowcount else []
+        later = await connection.scalar(select(exists().where(gradebooks.c.at > latest.at)))
         await connection.execute(delete(syncs).where(syncs.c.id == latest.id))
         await connection.execute(delete(ended_reach).where(ended_reach.c.at == latest.at))
         when = datetime.fromtimestamp(latest.at, UTC)
         undone = f"the sync of {when:%Y-%m-%d %H:%M} UTC ({latest.summary})"
         state = replace((await read_state(connection)).revised(changed), applied="", undoing=undone)
-        await write_state(connection, replace(state, synced_at=latest.previous_at))
-    return f"Took back {undone}."
+        synced_at = state.synced_at if latest.only_gradebooks else latest.previous_at
+        await write_state(connection, replace(state, synced_at=synced_at))
+    return f"Took back {undone}." + " Gradebooks that came after it stay." * bool(later)
 
 
 async def unfinished(store: Store) -> str:

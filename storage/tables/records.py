@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import Column, Double, Integer, Table, Text
+from sqlalchemy import Boolean, Column, Double, Integer, Table, Text, false
 
 from storage.tables.base import care, metadata
 
@@ -26,6 +26,8 @@ def _records(name: str, key: str, values: str) -> RecordTable:
     keys, others = tuple(key.split()), tuple(values.split())
     student = "student_id" if "student_id" in keys + others else ""
     info = care(restored="backup", bulk=True, record=True, student=student)
+    if "staff_id" in keys:
+        info["care"]["unerased"] = dict.fromkeys(("email", "login"), "are no student's")
     live = Table(
         name,
         metadata,
@@ -53,7 +55,9 @@ attempts = _records(
     "term student_id course_id attempt",
     "grade status credits category end_term section teacher_id",
 )
-students = _records("students", "student_id", "name program cohort class status advisor_id")
+students = _records(
+    "students", "student_id", "name program cohort class status advisor_id email login"
+)
 student_traits = _records("student_traits", "student_id trait", "value")
 # What rows about a term say of the student and of the course.
 student_terms = _records("student_terms", "student_id term", "name program cohort class")
@@ -68,7 +72,7 @@ offerings = _records(
     "term course_id section",
     f"teacher_id schedule rating component weeks room {' '.join(REQUISITES)}",
 )
-staff = _records("staff", "staff_id role program course_id", "name")
+staff = _records("staff", "staff_id role program course_id", "name email login")
 activity = _records("activity", "term student_id measure", "value")
 
 RECORD_TABLES = (
@@ -121,6 +125,7 @@ syncs = Table(
     Column("at", Double, nullable=False),
     Column("previous_at", Double, nullable=False),
     Column("summary", Text, nullable=False),
+    Column("only_gradebooks", Boolean, nullable=False, server_default=false()),
     info=care(restored="backup"),
 )
 

@@ -1,11 +1,21 @@
 """The kinds of input file. A sheet is of the first that it fits, so the particular come first."""
 
-from storage.importing.file_kinds import activity, courses, grades, offerings, staff, students, wide
+from storage.importing.file_kinds import (
+    activity,
+    courses,
+    coursework,
+    grades,
+    offerings,
+    staff,
+    students,
+    wide,
+)
 from storage.importing.file_kinds.by_term import TERMS
 
 FILE_KINDS = {
     kind.name: kind
     for kind in (
+        coursework.KIND,
         staff.KIND,
         wide.KIND,
         grades.KIND,

@@ -27,6 +27,10 @@ class Reading:
     check: Callable[[Importing, str], Fault | None] = lambda importing, text: None
 
 
+# How platforms know a person.
+ACCOUNTS = {"email": Reading(), "login": Reading()}
+
+
 @dataclass(frozen=True, kw_only=True)
 class FileKind:
     name: str  # under [exports] kinds

@@ -8,7 +8,7 @@ import pandas as pd
 from storage.importing.columns.layout import Clues, Layout
 from storage.importing.columns.others import keep_others, other_columns
 from storage.importing.file_kinds.by_term import BY_TERM
-from storage.importing.file_kinds.kind import PERSON, FileKind, Reading
+from storage.importing.file_kinds.kind import ACCOUNTS, PERSON, FileKind, Reading
 from storage.importing.formats.sheets import Sheet
 from storage.importing.merging.rules import TableRules
 from storage.importing.options import Importing
@@ -58,8 +58,8 @@ KIND = FileKind(
     name="students",
     sample="student_id,name,program\nS1,Student One,Physics\n",
     needs=("student_id",),
-    optional=(*PERSON, "term", "year", "status", "student_status", "advisor_id"),
-    readings={"status": Reading(check=_check_student_status)},
+    optional=(*PERSON, "term", "year", "status", "student_status", "advisor_id", "email", "login"),
+    readings={"status": Reading(check=_check_student_status), **ACCOUNTS},
     fits=lambda clues: "student_id" in clues.fields,
     lay_out=_lay_out,
     gather=keep_others,

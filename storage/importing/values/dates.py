@@ -1,4 +1,4 @@
-"""Terms from the dates of exams."""
+"""Dates as people write them, and terms from the dates of exams."""
 
 import re
 from collections.abc import Sequence
@@ -15,13 +15,16 @@ _PLAIN = (
 )
 # 01/02/2024 is January to some and February to others.
 EITHER_ORDER = re.compile(rf"(\d\d?)[-/](\d\d?)[-/](\d{{4}}){_TIME}")
+_WHOLE_DATE = re.compile(
+    r"^\d{4}[-/.]\d\d?[-/.]\d|([A-Za-z]{3,}\.? \d\d?,?|\b\d\d?[- ][A-Za-z]{3,})[- ]\d{4}"
+)
 
 
 def terms_of_dates(column: pd.Series, importing: Importing) -> pd.Series:
     """What is no date, or cannot be placed, stays as it is."""
     if not importing.term_months:
         return column
-    order = importing.date_order or _order_shown(cells.distinct(column))
+    order = importing.date_order or order_shown(cells.distinct(column))
 
     def term(text: str) -> str:
         year = month = 0
@@ -34,7 +37,24 @@ def terms_of_dates(column: pd.Series, importing: Importing) -> pd.Series:
     return cells.recode(column, term)
 
 
-def _order_shown(texts: Sequence[str]) -> str:
+def moment_of(text: str, order: str = "") -> str:
+    """In ISO form, with the time if it has one. Blank for what is no date, or may be two."""
+    text = re.sub("[年月]", "-", text).replace("日", " ").strip()
+    if date := re.match(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})", text):
+        order = "day_first" if date[2] == "." or date[1] == date[3] else order
+        day, month = (date[1], date[3]) if order == "day_first" else (date[3], date[1])
+        text = f"{date[4]}-{month}-{day}{text[date.end() :]}" if order else ""
+    if not _WHOLE_DATE.search(text):
+        return ""
+    try:
+        when = pd.Timestamp(text)
+    except ValueError:
+        return ""
+    # A spreadsheet gives a plain day the time 00:00.
+    return str(when.date() if when == when.normalize() and not when.tz else when.isoformat())
+
+
+def order_shown(texts: Sequence[str]) -> str:
     """A number above 12 is a day. A column that shows both orders shows none."""
     dates = [*filter(None, map(EITHER_ORDER.fullmatch, texts))]
     shown = [

@@ -34,12 +34,12 @@ def test_every_kind_can_be_declared_and_every_table_has_rules():
         Importing(kinds={"a.csv": "marks"})
 
 
-@every_kind
+@pytest.mark.parametrize("kind", [k for k in FILE_KINDS.values() if k.tables], ids=lambda k: k.name)
 async def test_its_sample_is_recognised_stored_once_and_undone(kind, registrar):
     """After the samples of the tables that it is verified against."""
     needed = {table for rules in kind.tables for table in rules.against}
     for other in reversed(FILE_KINDS.values()):
-        if other is not kind and next(iter(other.tables)).table in needed:
+        if other is not kind and {rules.table for rules in [*other.tables][:1]} & needed:
             await registrar.sync(other.sample)
     before = await contents(registrar.store)
     report = await registrar.sync(kind.sample)

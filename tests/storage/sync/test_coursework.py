@@ -18,8 +18,6 @@ MIDTERM = "student_id,term,course_id,assignment,score" + "".join(
 @pytest.mark.parametrize(
     "lines",
     [
-        MIDTERM,
-        "student_id,term,course_id,item,score,max_score | 1,2025-1,A,Poster,8,10",
         f"{HEADER},Type | 1,2025-1,A,40,Quiz 2",
         "student_id,term,course_id,assessment,score | 1,2025-1,A,Essay,40",
         f"{HEADER},Assessment | 1,2025-1,A,40,Project 2",
