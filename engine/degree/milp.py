@@ -1,0 +1,56 @@
+"""A mixed-integer linear programme, built a row at a time and solved by HiGHS."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import inf
+
+OPTIMAL, INFEASIBLE = 0, 2
+
+
+@dataclass(frozen=True)
+class Solution:
+    values: list[int] | None  # None if there is none, or none was found in time
+    proven: bool  # the best there is, or that there is none
+
+
+class Model:
+    """Variables are whole numbers, known by their index."""
+
+    def __init__(self) -> None:
+        self.upper: list[float] = []
+        self.rows: list[tuple[Mapping[int, float], float, float]] = []
+
+    def variable(self, upper: float = 1) -> int:
+        self.upper.append(upper)
+        return len(self.upper) - 1
+
+    def constrain(self, terms: Mapping[int, float], low: float = -inf, high: float = inf) -> None:
+        self.rows.append((terms, low, high))
+
+    def minimise(self, costs: Mapping[int, float], seconds: float) -> Solution:
+        # Most answers need no solver, and a serving process is lighter without it.
+        from scipy.optimize import Bounds, LinearConstraint, milp
+        from scipy.sparse import csr_array
+
+        size = len(self.upper)
+        if not size:
+            return Solution(
+                [] if all(low <= 0 <= high for _, low, high in self.rows) else None, True
+            )
+        starts, columns, weights = [0], list[int](), list[float]()
+        for terms, _, _ in self.rows:
+            columns += terms
+            weights += terms.values()
+            starts.append(len(columns))
+        matrix = csr_array((weights, columns, starts), shape=(len(self.rows), size), dtype=float)
+        result = milp(
+            [costs.get(index, 0) for index in range(size)],
+            integrality=[1] * size,
+            bounds=Bounds(0, self.upper),
+            constraints=LinearConstraint(
+                matrix, [row[1] for row in self.rows], [row[2] for row in self.rows]
+            ),
+            options={"time_limit": seconds, "mip_rel_gap": 0},
+        )
+        values = None if result.x is None else [round(value) for value in result.x]
+        return Solution(values, result.status in (OPTIMAL, INFEASIBLE))
