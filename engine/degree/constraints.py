@@ -59,11 +59,11 @@ def require(
     degree = layout.degree
     facts = (rule for rule in degree.rules if rule.needs in FACTS)
     unmet = {rule.name for rule in facts if fact_state(rule, degree, record) == "incomplete"}
-    return allocate(model, layout, supplies, unmet)
+    return allocate(model, layout, supplies, unmet, degree.under())
 
 
 def allocate(
-    model: Model, layout: Layout, supplies: Mapping[Kind, Supply], unmet: Collection[str]
+    model: Model, layout: Layout, supplies: Mapping[Kind, Supply], unmet: Collection[str], roots: list[Rule]
 ) -> Variables:
     """All but `layout.required`, which the caller sees to. `unmet` names averages and checks."""
     found = Variables({}, {}, {})
@@ -102,7 +102,7 @@ def allocate(
                 model.constrain({part: 1, met: -1}, low=0)
         return met
 
-    for rule in sorted(layout.degree.under(), key=_name):
+    for rule in sorted(roots, key=_name):
         model.constrain({meet(rule): 1}, low=1)
     return found
 

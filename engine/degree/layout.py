@@ -6,7 +6,7 @@ of a file's rows changes nothing.
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations
 from math import inf
 from typing import NamedTuple
@@ -48,11 +48,9 @@ def units(credits: float) -> int:
     return round(credits * UNIT)
 
 
-def bits(mask: int) -> Iterator[int]:
-    while mask:
-        lowest = mask & -mask
-        yield lowest.bit_length() - 1
-        mask ^= lowest
+@lru_cache(maxsize=16384)
+def bits(mask: int) -> tuple[int, ...]:
+    return tuple(index for index in range(mask.bit_length()) if mask >> index & 1)
 
 
 class Layout:
@@ -82,6 +80,7 @@ class Layout:
         self.hosts = [self._host(demand.rule) for demand in self.demands]
         self._rivals: dict[str, int] = {}
         self.rivals = [self._rivals_of(d.rule) & ~(1 << i) for i, d in enumerate(self.demands)]
+        self._apart: dict[int, list[int]] = {}
         self._uses: dict[tuple[int, int], list[Use]] = {}
 
     def within(self, rule: Rule) -> int:
@@ -117,6 +116,41 @@ class Layout:
             course: self.kind(course, credits) if course in named else plain[credits]
             for course, credits in self.catalogue.credits.items()
         }
+
+    @cached_property
+    def of_kind(self) -> dict[Kind, list[str]]:
+        found: dict[Kind, list[str]] = {}
+        for course in sorted(self.offered):
+            found.setdefault(self.offered[course], []).append(course)
+        return found
+
+    def with_hosts(self, demands: int) -> int:
+        for index in bits(demands):
+            if self.hosts[index]:
+                demands |= self.with_hosts(self.hosts[index])
+        return demands
+
+    def apart(self, demands: int) -> list[int]:
+        """Sets of these demands of which no course can serve two."""
+        if demands not in self._apart:
+            found = set()
+            for seed in bits(demands):
+                chosen = 0
+                for index in (seed, *bits(demands)):
+                    if not self._companions[index] & chosen:
+                        chosen |= 1 << index
+                found.add(chosen)
+            self._apart[demands] = sorted(found)
+        return self._apart[demands]
+
+    @cached_property
+    def _companions(self) -> list[int]:
+        found = [0] * len(self.demands)
+        for demands in {kind.demands for kind in self.of_kind}:
+            for use in self.uses(demands, 0):
+                for index in bits(use.demands):
+                    found[index] |= use.demands
+        return found
 
     def uses(self, demands: int, caps: int) -> list[Use]:
         """Every way to count a course that could not count for more under the same caps."""
@@ -155,7 +189,7 @@ class Layout:
             if not passed_over:
                 yield 0
             return
-        pivot = next(bits(candidates))
+        pivot = bits(candidates)[0]
         for index in bits(candidates & (self.rivals[pivot] | 1 << pivot)):
             gone = self.rivals[index] | 1 << index
             for rest in self._peaceful(candidates & ~gone, passed_over & ~gone):

@@ -1,8 +1,8 @@
 """A mixed-integer linear programme, built a row at a time and solved by HiGHS."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import inf
+from math import gcd, inf
 
 OPTIMAL, INFEASIBLE = 0, 2
 
@@ -26,6 +26,20 @@ class Model:
 
     def constrain(self, terms: Mapping[int, float], low: float = -inf, high: float = inf) -> None:
         self.rows.append((terms, low, high))
+
+    def minimise_in_turn(self, aims: Sequence[Mapping[int, int]], seconds: float) -> Solution:
+        """Each aim only breaks the ties of those before it. `seconds` is for each."""
+        best, proven = None, True
+        for aim in [aim for aim in aims if aim] or [{}]:
+            step = gcd(*aim.values()) or 1
+            costs = {variable: cost // step for variable, cost in aim.items()}
+            solution = self.minimise(costs, seconds)
+            proven = proven and solution.proven
+            if solution.values is None:
+                break
+            best = solution.values
+            self.constrain(costs, high=sum(cost * best[index] for index, cost in costs.items()))
+        return Solution(best, proven)
 
     def minimise(self, costs: Mapping[int, float], seconds: float) -> Solution:
         # Most answers need no solver, and a serving process is lighter without it.
