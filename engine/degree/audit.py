@@ -118,8 +118,12 @@ class _Case:
         """When some block is out of reach, the others still have their best allocation."""
         tallies = self._tallies(expected(record, self.layout.catalogue))
         degree = self.layout.degree
-        unmet = frozenset(r.name for r in self._facts if fact_state(r, degree, record) == "incomplete")
-        outcomes = [(b, b.settle(t, unmet, True)) for b, t in zip(self._blocks, tallies, strict=False)]
+        unmet = frozenset(
+            r.name for r in self._facts if fact_state(r, degree, record) == "incomplete"
+        )
+        outcomes = [
+            (b, b.settle(t, unmet, True)) for b, t in zip(self._blocks, tallies, strict=False)
+        ]
         return _Settled(inf, 0, outcomes, [], True)
 
     def _settle(self, held: list[Holding], unmet: frozenset[str], further: bool) -> _Settled:
@@ -149,7 +153,7 @@ class _Case:
         count = len(self._apart)
         price = sum(outcome.price for _, outcome in outcomes)
         assumed = sum(outcome.assumed for _, outcome in outcomes)
-        if any(outcome.price or outcome.assumed for _, outcome in outcomes[count:]):
+        if any(outcome.price for _, outcome in outcomes[count:]):
             alone = [
                 block.settle(tally, unmet, further)
                 for block, tally in zip(self._totals, start[count:], strict=False)
@@ -181,7 +185,9 @@ class _Case:
         self._rows[holding] = self._alike[key]
         return self._alike[key]
 
-    def _take(self, courses: list[str], holdings: dict[str, Holding], tallies: list[int]) -> list[int]:
+    def _take(
+        self, courses: list[str], holdings: dict[str, Holding], tallies: list[int]
+    ) -> list[int]:
         """Enters the courses in `holdings` as passed, and returns the tallies with them."""
         catalogue, rows = self.layout.catalogue, [tallies]
         for course in courses:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, islice, product
 from math import inf
+from typing import TypeVar
 
 from engine.degree.constraints import Supply, allocate
 from engine.degree.layout import Kind, Layout, bits
@@ -18,6 +19,7 @@ PLENTY = 999  # of a repeatable course
 MOST_WAYS = 64  # choices of parts, beyond which the solver chooses
 SOLVER_SECONDS = 2.0
 
+T = TypeVar("T")
 Way = tuple[int, int]  # how many unmet checks it counts on, and the demands that it must fill
 
 
@@ -47,7 +49,9 @@ class Block:
         self.rules = frozenset(
             rule.name for rule in layout.degree.rules if [*layout.degree.lineage(rule)][-1] in roots
         )
-        self.shelves: defaultdict[Kind | None, list[str]] = defaultdict(list)  # the most useful first
+        self.shelves: defaultdict[Kind | None, list[str]] = defaultdict(
+            list
+        )  # the most useful first
         for whole in sorted(layout.of_kind, key=lambda kind: (-kind.demands.bit_count(), kind)):
             if kind := self._own(whole):
                 self.shelves[kind] += layout.of_kind[whole]
@@ -112,7 +116,9 @@ class Block:
             self._ways[unmet] = _joined([self._ways_to(root, unmet) for root in self._roots])
         if not self._ways[unmet]:
             raise GaveUpError
-        searches = [(a, wanted, Search(self._layout, wanted, stock)) for a, wanted in self._ways[unmet]]
+        searches = [
+            (a, wanted, Search(self._layout, wanted, stock)) for a, wanted in self._ways[unmet]
+        ]
         best = Outcome(inf)
         for assumed, wanted, search in sorted(searches, key=lambda way: (way[0], way[2].floor)):
             if best.price < inf and assumed > best.assumed:
@@ -202,7 +208,7 @@ def _joined(parts: Iterable[list[Way]]) -> list[Way]:
     ]
 
 
-def _few[T](many: Iterable[T]) -> list[T]:
+def _few(many: Iterable[T]) -> list[T]:
     few = list(islice(many, MOST_WAYS + 1))
     if len(few) > MOST_WAYS:
         raise GaveUpError

@@ -63,7 +63,11 @@ def require(
 
 
 def allocate(
-    model: Model, layout: Layout, supplies: Mapping[Kind, Supply], unmet: Collection[str], roots: list[Rule]
+    model: Model,
+    layout: Layout,
+    supplies: Mapping[Kind, Supply],
+    unmet: Collection[str],
+    roots: list[Rule],
 ) -> Variables:
     """All but `layout.required`, which the caller sees to. `unmet` names averages and checks."""
     found = Variables({}, {}, {})

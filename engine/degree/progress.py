@@ -80,7 +80,9 @@ class _Sheet:
                 continue
             if not passed_only:
                 lot = block.lot(course.holding)
-                queues.setdefault(lot if lot in outcome.lots else (lot.held, None, 0, False), []).append(course)
+                queues.setdefault(
+                    lot if lot in outcome.lots else (lot.held, None, 0, False), []
+                ).append(course)
             elif course.is_passed:
                 held = block.lot(self._then[id(course)]).held
                 queues.setdefault((held, None, 0, False), []).append(course)
@@ -99,7 +101,11 @@ class _Sheet:
         self._release()
         # A total shows all that counts for it, and not merely enough.
         for index, demand in enumerate(self._layout.demands):
-            if demand.in_credits and not self._layout.rivals[index] and not self._layout.hosts[index]:
+            if (
+                demand.in_credits
+                and not self._layout.rivals[index]
+                and not self._layout.hosts[index]
+            ):
                 for course in self.courses:
                     self._add(course, index)
 
@@ -171,8 +177,12 @@ class _Sheet:
         chosen = not depth or not within or bool(within & self._wanted)
         if rule.needs == "parts":
             needed = int(rule.amount)
-            state = STATES[parts[needed - 1]] if 0 < needed <= len(parts) else STATES[2 * bool(needed)]
-            yield Progress(rule, depth, state, needed, parts.count(0), parts.count(1), chosen=chosen)
+            state = (
+                STATES[parts[needed - 1]] if 0 < needed <= len(parts) else STATES[2 * bool(needed)]
+            )
+            yield Progress(
+                rule, depth, state, needed, parts.count(0), parts.count(1), chosen=chosen
+            )
         elif rule.needs in ("average", "by_hand"):
             mean = average(rule, self._record) if rule.needs == "average" else 0
             yield Progress(rule, depth, fact_state(rule, degree, self._record), rule.amount, mean)
@@ -209,7 +219,9 @@ class _Sheet:
             )
             options = self._options(rule, {*names[0], *names[1]})
         state = STATES[max(rank, worst_part)]
-        return Progress(rule, depth, state, needed, done, under_way, *names, options, low, (), chosen)
+        return Progress(
+            rule, depth, state, needed, done, under_way, *names, options, low, (), chosen
+        )
 
     def _options(self, rule: Rule, counted: set[str]) -> tuple[str, ...]:
         if rule.needs == "all":
@@ -238,4 +250,6 @@ class _Sheet:
             and not course.counts & self._layout.scopes[index]
             and used + cap.worth(course.kind.credits) > cap.amount
         )
-        return Progress(rule, depth, "complete", rule.amount, used / UNIT if cap.in_credits else used, over=over)
+        return Progress(
+            rule, depth, "complete", rule.amount, used / UNIT if cap.in_credits else used, over=over
+        )

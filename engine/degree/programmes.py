@@ -1,0 +1,76 @@
+"""Every programme's rules, from the files or inferred, and which of them a student follows."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from math import inf
+
+from engine.degree.cells import year_of
+from engine.degree.feasibility import unmeetable
+from engine.degree.pools import Pools
+from engine.degree.reading import Edition, Reading, Row, read_programme
+from engine.degree.rules import Catalogue, Degree
+from engine.university import University
+
+
+@dataclass(frozen=True)
+class Version:
+    first: int | None  # cohort; None is open
+    last: int | None
+    degree: Degree
+
+
+@dataclass(frozen=True)
+class Programme:
+    versions: tuple[Version, ...]  # those from the files before those inferred
+
+    def of(self, cohort: str) -> Degree | None:
+        """A cohort that names no year follows the newest rules."""
+        year = year_of(cohort) or inf
+        return next(
+            (v.degree for v in self.versions if (v.first or 0) <= year <= (v.last or inf)), None
+        )
+
+
+def catalogue_of(university: University) -> Catalogue:
+    courses = university.courses
+    return Catalogue(courses.credits.to_dict(), frozenset(courses.index[courses.repeatable]))
+
+
+def pools_of(university: University) -> Pools:
+    categories = {
+        str(program): dict(zip(rows.course_id, rows.category, strict=True))
+        for program, rows in university.curriculum.groupby("program")
+    }
+    return Pools(university.courses.title.to_dict(), university.final_codes, categories)
+
+
+def read_rules(rows: Sequence[Row], university: University) -> Reading:
+    """Cohorts whose rules have a fault get no edition."""
+    whole = Reading()
+    if not rows:
+        return whole
+    pools, catalogue = pools_of(university), catalogue_of(university)
+    by_program = defaultdict(list)
+    for row in rows:
+        by_program[row.program].append(row)
+    for program, theirs in by_program.items():
+        scale = university.scale.of(program)
+        mark_of = partial(university.marking.mark_of, scale, failing=True)
+        reading = read_programme(theirs, pools, mark_of, scale.pass_mark)
+        whole.faults += reading.faults
+        whole.doubts += reading.doubts
+        for edition in reading.editions:
+            faults = unmeetable(edition, catalogue)
+            whole.faults += [fault for fault in faults if fault not in whole.faults]
+            whole.editions += [] if faults else [edition]
+    return whole
+
+
+def programmes_of(editions: Sequence[Edition]) -> dict[str, Programme]:
+    versions = defaultdict(list)
+    for edition in editions:
+        first, last = (None if abs(y) == inf else int(y) for y in (edition.first, edition.last))
+        versions[edition.degree.program].append(Version(first, last, edition.degree))
+    return {program: Programme(tuple(each)) for program, each in versions.items()}
