@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from math import inf
 
@@ -10,6 +10,7 @@ from engine.degree.blocks import Block, Outcome, divide
 from engine.degree.constraints import FACTS
 from engine.degree.holdings import earned, expected, fact_state
 from engine.degree.layout import ANY_GRADE, UNIT, Layout
+from engine.degree.lots import Lot
 from engine.degree.progress import Progress, describe
 from engine.degree.rules import Allowance, Catalogue, Degree, Holding, Record, State
 
@@ -51,11 +52,11 @@ class Auditor:
         return self._case(record).layout
 
     def verdict(self, record: Record) -> Verdict:
-        return self._case(record).judge(record)[0]
+        return self._case(record).judge(record, explain=False)[0]
 
     def audit(self, record: Record) -> Audit:
         case = self._case(record)
-        verdict, settled = case.judge(record)
+        verdict, settled = case.judge(record, explain=True)
         if settled.price == inf:
             settled = case.what_can_be(record)
         rules, spare = describe(case.layout, record, settled.outcomes, verdict.state == "complete")
@@ -94,22 +95,23 @@ class _Case:
         blocks = [*self._blocks, *([self._whole] if "_whole" in vars(self) else [])]
         return sum(block.solver_calls for block in blocks)
 
-    def judge(self, record: Record) -> tuple[Verdict, _Settled]:
+    def judge(self, record: Record, explain: bool) -> tuple[Verdict, _Settled]:
+        settle = partial(self._settle, explain=explain)
         degree = self.layout.degree
         facts = {rule.name: fact_state(rule, degree, record) for rule in self._facts}
         unmet = frozenset(name for name, state in facts.items() if state == "incomplete")
-        later = self._settle(expected(record, self.layout.catalogue), unmet, further=True)
+        later = settle(expected(record, self.layout.catalogue), unmet, further=True)
         if later.price == inf:
             return Verdict("incomplete", None, later.proven), later
         if later.further and not later.price:  # courses without credits, which may be needless
-            without = self._settle(expected(record, self.layout.catalogue), unmet, further=False)
+            without = settle(expected(record, self.layout.catalogue), unmet, further=False)
             later = without if without.price == 0 and without.assumed == later.assumed else later
         if later.further or later.assumed:
             return Verdict("incomplete", later.price / UNIT, later.proven), later
         if not record.under_way:
             return Verdict("complete", 0), later
         unmet = frozenset(name for name, state in facts.items() if state != "complete")
-        now = self._settle(earned(record), unmet, further=False)
+        now = settle(earned(record), unmet, further=False)
         if now.price or now.assumed:
             return Verdict("if_passed", 0, now.proven), later
         return Verdict("complete", 0), now
@@ -126,7 +128,9 @@ class _Case:
         ]
         return _Settled(inf, 0, outcomes, [], True)
 
-    def _settle(self, held: list[Holding], unmet: frozenset[str], further: bool) -> _Settled:
+    def _settle(
+        self, held: list[Holding], unmet: frozenset[str], further: bool, explain: bool
+    ) -> _Settled:
         layout = self.layout
         holdings = {holding.course: holding for holding in held}
         tallies = self._tallies(held)
@@ -135,6 +139,9 @@ class _Case:
             return _Settled(inf, 0, [], [], True)
         fixed = sum(layout.offered[course].credits for course in lacking)
         tallies = self._take(lacking, holdings, tallies)
+        if not explain and (guessed := self._guess(tallies, dict(holdings), unmet, further)):
+            price, assumed, courses = guessed
+            return _Settled(fixed + price, assumed, [], lacking + courses, True)
         start, certain = tallies, dict(holdings)
 
         taken, outcomes = list(lacking), []
@@ -143,7 +150,7 @@ class _Case:
             if outcome.price == inf:
                 return _Settled(inf, 0, [], [], outcome.proven)
             outcomes.append((block, outcome))
-            if further and (courses := _courses(block, outcome, holdings, layout.catalogue)):
+            if further and (courses := _courses(block, outcome.taking, holdings, layout.catalogue)):
                 taken += courses
                 if place + 1 < len(self._blocks):
                     tallies = self._take(courses, holdings, tallies)
@@ -163,11 +170,28 @@ class _Case:
                 kept = [*(h for h in held if h.course not in lacking), *map(certain.get, lacking)]
                 outcome = whole.settle(sum(map(whole.tally, kept)), unmet, further)
                 if outcome.price < price:
-                    courses = _courses(whole, outcome, certain, layout.catalogue)
+                    courses = _courses(whole, outcome.taking, certain, layout.catalogue)
                     outcomes, taken, price = [(whole, outcome)], lacking + courses, outcome.price
                 return _Settled(fixed + price, assumed, outcomes, taken, outcome.proven)
         proven = all(outcome.proven for _, outcome in outcomes)
         return _Settled(fixed + price, assumed, outcomes, taken, proven)
+
+    def _guess(
+        self, start: list[int], holdings: dict[str, Holding], unmet: frozenset[str], further: bool
+    ) -> tuple[int, int, list[str]] | None:
+        """Most students lack more of the total than of the rest, which any allocation then fits."""
+        price, assumed, taken, tallies, entered = 0, 0, list[str](), start, 0
+        for place, block in enumerate(self._blocks):
+            if place >= len(self._apart) and entered < len(taken):
+                tallies, entered = self._take(taken[entered:], holdings, tallies), len(taken)
+            if (guess := block.guess(tallies[place], unmet, further)) is None:
+                return None
+            price, assumed = price + guess.price, assumed + guess.assumed
+            taken += _courses(block, guess.taking, holdings, self.layout.catalogue)
+        totals = zip(self._totals, start[len(self._apart) :], strict=False)
+        if price and not any(block.least(tally) >= price for block, tally in totals):
+            return None
+        return price, assumed, taken
 
     def _tallies(self, held: Sequence[Holding]) -> list[int]:
         """One for each block, and last the required courses that are among them."""
@@ -201,11 +225,11 @@ class _Case:
 
 
 def _courses(
-    block: Block, outcome: Outcome, holdings: dict[str, Holding], catalogue: Catalogue
+    block: Block, taking: dict[Lot, int], holdings: dict[str, Holding], catalogue: Catalogue
 ) -> list[str]:
     """Names for the courses that the outcome takes."""
     found: list[str] = []
-    for lot, times in outcome.taking.items():
+    for lot, times in taking.items():
         if lot.retake:
             fitting = [c for c in sorted(holdings) if block.lot(holdings[c]) == lot]
         else:

@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, islice, product
 from math import inf
-from typing import TypeVar
+from struct import unpack
+from typing import NamedTuple, TypeVar
+from engine.degree.greedy import first_fit, least_for_total
 
 from engine.degree.constraints import Supply, allocate
 from engine.degree.layout import Kind, Layout, bits
 from engine.degree.milp import Model
 from engine.degree.rules import Holding, Rule
-from engine.degree.search import GaveUpError, Lot, Placing, Search
+from engine.degree.search import GaveUpError, Search
+from engine.degree.lots import Lot, Placing
 
 FIELD = 16  # bits for each count in a tally
 PLENTY = 999  # of a repeatable course
@@ -40,6 +43,12 @@ class Outcome:
         return +found
 
 
+class Guess(NamedTuple):
+    price: int
+    assumed: int
+    taking: dict[Lot, int]
+
+
 class Block:
     """A student's courses reach it as a tally: one number that packs how many of each lot."""
 
@@ -56,14 +65,17 @@ class Block:
             if kind := self._own(whole):
                 self.shelves[kind] += layout.of_kind[whole]
         repeatable = layout.catalogue.repeatable
-        self._stock = {
-            kind: len(courses) if repeatable.isdisjoint(courses) else PLENTY + len(courses)
+        self._shop = [
+            (Lot(None, kind, kind.credits), len(courses) + PLENTY * len(repeatable & {*courses}))
             for kind, courses in self.shelves.items()
             if kind
-        }
+        ]
+        self._places = {lot.taken: place for place, (lot, _) in enumerate(self._shop)}
+        self._order: list[tuple[Lot, int, int]] = []  # each field, with its place in the shop
         self._fields: dict[tuple[Lot, Kind], int] = {}
         self._ways: dict[frozenset[str], list[Way]] = {}
         self._known: dict[tuple[int, frozenset[str], bool], Outcome] = {}
+        self._guessed: dict[tuple[int, frozenset[str], bool], Guess | None] = {}
         self.solver_calls = 0
 
     def lot(self, holding: Holding) -> Lot:
@@ -91,33 +103,67 @@ class Block:
                 self._known[key] = self._solve(stock, key[1])
         return self._known[key]
 
+    def guess(self, tally: int, unmet: frozenset[str], further: bool) -> Guess | None:
+        key = tally, unmet & self.rules, further
+        if key not in self._guessed:
+            stock, ways = self._unpack(tally, further), self._ways_for(key[1])
+            guesses = [
+                Guess(sum([lot.price * n for lot, n in taking.items()]), assumed, taking)
+                for assumed, wanted in ways
+                if assumed == ways[0][0]
+                and (taking := first_fit(self._layout, wanted, stock)) is not None
+            ]
+            self._guessed[key] = min(guesses, key=lambda guess: guess.price, default=None)
+        return self._guessed[key]
+
+    def least(self, tally: int) -> int:
+        """Of a total: no completion costs less."""
+        own = bits(self._layout.of_rule[self._roots[0].name])
+        return least_for_total(self._layout, own[0], self._unpack(tally, True)) if own else 0
+
+    def _ways_for(self, unmet: frozenset[str]) -> list[Way]:
+        """Those that count on the fewest unmet checks first. None, if there are too many."""
+        if unmet not in self._ways:
+            try:
+                ways = _joined([self._ways_to(root, unmet) for root in self._roots])
+            except GaveUpError:
+                ways = []
+            self._ways[unmet] = sorted(ways)
+        return self._ways[unmet]
+
     def _own(self, kind: Kind) -> Kind | None:
         demands = kind.demands & self.demands
         caps = self._layout.caps_on(demands, kind.caps)
         return Kind(demands, caps, kind.credits) if demands else None
 
     def _unpack(self, tally: int, further: bool) -> list[tuple[Lot, int]]:
+        """Held lots, the least useful first, then those to take, the most useful first."""
+        if len(self._order) < len(self._fields):
+            self._order = sorted(
+                (
+                    (lot, self._places[offered], place)
+                    for (lot, offered), place in self._fields.items()
+                ),
+                key=lambda row: (
+                    row[0].held.demands.bit_count() if row[0].held else 0,
+                    repr(row[0]),
+                ),
+            )
+        counts = unpack(f"<{len(self._order)}H", tally.to_bytes(2 * len(self._order), "little"))
         held: dict[Lot, int] = {}
-        shop = dict(self._stock)
-        for lot, offered in self._fields:
-            if count := tally & (1 << FIELD) - 1:
-                own = lot if further else Lot(lot.held, None, 0)
+        shop = self._shop.copy()
+        for lot, offered, place in self._order:
+            if count := counts[place]:
+                own = lot if further or not lot.retake else Lot(lot.held, None, 0)
                 held[own] = held.get(own, 0) + count
-                shop[offered] -= count
-            tally >>= FIELD
-        stock = sorted(held.items(), key=lambda row: (row[0][0] or (), row[0][1] or (), row[0][2]))
-        if further:
-            stock += [(Lot(None, kind, kind.credits), n) for kind, n in shop.items() if n]
-        return stock
+                shop[offered] = shop[offered][0], shop[offered][1] - count
+        return [*held.items(), *(shop if further else ())]
 
     def _search(self, stock: list[tuple[Lot, int]], unmet: frozenset[str]) -> Outcome:
-        if unmet not in self._ways:
-            self._ways[unmet] = []
-            self._ways[unmet] = _joined([self._ways_to(root, unmet) for root in self._roots])
-        if not self._ways[unmet]:
+        if not (ways := self._ways_for(unmet)):
             raise GaveUpError
         searches = [
-            (a, wanted, Search(self._layout, wanted, stock)) for a, wanted in self._ways[unmet]
+            (assumed, wanted, Search(self._layout, wanted, stock)) for assumed, wanted in ways
         ]
         best = Outcome(inf)
         for assumed, wanted, search in sorted(searches, key=lambda way: (way[0], way[2].floor)):

@@ -23,7 +23,10 @@ def audit_of(case, shuffle):
         mixed([Allowance(*row) for row in case.exceptions]),
     )
     catalogue = Catalogue(dict(mixed(case.credits.items())), frozenset(case.repeatable))
-    return Auditor(reading.editions[0].degree, catalogue).audit(record)
+    auditor = Auditor(reading.editions[0].degree, catalogue)
+    verdict, audit = auditor.verdict(record), auditor.audit(record)
+    assert verdict == audit.verdict
+    return audit
 
 
 def check(seed):

@@ -19,7 +19,7 @@ class Case:
 
 def random_case(seed, most_rules=7):
     draw = random.Random(seed)
-    while len((case := _drawn(draw)).rules) > most_rules:
+    while len((case := _drawn(draw)).rules) > most_rules - 2 * len(case.repeatable):
         pass
     return case
 
@@ -205,7 +205,18 @@ class Referee:
 
     def _every_way(self, course, grade):
         names = [name for name in self.pools if self._takes(name, course, grade)]
-        return [w for k in range(len(names) + 1) for w in combinations(names, k) if self.allows(w)]
+        sets = (set(some) for k in range(len(names) + 1) for some in combinations(names, k))
+        ways = [way for way in sets if self.allows(way)]
+        # Counting for less is pointless, unless it keeps clear of a cap.
+        return [
+            frozenset(way)
+            for way in ways
+            if not any(way < more and self._capped(way) == self._capped(more) for more in ways)
+        ]
+
+    def _capped(self, way):
+        reached = {up for name in way for up in (name, *self.above[name])}
+        return [cap["name"] for cap in self.caps if cap["part_of"] in reached]
 
     def _fewest_assumed(self, held, later):
         """Over every allocation. One is known by what each rule and cap has received."""
@@ -229,7 +240,7 @@ class Referee:
             if name in way:
                 got = got | {course} if rule["needs"] == "all" else min(got + worth, rule["n"])
             elif name not in self.pools and course in rule["pool"]:
-                got += worth * any(rule["part_of"] in (used, *self.above[used]) for used in way)
+                got += worth * (name in self._capped(way))
                 if got > rule["n"]:
                     return None
             found.append(got)
