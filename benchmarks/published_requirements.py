@@ -242,9 +242,7 @@ def taipei(path: Path) -> None:
             alike &= enough == (state == "complete")
             states[state] += 1
         same += alike
-    print(
-        f"Taipei Tech: {same} of {len(degrees)} degrees written and alike. Transcripts: {dict(states)}"
-    )
+    print(f"Taipei Tech: {same} of {len(degrees)} written and alike. Transcripts: {dict(states)}")
     print(f"  {len(programmes) - len(degrees)} entries are lists of general courses, not degrees.")
     print(f"  {len(short)} list fewer credits in a category than they ask for.")
 

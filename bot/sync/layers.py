@@ -29,6 +29,7 @@ GRADING = ("grading", "exports", "curriculum", "calendar.current_term")
 # What `Inputs.academic` and `Inputs.university` read.
 ACADEMIC = (*TRANSCRIPTS, "offerings")
 RULES = (*GRADING, "calendar.coming_term")
+DEGREE_RULES = ("requirements", "study_plans")
 
 # Those that read the university stand together, since they share one copy of it.
 LAYERS = (
@@ -51,6 +52,13 @@ LAYERS = (
         "bot.sync.publish.planning:build",
         "Working out what is left to take",
         tables=ACADEMIC,
+        settings=RULES,
+    ),
+    Layer(
+        "degree",
+        "bot.sync.publish.degree:build",
+        "Reading degree requirements",
+        tables=(*ACADEMIC, *DEGREE_RULES, "exceptions"),
         settings=RULES,
     ),
     Layer(

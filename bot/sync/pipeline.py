@@ -9,17 +9,21 @@ from pathlib import Path
 from bot.alerts.refresh import refresh_alerts
 from bot.published import documents
 from bot.published.cache import DocumentCache
+from bot.published.degree import REMARKS
 from bot.settings.config import Settings
 from bot.sync import upgrading
+from bot.sync.layers import DEGREE_RULES
 from bot.sync.progress import Progress, part, silent
 from bot.sync.rebuilding import rebuild
 from bot.sync.staleness import code, stale_layers
 from storage import publishing
 from storage.database import Store, open_store
 from storage.errors import Refusal
+from storage.importing.batch import Batch
 from storage.importing.options import Importing
 from storage.records import loading, traits
 from storage.sync.applying import import_files
+from storage.sync.plan import Prospect
 from storage.sync.trial import store_to_try
 from storage.sync.undo import finish, undo_latest, unfinished
 
@@ -64,6 +68,7 @@ async def sync(
                 arrivals=files,
                 current_term=settings.calendar.current_term or "",
                 release=code(),  # a new one may read the same files better
+                vet=partial(_vet, settings),
                 progress=part(progress, 0, share),
             )
             stored = report.changed
@@ -92,6 +97,13 @@ async def sync(
         with _owning_up("The rows were stored" if stored else ""):
             outcome = await bring_in_step(store, settings, train, part(progress, share, 1))
         return Outcome(outcome.published, (*lines, *outcome.lines))
+
+
+async def _vet(settings: Settings, prospect: Prospect, batch: Batch) -> None:
+    if prospect.deltas.keys() & {*DEGREE_RULES}:
+        from bot.sync.degree_rules import vet  # the engine is slow to import
+
+        await vet(settings, prospect, batch)
 
 
 async def undo(
@@ -157,8 +169,9 @@ async def _conclude(store: Store, settings: Settings, did_publish: bool) -> Outc
     queued = await refresh_alerts(store, settings)
     published = await DocumentCache(store).latest()
     lines = [] if did_publish else ["Nothing new: what is published is up to date."]
-    if did_publish and (findings := await published.get(documents.FINDINGS)):
-        lines += findings.lines
+    for kind in (documents.FINDINGS, REMARKS) if did_publish else ():
+        if findings := await published.get(kind):
+            lines += findings.lines
     if catalogue := await published.get(documents.CATALOGUE):
         current = catalogue.current_term or "none (no open term has enrolments)"
         lines.append(f"Current term: {current}. Coming term: {catalogue.coming_term or 'unknown'}.")

@@ -40,6 +40,10 @@ class _Settled:
     further: list[str]
     proven: bool
 
+    @property
+    def is_done(self) -> bool:
+        return not (self.price or self.assumed)
+
 
 class Auditor:
     """Keeps what it works out, so like records cost little. For one thread."""
@@ -53,6 +57,9 @@ class Auditor:
 
     def verdict(self, record: Record) -> Verdict:
         return self._case(record).judge(record, explain=False)[0]
+
+    def is_complete(self, record: Record) -> bool:
+        return self._case(record).as_it_stands(record, explain=False).is_done
 
     def audit(self, record: Record) -> Audit:
         case = self._case(record)
@@ -97,9 +104,7 @@ class _Case:
 
     def judge(self, record: Record, explain: bool) -> tuple[Verdict, _Settled]:
         settle = partial(self._settle, explain=explain)
-        degree = self.layout.degree
-        facts = {rule.name: fact_state(rule, degree, record) for rule in self._facts}
-        unmet = frozenset(name for name, state in facts.items() if state == "incomplete")
+        unmet = self._unmet(record, "incomplete")
         later = settle(expected(record, self.layout.catalogue), unmet, further=True)
         if later.price == inf:
             return Verdict("incomplete", None, later.proven), later
@@ -110,19 +115,23 @@ class _Case:
             return Verdict("incomplete", later.price / UNIT, later.proven), later
         if not record.under_way:
             return Verdict("complete", 0), later
-        unmet = frozenset(name for name, state in facts.items() if state != "complete")
-        now = settle(earned(record), unmet, further=False)
-        if now.price or now.assumed:
+        now = self.as_it_stands(record, explain)
+        if not now.is_done:
             return Verdict("if_passed", 0, now.proven), later
         return Verdict("complete", 0), now
+
+    def as_it_stands(self, record: Record, explain: bool) -> _Settled:
+        unmet = self._unmet(record, "incomplete", "if_passed")
+        return self._settle(earned(record), unmet, further=False, explain=explain)
+
+    def _unmet(self, record: Record, *states: State) -> frozenset[str]:
+        degree = self.layout.degree
+        return frozenset(r.name for r in self._facts if fact_state(r, degree, record) in states)
 
     def what_can_be(self, record: Record) -> _Settled:
         """When some block is out of reach, the others still have their best allocation."""
         tallies = self._tallies(expected(record, self.layout.catalogue))
-        degree = self.layout.degree
-        unmet = frozenset(
-            r.name for r in self._facts if fact_state(r, degree, record) == "incomplete"
-        )
+        unmet = self._unmet(record, "incomplete")
         outcomes = [
             (b, b.settle(t, unmet, True)) for b, t in zip(self._blocks, tallies, strict=False)
         ]
@@ -140,8 +149,8 @@ class _Case:
         fixed = sum(layout.offered[course].credits for course in lacking)
         tallies = self._take(lacking, holdings, tallies)
         if not explain and (guessed := self._guess(tallies, dict(holdings), unmet, further)):
-            price, assumed, courses = guessed
-            return _Settled(fixed + price, assumed, [], lacking + courses, True)
+            more, assumed, courses = guessed
+            return _Settled(fixed + more, assumed, [], lacking + courses, True)
         start, certain = tallies, dict(holdings)
 
         taken, outcomes = list(lacking), []
@@ -158,7 +167,7 @@ class _Case:
         # What was taken for the others need not suit the totals. It does if no total added to the
         # price, or if one of them would cost as much by itself.
         count = len(self._apart)
-        price = sum(outcome.price for _, outcome in outcomes)
+        price: float = sum(outcome.price for _, outcome in outcomes)
         assumed = sum(outcome.assumed for _, outcome in outcomes)
         if any(outcome.price for _, outcome in outcomes[count:]):
             alone = [
@@ -167,7 +176,10 @@ class _Case:
             ]
             if not any(each.proven and each.price >= price for each in alone):
                 whole = self._whole
-                kept = [*(h for h in held if h.course not in lacking), *map(certain.get, lacking)]
+                kept = [
+                    *(h for h in held if h.course not in lacking),
+                    *(certain[c] for c in lacking),
+                ]
                 outcome = whole.settle(sum(map(whole.tally, kept)), unmet, further)
                 if outcome.price < price:
                     courses = _courses(whole, outcome.taking, certain, layout.catalogue)
@@ -213,7 +225,8 @@ class _Case:
         self, courses: list[str], holdings: dict[str, Holding], tallies: list[int]
     ) -> list[int]:
         """Enters the courses in `holdings` as passed, and returns the tallies with them."""
-        catalogue, rows = self.layout.catalogue, [tallies]
+        catalogue = self.layout.catalogue
+        rows: list[Sequence[int]] = [tallies]
         for course in courses:
             credits = catalogue.credits[course]
             if (before := holdings.get(course)) and course not in catalogue.repeatable:

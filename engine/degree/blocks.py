@@ -8,14 +8,14 @@ from itertools import combinations, islice, product
 from math import inf
 from struct import unpack
 from typing import NamedTuple, TypeVar
-from engine.degree.greedy import first_fit, least_for_total
 
 from engine.degree.constraints import Supply, allocate
+from engine.degree.greedy import first_fit, least_for_total
 from engine.degree.layout import Kind, Layout, bits
+from engine.degree.lots import Lot, Placing
 from engine.degree.milp import Model
 from engine.degree.rules import Holding, Rule
 from engine.degree.search import GaveUpError, Search
-from engine.degree.lots import Lot, Placing
 
 FIELD = 16  # bits for each count in a tally
 PLENTY = 999  # of a repeatable course

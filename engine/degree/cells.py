@@ -56,10 +56,5 @@ def read_cohorts(text: str) -> list[Span] | None:
     return spans if all(first <= last for first, last in spans) else None
 
 
-def year_of(cohort: str) -> int | None:
-    found = re.search(r"\d{4}", cohort) or re.search(r"\d{2,3}", cohort)
-    return int(found[0]) if found else None
-
-
 def items(cell: str) -> list[str]:
     return [item for item in map(str.strip, re.split(r"[;；\n]", cell)) if item]

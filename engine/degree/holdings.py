@@ -1,7 +1,46 @@
 """What a student's record amounts to, now and once the courses under way are passed."""
 
+from collections.abc import Iterable
+from math import inf
+from typing import NamedTuple
+
 from engine.degree.layout import ANY_GRADE
-from engine.degree.rules import Catalogue, Degree, Holding, Record, Rule, State
+from engine.degree.rules import Allowance, Catalogue, Degree, Holding, Record, Rule, State
+
+
+class Sitting(NamedTuple):
+    course: str
+    credits: float | None  # what is not on record is not counted
+    grade: float | None
+    earns_credit: bool
+    averaged: bool
+    under_way: bool
+
+
+def record_of(
+    sittings: Iterable[Sitting], catalogue: Catalogue, allowances: tuple[Allowance, ...]
+) -> Record:
+    """Credit is earned once, by the best pass, unless the course is repeatable."""
+    best: dict[object, Holding] = {}
+    under_way: dict[object, Holding] = {}
+    others = []
+    for place, (course, credits, grade, earns_credit, averaged, is_open) in enumerate(sittings):
+        key = place if course in catalogue.repeatable else course
+        if is_open:
+            under_way[key] = Holding(course, credits or 0)
+        elif earns_credit or averaged:
+            holding = Holding(course, credits or 0, grade, earns_credit, averaged)
+            if earns_credit and key not in best:
+                best[key] = holding
+                continue
+            if earns_credit and _mark(holding) >= _mark(best[key]):
+                best[key], holding = holding, best[key]
+            others += [holding._replace(earned=False)] * holding.averaged
+    return Record((*best.values(), *others), tuple(under_way.values()), allowances)
+
+
+def _mark(holding: Holding) -> float:
+    return -inf if holding.grade is None else holding.grade
 
 
 def earned(record: Record) -> list[Holding]:

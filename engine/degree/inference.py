@@ -5,9 +5,8 @@ from math import inf
 
 import pandas as pd
 
-from engine.degree.cells import year_of
 from engine.degree.reading import Edition
-from engine.degree.rules import EVERY, Degree, Needs, Rule
+from engine.degree.rules import EVERY, Degree, Needs, Rule, year_of
 from engine.small_groups import MIN_GROUP
 from engine.university import University
 

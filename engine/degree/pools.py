@@ -79,7 +79,9 @@ class Pools:
             return list(named)
         if stated := re.fullmatch(r"(?:category|[类類][别別]) ?: ?(.+)", item, re.IGNORECASE):
             found = self._of_category(stated[1].lower(), program, pool)
-        elif (found := self._matching(item)) is None:
+        elif (matching := self._matching(item)) is not None:
+            found = matching
+        else:
             close = get_close_matches(item, self._courses, 1, 0.8)
             hint = f"Did you mean {close[0]}? Correct it" if close else "Correct it"
             pool.faults.append(f'no course is called "{item}". {hint}, or add it to a courses file')

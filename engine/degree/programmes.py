@@ -2,35 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from math import inf
 
-from engine.degree.cells import year_of
 from engine.degree.feasibility import unmeetable
 from engine.degree.pools import Pools
 from engine.degree.reading import Edition, Reading, Row, read_programme
-from engine.degree.rules import Catalogue, Degree
+from engine.degree.rules import Catalogue, Programme, Version
 from engine.university import University
-
-
-@dataclass(frozen=True)
-class Version:
-    first: int | None  # cohort; None is open
-    last: int | None
-    degree: Degree
-
-
-@dataclass(frozen=True)
-class Programme:
-    versions: tuple[Version, ...]  # those from the files before those inferred
-
-    def of(self, cohort: str) -> Degree | None:
-        """A cohort that names no year follows the newest rules."""
-        year = year_of(cohort) or inf
-        return next(
-            (v.degree for v in self.versions if (v.first or 0) <= year <= (v.last or inf)), None
-        )
 
 
 def catalogue_of(university: University) -> Catalogue:

@@ -86,8 +86,8 @@ class _Sheet:
             elif course.is_passed:
                 held = block.lot(self._then[id(course)]).held
                 queues.setdefault((held, None, 0, False), []).append(course)
-        for lot, taken, use, times in outcome.placings:
-            queue = queues.get(outcome.lots[lot], [])
+        for index, taken, use, times in outcome.placings:
+            queue = queues.get(outcome.lots[index], [])
             for _ in range(0 if taken else min(times, len(queue))):
                 queue.pop(0).counts |= use.demands
 
@@ -101,7 +101,7 @@ class _Sheet:
         self._release()
         # A total shows all that counts for it, and not merely enough.
         for index, demand in enumerate(self._layout.demands):
-            if (
+            if not demand.amount or (
                 demand.in_credits
                 and not self._layout.rivals[index]
                 and not self._layout.hosts[index]
@@ -209,8 +209,9 @@ class _Sheet:
             for some in (passed, taking)
         )
         rank = 0 if done >= needed else 1 if round(done + under_way, 3) >= needed else 2
-        names = [tuple(each.course for each in some) for some in (passed, taking)]
-        low, options = (), ()
+        names = tuple(each.course for each in passed), tuple(each.course for each in taking)
+        low: tuple[str, ...] = ()
+        options: tuple[str, ...] = ()
         if rank == 2:
             low = tuple(
                 name

@@ -136,7 +136,7 @@ class _Reader:
                 where = earlier.origin or "another row"
                 self._fault(
                     row,
-                    f"{where} says otherwise for the same cohort. Rename one, or part their cohorts",
+                    f"{where} says otherwise for the same cohort. Rename one, or its cohorts",
                 )
             row = earlier._replace(courses=f"{earlier.courses};{row.courses}".strip(";"))
         self.rows[row.requirement] = row
@@ -171,7 +171,7 @@ class _Reader:
             -1 if amount is None else amount,
             part_of=row.part_of,
             shares=tuple(sorted(shares)),
-        )  # type: ignore[arg-type]
+        )
         if needs in USING_COURSES and (floor := next((r for r in line if r.min_grade), None)):
             rule = replace(rule, min_grade=self._mark(floor, floor.min_grade))
         if needs in ("parts", "by_hand"):
@@ -209,7 +209,7 @@ class _Reader:
             )
         if rule.needs == "parts":
             if not parts or rule.amount > len(parts):
-                text = f'it can never be met: it needs "{row.needs}", and {len(parts)} rows name it in part_of'
+                text = f'it can never be met: it needs "{row.needs}", and has {len(parts)}'
                 self.gaps.append(Remark(row, text))
             return replace(rule, amount=len(parts) if rule.amount < 0 else rule.amount)
         if rule.needs in POOLS and not row.courses and (inner := [*_pools_in(rule, rules)]):

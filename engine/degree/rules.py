@@ -3,9 +3,11 @@
 Course ids are the codes now in use, and grades are on the engine's scale, where high is good.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import inf
 from typing import Literal, NamedTuple
 
 Needs = Literal[
@@ -109,6 +111,30 @@ class Degree:
                     if above.needs in USING_COURSES:
                         rules[above.name] = replace(above, counted=(*above.counted, course))
         return replace(self, rules=tuple(rules.values()))
+
+
+@dataclass(frozen=True)
+class Version:
+    first: int | None  # cohort; None is open
+    last: int | None
+    degree: Degree
+
+
+@dataclass(frozen=True)
+class Programme:
+    versions: tuple[Version, ...]  # those from the files before those inferred
+
+    def of(self, cohort: str) -> Degree | None:
+        """A cohort that names no year follows the newest rules."""
+        year = year_of(cohort) or inf
+        return next(
+            (v.degree for v in self.versions if (v.first or 0) <= year <= (v.last or inf)), None
+        )
+
+
+def year_of(cohort: str) -> int | None:
+    found = re.search(r"\d{4}", cohort) or re.search(r"\d{2,3}", cohort)
+    return int(found[0]) if found else None
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ def shape(sheet: Sheet, layout: Layout, importing: Importing) -> Part:
         notes=list(layout.doubts),
     )
     _gather(part, body, layout, kind)
-    totals = _totals(part.frame, body)
+    totals = _totals(part.frame, body, kind)
     if kind.fills_down:
         _fill_groups(part, totals)
     _add_context(part, sheet, importing, kind)
@@ -93,13 +93,14 @@ def _spaced(*texts: str) -> str:
     return " ".join(filter(None, texts))
 
 
-def _totals(frame: pd.DataFrame, body: pd.DataFrame) -> cells.Mask:
+def _totals(frame: pd.DataFrame, body: pd.DataFrame, kind: FileKind) -> cells.Mask:
     """Rows that sum others up. A student with an id may well be called Sum."""
     keys = [frame[field] for field in ("student_id", "term", *sorted(COURSE)) if field in frame]
     found, incomplete = np.zeros((2, len(frame)), dtype=bool)
     for key in keys:
         found |= cells.where(key, partial(_is_total, loosely=key.name not in COURSE))
-        incomplete |= ~cells.filled(key)
+        if key.name not in COURSE or "course_id" not in kind.may_be_blank:
+            incomplete |= ~cells.filled(key)
     for place in body if incomplete.any() else ():
         found |= incomplete & cells.where(body[place], _is_total)
     return found

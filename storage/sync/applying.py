@@ -1,7 +1,7 @@
 """Brings the store in step with a registrar's files, in one transaction. Hold the sync lock."""
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,13 +21,15 @@ from storage.records import bulk_rows
 from storage.records.state import State, read_state, write_state
 from storage.sync import reach
 from storage.sync.gradebooks import plan_gradebooks
-from storage.sync.plan import near_twins, plan
+from storage.sync.plan import Prospect, near_twins, plan
 from storage.sync.report import Changes, Report, changes_of
 from storage.sync.set_aside import by_layout, is_set_aside_file, write_set_aside
 from storage.sync.undo import UNDO_LEVELS
 from storage.tables.records import RECORD_TABLES, attempts, ended_reach, syncs
 
 READING_SHARE = 0.4
+# May refuse the changes, by rules that storage does not know.
+Vet = Callable[[Prospect, Batch], Awaitable[None]]
 
 
 async def import_files(
@@ -43,6 +45,7 @@ async def import_files(
     arrivals: Mapping[Path, int] | None = None,
     release: str = "",
     current_term: str = "",
+    vet: Vet | None = None,
     progress: Progress | None = None,
 ) -> Report:
     """Rows that cannot be trusted refuse the whole sync, unless they may go to `set_aside`."""
@@ -82,6 +85,7 @@ async def import_files(
         sure=sure,
         current_term=current_term,
         dry_run=dry_run,
+        vet=vet,
         fingerprint="" if batch.problems else fingerprint,
         progress=lambda stage, share: tell(stage, READING_SHARE + share * (1 - READING_SHARE)),
     )
@@ -99,6 +103,7 @@ async def apply(
     current_term: str = "",
     dry_run: bool = False,
     fingerprint: str = "",
+    vet: Vet | None = None,
     progress: Progress = lambda stage, share: None,
 ) -> Changes:
     """`fingerprint` names the files, which will change nothing until something else does."""
@@ -110,6 +115,8 @@ async def apply(
         notes += await near_twins(connection, batch)
         books = await plan_gradebooks(connection, batch, deltas, importing)
         notes += books.notes
+        if vet:
+            await vet(Prospect(connection, {delta.table.name: delta for delta in deltas}), batch)
     if not sure and (doubts := [doubt for delta in deltas for doubt in delta.doubts]):
         if not dry_run:
             raise Doubt("\n".join(doubts))

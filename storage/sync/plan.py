@@ -1,7 +1,7 @@
 """Compares a batch with the store, within the sync's transaction."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 
 import pandas as pd
 from sqlalchemy import ColumnElement, select
@@ -34,6 +34,19 @@ ID_HOMES = {
     "student_id": (tables.attempts, tables.students),
     "course_id": (tables.attempts, tables.courses),
 }
+
+
+@dataclass(frozen=True)
+class Prospect:
+    """The store as it will be, if the changes are committed."""
+
+    connection: AsyncConnection
+    deltas: Mapping[str, Delta]
+
+    async def table(self, name: str) -> pd.DataFrame:
+        table = TABLE_RULES[name].table
+        rows = await as_it_will_be(self.connection, table, self.deltas.values())
+        return rows.assign(sync=cells.constant("0", rows.index))  # as if one sync wrote them all
 
 
 async def plan(

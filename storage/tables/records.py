@@ -56,7 +56,7 @@ attempts = _records(
     "grade status credits category end_term section teacher_id",
 )
 students = _records(
-    "students", "student_id", "name program cohort class status advisor_id email login"
+    "students", "student_id", "name program cohort class status advisor_id email login also"
 )
 student_traits = _records("student_traits", "student_id trait", "value")
 # What rows about a term say of the student and of the course.
@@ -74,10 +74,16 @@ offerings = _records(
 )
 staff = _records("staff", "staff_id role program course_id", "name email login")
 activity = _records("activity", "term student_id measure", "value")
+# `line` is the row of the file, and `nth` tells apart the rows of one rule.
+requirements = _records(
+    "requirements", "program requirement cohorts nth", "needs courses part_of shares min_grade line"
+)
+study_plans = _records("study_plans", "program cohort course_id", "category line")
+exceptions = _records("exceptions", "student_id program requirement action course_id", "")
 
 RECORD_TABLES = (
     terms, attempts, students, student_traits, student_terms, course_terms, courses,
-    course_programs, offerings, staff, activity,
+    course_programs, offerings, staff, activity, requirements, study_plans, exceptions,
 )  # fmt: skip
 
 # The column in which a table's rows name the staff whom they give reach.

@@ -20,13 +20,15 @@ class Marking:
 
     words: Mapping[str, float] = field(default_factory=dict)  # the mark of each letter
 
-    def mark_of(self, scale: Scale, grade: str) -> float | None:
-        """On the engine's scale. A number that would fail here is from some other scale."""
+    def mark_of(self, scale: Scale, grade: str, failing: bool = False) -> float | None:
+        """On the engine's scale. A number that would fail here is from some other scale,
+        unless a `failing` mark makes sense, as it does for an average."""
         mark = self.words.get(grade)
         if mark is None and grade[0].isdigit() and (grade[-1] != "%" or scale.high == 100):
             mark = float(grade.rstrip("%"))
         mark = None if mark is None else scale.shown(mark)
-        return mark if mark is not None and scale.pass_mark <= mark <= scale.high else None
+        least = scale.low if failing else scale.pass_mark
+        return mark if mark is not None and least <= mark <= scale.high else None
 
 
 def read_requirements(

@@ -4,10 +4,13 @@ from storage.importing.file_kinds import (
     activity,
     courses,
     coursework,
+    exceptions,
     grades,
     offerings,
+    requirements,
     staff,
     students,
+    study_plans,
     wide,
 )
 from storage.importing.file_kinds.by_term import TERMS
@@ -16,6 +19,9 @@ FILE_KINDS = {
     kind.name: kind
     for kind in (
         coursework.KIND,
+        exceptions.KIND,
+        requirements.KIND,
+        study_plans.KIND,
         staff.KIND,
         wide.KIND,
         grades.KIND,

@@ -10,7 +10,7 @@ from storage.importing.columns.others import keep_others, other_columns
 from storage.importing.file_kinds.by_term import BY_TERM
 from storage.importing.file_kinds.kind import ACCOUNTS, PERSON, FileKind, Reading
 from storage.importing.formats.sheets import Sheet
-from storage.importing.merging.rules import TableRules
+from storage.importing.merging.rules import Comparison, TableRules
 from storage.importing.options import Importing
 from storage.importing.parts import Part
 from storage.importing.values import cells
@@ -50,16 +50,35 @@ def _latest_term_only(frame: pd.DataFrame) -> pd.DataFrame:
     ]
 
 
+def _end_minors(rows: Comparison) -> None:
+    """In a file that has the column, a blank means no further programme."""
+    if "also" in rows.absence.columns:
+        rows.after["also"] = cells.choose(rows.is_given, rows.given["also"], rows.before["also"])
+
+
 STUDENTS = TableRules(
-    tables.students, "students", strict=("name", "program", "cohort", "class", "status")
+    tables.students,
+    "students",
+    strict=("name", "program", "cohort", "class", "status"),
+    settle=_end_minors,
 )
 TRAITS = TableRules(tables.student_traits, "students' other columns", minor=True)
 KIND = FileKind(
     name="students",
     sample="student_id,name,program\nS1,Student One,Physics\n",
     needs=("student_id",),
-    optional=(*PERSON, "term", "year", "status", "student_status", "advisor_id", "email", "login"),
-    readings={"status": Reading(check=_check_student_status), **ACCOUNTS},
+    optional=(
+        *PERSON,
+        "term",
+        "year",
+        "status",
+        "student_status",
+        "advisor_id",
+        "email",
+        "login",
+        "also",
+    ),
+    readings={"also": Reading(), "status": Reading(check=_check_student_status), **ACCOUNTS},
     fits=lambda clues: "student_id" in clues.fields,
     lay_out=_lay_out,
     gather=keep_others,

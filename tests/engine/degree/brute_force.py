@@ -38,15 +38,15 @@ def _drawn(draw):
         graded = needs in ("all", "courses", "credits") and draw.random() < 0.15
         name = f"{draw.choice('ABCDEFG')}{len(rules)}"
         rules.append(
-            dict(
-                name=name,
-                needs=needs,
-                n=n,
-                pool=pool,
-                part_of=part_of,
-                shares=[],
-                min_grade=75 if graded else None,
-            )
+            {
+                "name": name,
+                "needs": needs,
+                "n": n,
+                "pool": pool,
+                "part_of": part_of,
+                "shares": [],
+                "min_grade": 75 if graded else None,
+            }
         )
         return name
 

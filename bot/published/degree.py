@@ -1,0 +1,95 @@
+"""Each programme's rules, and what a student is audited from, for the chat and the exports."""
+
+from dataclasses import dataclass, field
+
+from bot.published import documents
+from bot.published.cache import Kind, PublishedVersion
+from bot.published.documents import Findings, StudentRecord
+from engine.degree.holdings import Sitting, record_of
+from engine.degree.rules import Allowance, Catalogue, Degree, Programme, Record
+
+
+@dataclass(frozen=True)
+class Arrangements:
+    """Only of the students who have any."""
+
+    also: tuple[str, ...] = ()  # further majors and minors
+    allowances: dict[str, tuple[Allowance, ...]] = field(default_factory=dict)  # by programme
+
+
+COURSES = Kind("degree", "courses", Catalogue)
+NAMES = Kind("degree", "names", dict[str, tuple[str, ...]])  # each programme's requirements
+PROGRAMME = Kind("degree", "programme", Programme)  # by name
+ARRANGEMENTS = Kind("degree", "arrangements", Arrangements)  # by student id
+REMARKS = Kind("degree", "remarks", Findings)
+
+
+@dataclass(frozen=True)
+class Candidacy:
+    """One student before one programme's rules."""
+
+    degree: Degree
+    catalogue: Catalogue
+    record: Record
+
+
+class Degrees:
+    def __init__(self, published: PublishedVersion) -> None:
+        self._published = published
+
+    async def names(self) -> dict[str, tuple[str, ...]]:
+        """The programmes that have rules, each with the names of its requirements."""
+        return await self._published.get(NAMES) or {}
+
+    async def rules(self, program: str, cohort: str = "") -> Degree | None:
+        """Without a cohort, the newest."""
+        found = await self._published.get(PROGRAMME, program)
+        return found.of(cohort) if found else None
+
+    async def followed(self, student: StudentRecord) -> list[str]:
+        """The student's major, then any further majors and minors."""
+        arranged = await self._published.get(ARRANGEMENTS, student.student_id) or Arrangements()
+        return list(dict.fromkeys((student.program, *arranged.also)))
+
+    async def candidacy(self, student: StudentRecord, program: str) -> Candidacy | None:
+        """For any programme, followed or not. None if it has no rules for the student's cohort."""
+        arranged = await self._published.get(ARRANGEMENTS, student.student_id) or Arrangements()
+        degree, courses = (
+            await self.rules(program, student.cohort),
+            await self._published.get(COURSES),
+        )
+        catalogue = await self._published.get(documents.CATALOGUE)
+        if degree is None or courses is None or catalogue is None:
+            return None
+        return candidacy_of(student, arranged, degree, courses, catalogue)
+
+
+def candidacy_of(
+    student: StudentRecord,
+    arranged: Arrangements,
+    degree: Degree,
+    courses: Catalogue,
+    catalogue: documents.Catalogue,
+) -> Candidacy:
+    sittings = (
+        Sitting(
+            each.course_id,
+            each.credits if catalogue.has_credits else 1,
+            each.grade,
+            each.earns_credit,
+            each.counted,
+            # A registration for a later term is not yet under way.
+            each.outcome == "in_progress" and catalogue.has_begun(each.term),
+        )
+        for each in student.attempts
+    )
+    return Candidacy(degree, courses, record_of(sittings, courses, allowances_in(arranged, degree)))
+
+
+def allowances_in(arranged: Arrangements, degree: Degree) -> tuple[Allowance, ...]:
+    """A check passed, such as a language test, carries to a programme that is not yet theirs."""
+    checks = {rule.name for rule in degree.rules if rule.needs == "by_hand"}
+    carried = (a for each in arranged.allowances.values() for a in each if a.requirement in checks)
+    if degree.program in arranged.allowances:
+        return arranged.allowances[degree.program]
+    return () if degree.program in arranged.also else tuple(carried)
