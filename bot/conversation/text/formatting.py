@@ -27,14 +27,14 @@ def sentences(*parts: str | None) -> str:
 
 
 def listed(items: Iterable[str]) -> str:
-    return format_list(list(items), locale=_locale())
+    return format_list(list(items), locale=locale())
 
 
 def either(items: Iterable[str]) -> str:
-    return format_list(list(items), "or", locale=_locale())
+    return format_list(list(items), "or", locale=locale())
 
 
-def _locale() -> str:
+def locale() -> str:
     return current_language().replace("-", "_")
 
 
