@@ -8,7 +8,7 @@ class Doubt(Refusal):
     def __init__(self, cause: str) -> None:
         self.cause = cause
         super().__init__(
-            f"{cause}\nNothing was imported. Export the whole file again; one that covers only "
-            "some classes is synced without --full or `full = true`. If it is right as it is, "
-            "run `coursewise sync` on it with --yes."
+            f"{cause}\nNothing was imported. Export the whole file again. If you used --full or "
+            "`full = true` for a file that covers only some classes, leave that off. Only if "
+            "those that it lacks are really gone, run `coursewise sync` on it with --yes."
         )

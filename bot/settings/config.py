@@ -2,9 +2,9 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, PrivateAttr, SecretStr, ValidationError
+from pydantic import Field, PrivateAttr, SecretStr, ValidationError, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 from sqlalchemy import make_url
 from sqlalchemy.exc import ArgumentError
@@ -83,6 +83,12 @@ class Settings(Section):
     operations: Operations = Operations()
 
     _file: Path = PrivateAttr(Path("config.toml"))
+
+    @model_validator(mode="after")
+    def _keep_the_inputs_of_forecasts(self) -> Self:
+        named = dict.fromkeys((*self.exports.keep_columns, *self.forecast.activity_columns))
+        self.__dict__["exports"] = self.exports.model_copy(update={"keep_columns": tuple(named)})
+        return self
 
     @property
     def file(self) -> Path:

@@ -23,6 +23,7 @@ COMPONENTS = {
     "workshop": "wks|workshops?",
     "studio": "studio",
 }
+LETTERS = {"T": "tutorial", "R": "recitation", "D": "discussion", "P": "practical"}
 _NAMED = re.compile(
     "|".join(f"(?<![a-z])(?P<{name}>{words})(?![a-z])" for name, words in COMPONENTS.items())
 )
@@ -45,8 +46,10 @@ def sections_of(offerings: pd.DataFrame) -> dict[str, tuple[Section, ...]]:
 def sections_by_row(offerings: pd.DataFrame) -> Iterator[tuple[Any, Section]]:
     """A row of one term's offerings comes once for each component in it."""
     order = month_comes_first({*offerings.schedule, *offerings.weeks})
+    lettered = _components_by_letter(offerings)
     for row in offerings.itertuples():
-        by_label = _component(row.section.replace(row.course_id, "")) or MAIN
+        label = row.section.replace(row.course_id, "")
+        by_label = _component(label) or lettered.get(row.course_id, {}).get(_letter(label), MAIN)
         components = [
             _component(named) or named.casefold() or by_label
             for named in for_each_entry(row.component, row.schedule.count(";") + 1)
@@ -69,6 +72,23 @@ def as_written(sections: Iterable[Section]) -> str:
 def _component(text: str) -> str:
     named = _NAMED.search(text.casefold())
     return (named.lastgroup or "") if named else ""
+
+
+def _letter(label: str) -> str:
+    return re.sub(r"[\d\W_]", "", label).upper()
+
+
+def _components_by_letter(offerings: pd.DataFrame) -> dict[str, dict[str, str]]:
+    """For courses with sections like L01 and T01, or 001 and 001L. A and B are alternatives."""
+    letters = defaultdict(set)
+    for course, label in zip(offerings.course_id, offerings.section, strict=True):
+        if label:
+            letters[course].add(_letter(label.replace(course, "")))
+    return {
+        course: LETTERS | ({"L": "lab"} if "" in used else {})
+        for course, used in letters.items()
+        if len(used) > 1 and used & {"", "L"} and used <= {"", "L", *LETTERS}
+    }
 
 
 def _by_component(names: list[str], *cells: str) -> Iterator[tuple[str, ...]]:

@@ -10,6 +10,7 @@ from engine.planning.timetable.meetings import MOST_WEEKS, NO_YEAR
 
 NOON, MIDNIGHT = 12 * 60, 24 * 60
 EARLIEST_MORNING = 7 * 60  # "1:30-2:45" is in the afternoon
+LATEST_EVENING = 11 * 60
 EARLIEST_BARE_HOUR = 8  # "Mon 3-4" may as well be periods
 LONGEST_CLASS = 14 * 60
 MOST_PERIODS, MOST_BARE_PERIODS = 20, 14
@@ -50,6 +51,9 @@ def clock(text: str) -> tuple[int, int] | None:
     (start, start_is_sure), (end, end_is_sure) = _time(first), _time(last)
     if start == end or (start == 0 and end in (1, MIDNIGHT - 1, MIDNIGHT)):
         return None
+    is_bare = not (start_is_sure or end_is_sure)
+    if is_bare and 0 <= start - EARLIEST_MORNING < 60 and start < end < LATEST_EVENING:
+        raise ValueError(text)  # as likely an evening class as an early one
     if not start_is_sure:
         by_the_end = start + NOON < end and (re.search("p|midnight", last) or not end_is_sure)
         too_early = start < EARLIEST_MORNING and (not end_is_sure or start + NOON < end)

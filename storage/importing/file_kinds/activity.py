@@ -16,6 +16,7 @@ from storage.importing.file_kinds import students
 from storage.importing.file_kinds.by_term import BY_TERM
 from storage.importing.file_kinds.kind import PERSON, FileKind
 from storage.importing.formats.sheets import Sheet
+from storage.importing.merging.doubts import MANY
 from storage.importing.merging.rules import TableRules
 from storage.importing.values import cells
 from storage.importing.values.results import setting
@@ -51,7 +52,7 @@ def _lay_out(clues: Clues, layout: Layout) -> Layout:
     measures = [
         place
         for place in clues.spare(layout)
-        if importing.keeps(sheet.names[place]) or _is_activity(sheet, place, layout.fields)
+        if importing.keeps(sheet.names[place]) or _is_amount(sheet, place)
     ]
     could_be_courses = any(not IDENTIFIER.fullmatch(sheet.names[place]) for place in clues.marks)
     line = setting("exports.kinds", sheet.grid.file, '"wide"')
@@ -63,13 +64,11 @@ def _lay_out(clues: Clues, layout: Layout) -> Layout:
     return replace(layout, others=measures, doubts=[doubt] * is_doubtful)
 
 
-def _is_activity(sheet: Sheet, place: int, fields: Fields) -> bool:
-    """Words beside a student's name or programme describe them, as a students file's would."""
-    if is_listed(sheet.names[place], "private"):
-        return False
-    return fields.keys() <= {"student_id", "term", "year"} or any(
-        number(text.removesuffix("%")) is not None for text in cells.distinct(sheet.body[place])
-    )
+def _is_amount(sheet: Sheet, place: int) -> bool:
+    """Words, and flags of 0 and 1, describe a student as a students file's columns would."""
+    amounts = {number(text.removesuffix("%")) for text in cells.distinct(sheet.body[place])}
+    is_flag = len(sheet.body) >= MANY and amounts <= {None, 0, 1}
+    return amounts != {None} and not is_flag and not is_listed(sheet.names[place], "private")
 
 
 ACTIVITY = TableRules(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from storage.importing.checks.duplicates import number_attempts
@@ -16,6 +17,7 @@ from storage.importing.file_kinds.by_term import BY_TERM
 from storage.importing.file_kinds.kind import OF_COURSE, PERSON, FileKind
 from storage.importing.formats.sheets import Sheet
 from storage.importing.headers import Headers
+from storage.importing.merging.doubts import MANY, SEVERAL
 from storage.importing.merging.lists import Listing, describe_listing, share
 from storage.importing.merging.rules import Comparison, Drops, TableRules, is_open
 from storage.importing.options import Importing
@@ -99,7 +101,24 @@ def _left_class(rows: Comparison, absent: cells.Mask) -> Drops:
     waiting = is_open(rows.after, rows.grader)
     listing = _of_classes(rows.before, rows.after, rows.was_there, enrolled, waiting)
     gone = absent & listing.whole
+    if _is_by_student(rows, enrolled, gone):
+        note = (
+            "Taken as the courses of some students only, such as one year's, since it has no row "
+            f"at all for their classmates. Enrolments missing from it stay: {gone.sum():,}."
+        )
+        return gone & False, (note,)
     return gone, (*describe_listing(listing, int(gone.sum()), "the whole class list", "dropped"),)
+
+
+def _is_by_student(rows: Comparison, enrolled: cells.Mask, gone: cells.Mask) -> bool:
+    """It has whole timetables of a minority, and the many that it lacks are all other people."""
+    if gone.sum() < MANY:
+        return False
+    student, _ = cells.groups([rows.before["term"], rows.before["student_id"]])
+    is_listed = cells.any_in_group(student, enrolled)
+    listed, known = (len(np.unique(student[mask])) for mask in (enrolled, rows.was_there))
+    has_timetables = enrolled.sum() >= SEVERAL * listed
+    return bool(has_timetables and 2 * listed < known and not (gone & is_listed).any())
 
 
 def _of_classes(

@@ -1,11 +1,16 @@
 """The timetable: a row for each section of a course in a term, or for each of its meetings."""
 
+import re
+
+import numpy as np
+
 from storage.importing.columns.layout import Clues, or_wide
 from storage.importing.columns.mapping import COURSE
 from storage.importing.columns.meetings import gather_meetings
 from storage.importing.columns.unread import check_unread
 from storage.importing.file_kinds.by_term import BY_TERM
 from storage.importing.file_kinds.kind import FileKind, as_they_are
+from storage.importing.merging.doubts import SEVERAL
 from storage.importing.merging.lists import Listing, describe_listing, share
 from storage.importing.merging.rules import Comparison, Drops, TableRules
 from storage.importing.values import cells
@@ -35,9 +40,17 @@ def _no_longer_offered(rows: Comparison, absent: cells.Mask) -> Drops:
     term, _ = cells.groups([rows.before["term"]])
     whole = share(term, rows.is_given, rows.was_there) > 0.5
     added = rows.is_given & ~whole & cells.any_in_group(term, rows.was_there)
-    listing, gone = Listing(whole, added, rows.before[["term"]]), absent & whole
+    # No department withdraws all its courses: the file is the other departments'.
+    subjects = cells.recode(rows.before["course_id"], lambda code: re.split(r"\d", code)[0])
+    subject, _ = cells.groups([rows.before["term"], subjects])
+    _, each_course = cells.groups([rows.before["term"], rows.before["course_id"]])
+    is_department = np.bincount(subject[each_course])[subject] >= SEVERAL
+    elsewhere = absent & whole & is_department & ~cells.any_in_group(subject, rows.is_given)
+    listing, gone = Listing(whole, added, rows.before[["term"]]), absent & whole & ~elsewhere
+    names = ", ".join(cells.distinct(subjects[elsewhere]))
+    kept = [f"It has no course at all of {names}, so their offerings stay."] * bool(elsewhere.any())
     words = ("all the offerings", "no longer offered", "the offerings of ")
-    return gone, (*describe_listing(listing, int(gone.sum()), *words),)
+    return gone, (*describe_listing(listing, int(gone.sum()), *words), *kept)
 
 
 OFFERINGS = TableRules(

@@ -18,6 +18,7 @@ SUFFIXES = (
 )  # fmt: skip
 MEGABYTE = 1_000_000
 ZIP, GZIP, OLE = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
+COMPARED_ROWS = 10
 OPENING = 4000  # the bytes that tell what a file is
 # Real exports shrink some 5 to 50 times when packed.
 MAX_SHRINKING, ANY_FILE_UNPACKS_TO = 200, 50 * MEGABYTE
@@ -66,7 +67,19 @@ def ends_properly(path: Path) -> bool:
         return True
     if is_markup(start):
         return bool(re.search(rb"</(\w+:)?(table|html|workbook)>(?![\s\S]*<t[rd]\b)", end))
-    return end.endswith((b"\n", b"\r", b"\x1a"))
+    return end.endswith((b"\n", b"\r", b"\x1a")) or _is_last_row_whole(end.splitlines()[1:])
+
+
+def _is_last_row_whole(lines: list[bytes]) -> bool:
+    """Many writers leave the last line break off. A cut row has fewer cells than those before it,
+    or ends in what could be the start of their last cells, as 8 is of 85."""
+    if len(lines) <= COMPARED_ROWS:
+        return False
+    *before, last = (re.split(rb"[,;\t|]", line) for line in lines)
+    ends = {cells[-1] for cells in before}
+    is_start = any(other.startswith(last[-1]) for other in ends - {last[-1]})
+    is_short = len(last) < min(map(len, before)) or len(last[-1]) < min(map(len, ends))
+    return not (is_start or is_short)
 
 
 def list_files(paths: Iterable[Path], importing: Importing) -> list[Path]:

@@ -281,6 +281,17 @@ async def test_a_web_page_is_whole_once_its_table_is_closed(registrar, folder):
     assert await grades(registrar) == [85]
 
 
+async def test_a_last_row_without_a_line_break_is_taken_only_if_it_looks_whole(registrar, folder):
+    rows = (f"{n},2025-1,A,{70 + n}" for n in range(16))
+    text = "\n".join(["student_id,term,course_id,grade", *rows])
+    for cut in range(1, 12):
+        (folder / "grades.csv").write_text(text[:-cut])
+        assert "cut short" in await look(registrar)
+    (folder / "grades.csv").write_text(text)
+    assert await look(registrar) is None
+    assert max(await grades(registrar)) == 85
+
+
 async def test_a_writer_may_be_known_to_leave_the_last_line_break_off(registrar, folder):
     registrar.configure('[sources]\npaths = ["drop"]\nsettle_seconds = 0\nfinal_line_break = false')
     (folder / "grades.csv").write_text(one(85).strip())

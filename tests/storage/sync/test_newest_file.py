@@ -165,3 +165,26 @@ async def test_an_activity_file_keeps_no_sensitive_column_unnamed(registrar):
     assert (await registrar.sync(file)).changed
     await traits.erase(registrar.store, await traits.unnamed(registrar.store, Importing()))
     assert list((await registrar.load()).activity) == ["student_id", "term", "visits"]
+
+
+async def test_a_subject_that_an_offerings_file_lacks_altogether_stays(registrar):
+    await registrar.sync(offerings(["CS1", "CS2", "CS3", "CS4", "CS5", "CS6", "MA1", "MA2", "MA3"]))
+    report = await registrar.sync(offerings(["CS1", "CS2", "CS3", "CS4", "CS5"]))
+    assert "no course at all of MA" in "".join(report.lines())
+    offered = sorted((await registrar.load()).offerings.course_id)
+    assert offered == ["CS1", "CS2", "CS3", "CS4", "CS5", "MA1", "MA2", "MA3"]
+
+
+async def test_one_years_timetables_drop_no_classmate_from_another_year(registrar):
+    year = [f"y{n},2025-1,{course}" for n in range(20) for course in "ABC"]
+    retaking = [f"r{n},2025-1,{course}" for n in range(12) for course in "AX"]
+    others = [f"o{n},2025-1,X" for n in range(20)]
+    await registrar.sync("\n".join(["student_id,term,course_id", *year, *retaking, *others]))
+    report = await registrar.sync("\n".join(["student_id,term,course_id", *year]))
+    assert "some students only" in "".join(report.lines()) and not report.changed
+
+
+async def test_an_activity_file_keeps_no_words_or_flags_unnamed(registrar):
+    rows = (f"s{n},2025-1,{n},{n % 2},extra time" for n in range(12))
+    await registrar.sync("\n".join(["student_id,term,visits,on_register,arrangement", *rows]))
+    assert list((await registrar.load()).activity) == ["student_id", "term", "visits"]

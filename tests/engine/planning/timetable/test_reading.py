@@ -1,8 +1,10 @@
 from datetime import date
 
+import pandas as pd
 import pytest
 
 from engine.planning.timetable.meetings import Meeting, Weeks
+from engine.planning.timetable.offerings import sections_of
 from engine.planning.timetable.phrases import month_comes_first
 from engine.planning.timetable.reading import read_schedule
 
@@ -149,3 +151,23 @@ def test_a_meeting_may_be_announced_before_the_others():
 )
 def test_what_is_partly_understood_is_not_read_at_all(text):
     assert read_schedule(text)[:3] == ((), "unread", text)
+
+
+def test_a_time_that_may_be_morning_or_evening_is_unread():
+    texts = ("Wed 7:00-9:00", "Wed 07:00-09:00", "Wed 7:00-9:00 pm", "Wed 7:30-11:30")
+    assert [read_schedule(text).state for text in texts] == ["unread", "known", "known", "known"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "components"),
+    [
+        (("L01", "T01"), ["lecture", "tutorial"]),
+        (("001", "001L"), ["lecture", "lab"]),
+        (("A1", "D1"), ["lecture", "lecture"]),
+        (("L1", "L2"), ["lecture", "lecture"]),
+    ],
+)
+def test_a_sections_letter_may_tell_its_component(labels, components):
+    blank = dict.fromkeys(("component", "weeks", "room"), "")
+    rows = pd.DataFrame({"course_id": "X", "section": labels, "schedule": "Mon 9:00-10:00"} | blank)
+    assert [section.component for section in sections_of(rows)["X"]] == components
