@@ -15,6 +15,7 @@ from storage.errors import Refusal
 from storage.importing.values.terms import find_term
 from storage.records import loading as stored
 from storage.records.loading import Records
+from storage.tables.records import ABOUT
 
 ATTEMPT_COLUMNS = [
     "student_id", "term", "course_id", "attempt", "end_term", "grade", "outcome", "credits",
@@ -82,7 +83,7 @@ def _term(records: Records, setting: str, text: str | None) -> str | None:
 
 def _course_list(records: Records) -> pd.DataFrame:
     """A row for each programme that lists a course."""
-    plain = records.courses.drop(columns=["program", "category", "passed_as"])
+    plain = records.courses.drop(columns=["program", "category", "passed_as", *ABOUT])
     rows = plain.merge(records.course_programs, how="left", on="course_id")
     return rows.fillna({"program": "", "category": ""})
 

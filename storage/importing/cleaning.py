@@ -8,6 +8,7 @@ import numpy as np
 
 from storage.importing.checks.rows import IDS, check_not_an_error, field_checks
 from storage.importing.file_kinds import FILE_KINDS
+from storage.importing.file_kinds.kind import MAX_TEXT_LENGTH
 from storage.importing.formats.spreadsheets.shown import UNCOMPUTED
 from storage.importing.options import Importing
 from storage.importing.parts import Part
@@ -16,7 +17,6 @@ from storage.importing.values.fields import normalise
 from storage.importing.values.results import Fault, Grader
 
 MAX_ID_LENGTH = 200
-MAX_TEXT_LENGTH = 2000
 KEYS = ("student_id", "staff_id", "role", "term", "course_id")
 
 

@@ -61,7 +61,9 @@ def _seen_by(kind: FileKind, clues: Clues) -> Clues:
         if own := (meant in spellings and meant) if rank == OWN else known.get(bare(name)):
             found.setdefault(own, [place])
     claimed = [[], *found.values()]
-    shared = {name: places for name, places in clues.fields.items() if places not in claimed}
+    # A department's column can also be the first half of the course's id.
+    kept = ("subject", "course_id")
+    shared = {f: places for f, places in clues.fields.items() if places not in claimed or f in kept}
     return replace(clues, fields=shared | found)
 
 

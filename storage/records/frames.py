@@ -11,7 +11,7 @@ from storage.importing.values import cells
 from storage.importing.values.fields import category_of
 from storage.importing.values.results import Grader
 from storage.importing.vocabulary import is_blank, number
-from storage.tables.records import REQUISITES
+from storage.tables.records import ABOUT, REQUISITES
 
 Rows = Mapping[str, pd.DataFrame]  # by table
 TermOrder = Mapping[str, int]
@@ -124,7 +124,8 @@ def courses_of(rows: Rows, order: TermOrder, importing: Importing) -> pd.DataFra
     homes = ("attempts", "courses", "course_terms", "offerings")
     ids = sorted({id_ for name in homes for id_ in cells.distinct(rows[name]["course_id"])})
     courses = plain_frame(rows["courses"]).set_index("course_id").reindex(ids, fill_value="")
-    for name, table in (("course_title", "course_terms"), ("credits", "attempts")):
+    by_term = dict.fromkeys(("course_title", *ABOUT), "course_terms") | {"credits": "attempts"}
+    for name, table in by_term.items():
         seen = latest_values(rows[table], "course_id", name, order)
         courses[name] = courses[name].where(courses[name] != "", seen.reindex(ids, fill_value=""))
     for name in REQUISITES:

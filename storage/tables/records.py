@@ -61,10 +61,13 @@ students = _records(
 student_traits = _records("student_traits", "student_id trait", "value")
 # What rows about a term say of the student and of the course.
 student_terms = _records("student_terms", "student_id term", "name program cohort class")
-course_terms = _records("course_terms", "course_id term", "course_title")
+ABOUT = ("description", "department")
+course_terms = _records("course_terms", "course_id term", f"course_title {' '.join(ABOUT)}")
 REQUISITES = ("prerequisites", "corequisites", "excludes")
 courses = _records(
-    "courses", "course_id", f"course_title credits {' '.join(REQUISITES)} same_as repeatable"
+    "courses",
+    "course_id",
+    f"course_title credits {' '.join(REQUISITES)} same_as repeatable {' '.join(ABOUT)}",
 )
 course_programs = _records("course_programs", "course_id program", "category")
 offerings = _records(

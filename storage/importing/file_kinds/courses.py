@@ -3,10 +3,10 @@
 from storage.importing.columns.layout import or_wide
 from storage.importing.columns.mapping import COURSE
 from storage.importing.columns.unread import check_unread
-from storage.importing.file_kinds.kind import OF_COURSE, FileKind, as_they_are
+from storage.importing.file_kinds.kind import DESCRIPTION, OF_COURSE, FileKind, as_they_are
 from storage.importing.merging.rules import TableRules
 from storage.tables import records as tables
-from storage.tables.records import REQUISITES
+from storage.tables.records import ABOUT, REQUISITES
 
 COURSES = TableRules(
     tables.courses, "courses", strict=("credits", *REQUISITES, "same_as", "repeatable")
@@ -18,7 +18,8 @@ KIND = FileKind(
     name="courses",
     sample="course_id,course_title,credits\nCS101,Programming,3\n",
     needs=("course_id",),
-    optional=(*OF_COURSE, "program", *REQUISITES, "same_as", "repeatable"),
+    optional=(*OF_COURSE, "program", *REQUISITES, "same_as", "repeatable", *ABOUT),
+    readings={"description": DESCRIPTION},
     fits=lambda clues: bool(clues.fields.keys() & COURSE),
     check_columns=check_unread,
     tables={

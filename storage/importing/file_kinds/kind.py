@@ -13,6 +13,7 @@ from storage.importing.options import Importing
 from storage.importing.parts import Part
 from storage.importing.values.results import Fault, Grader
 
+MAX_TEXT_LENGTH = 2000
 PERSON = ("student_id", "name", "first_name", "last_name", "program", "cohort", "class")
 OF_COURSE = (*sorted(COURSE), "credits", "category")
 
@@ -25,6 +26,12 @@ class Reading:
 
     tidy: Callable[[str], str] = str
     check: Callable[[Importing, str], Fault | None] = lambda importing, text: None
+
+
+# A whole syllabus in that cell must not cost the course its row.
+DESCRIPTION = Reading(
+    lambda text: text if len(text) <= MAX_TEXT_LENGTH else text[: MAX_TEXT_LENGTH - 1] + "…"
+)
 
 
 # How platforms know a person.

@@ -9,13 +9,13 @@ from storage.importing.columns.mapping import COURSE
 from storage.importing.columns.meetings import gather_meetings
 from storage.importing.columns.unread import check_unread
 from storage.importing.file_kinds.by_term import BY_TERM
-from storage.importing.file_kinds.kind import FileKind, as_they_are
+from storage.importing.file_kinds.kind import DESCRIPTION, FileKind, as_they_are
 from storage.importing.merging.doubts import SEVERAL
 from storage.importing.merging.lists import Listing, describe_listing, share
 from storage.importing.merging.rules import Comparison, Drops, TableRules
 from storage.importing.values import cells
 from storage.tables import records as tables
-from storage.tables.records import REQUISITES
+from storage.tables.records import ABOUT, REQUISITES
 
 
 def _fits(clues: Clues) -> bool:
@@ -68,8 +68,9 @@ KIND = FileKind(
     optional=(
         *sorted(COURSE), "year", "section", "teacher_id", "schedule", "rating", "days",
         "start_time", "end_time", "periods", "start_date", "end_date", "component", "weeks",
-        "room", *REQUISITES,
+        "room", *REQUISITES, *ABOUT,
     ),
+    readings={"description": DESCRIPTION},
     from_context=("course_id", "term", "year", "section"),
     fills_down=True,
     fits=_fits,
