@@ -47,8 +47,8 @@ class StudentFile:
     async def coursework(self) -> list[Work]:
         """Of each current course that has a gradebook."""
         wanted = not await self.has_opted_out()
-        published = self._scope.published
-        return await work_of(published, self._id, self.view, self.scale, forecasts=wanted)
+        published, scale = self._scope.published, self._scope.catalogue.scale
+        return await work_of(published, self._id, self.view, scale, forecasts=wanted)
 
     async def outlooks(self, course_ids: list[str]) -> dict[str, Forecast]:
         """Forecasts for courses that the student is not taking."""

@@ -13,6 +13,8 @@ from bot.sync.layers import ACADEMIC, RULES, Layer
 from bot.sync.university import university_of
 from engine.university import University
 from storage.database import Store
+from storage.gradebooks.loading import load
+from storage.gradebooks.versions import Course, revisions
 from storage.records.bulk_rows import fetch
 from storage.records.loading import Records, records_of
 from storage.records.state import State
@@ -83,6 +85,16 @@ class Inputs:
 
     async def university(self) -> University:
         return (await self.academic())[1]
+
+    async def gradebook_revisions(self) -> dict[Course, str]:
+        self._require(["coursework"], self._layer.tables)
+        return await revisions(self._sources.store)
+
+    async def coursework(self, courses: Collection[Course], time_zone: str = "UTC") -> pd.DataFrame:
+        """A layer that follows the list of past gradebooks may read those on it."""
+        if "past gradebooks" not in self._layer.layers:
+            self._require(["coursework"], self._layer.tables)
+        return await load(self._sources.store, courses, time_zone)
 
     async def get(self, kind: Kind[T], key: str = "") -> T | None:
         return await self._holding(kind).get(kind, key)

@@ -78,11 +78,20 @@ LAYERS = (
         trains=True,
     ),
     Layer(
+        "past gradebooks",
+        "bot.sync.publish.past_gradebooks:build",
+        "Listing past gradebooks",
+        tables=("coursework",),
+        layers=("records",),
+        by_contents=True,
+    ),
+    Layer(
         "models",
         "bot.sync.publish.models:build",
         "Training grade forecasts",
         tables=(*TRANSCRIPTS, "activity"),
         settings=(*GRADING, "forecast"),
+        layers=("past gradebooks",),
         trains=True,
     ),
     Layer(
@@ -90,5 +99,13 @@ LAYERS = (
         "bot.sync.publish.forecasts:build",
         "Matching forecasts to enrolments",
         layers=("models", "students", "planning"),
+    ),
+    Layer(
+        "coursework",
+        "bot.sync.publish.coursework:build",
+        "Reading this term's work",
+        tables=("coursework",),
+        settings=("calendar.time_zone",),
+        layers=("records", "students", "planning", "models", "forecasts"),
     ),
 )

@@ -15,7 +15,7 @@ from engine.scale import Scale
 STAGES = (0.1, 0.25, 0.5, 0.75)
 FEWEST_STUDENTS = 30
 DEFAULTS_WORTH = 30  # students
-POINTS_DOUBT = 10
+WORK_DOUBT = 10  # the penalty on moving a weight of the work from its default
 
 
 def learn(classes: Sequence[PastClass], scale: Scale) -> tuple[Lesson, ...]:
@@ -45,10 +45,10 @@ def _lesson(past: Replayed, scale: Scale) -> Lesson:
     def logistic(odds: Floats) -> tuple[float, Floats]:
         return float((np.logaddexp(0, odds) - failed * odds).sum()), expit(odds) - failed
 
-    doubts = np.array([level_doubt, 15, 3, *[POINTS_DOUBT] * 4])
+    doubts = np.array([level_doubt, 15, 3, *[WORK_DOUBT] * 4])
     inputs = np.column_stack(evidence.for_grade) / spread
     lesson = usual._replace(grade=_fit(inputs, squared, usual.grade, doubts))
-    doubts = np.array([level_doubt / 10, 10, 10, 1, *[POINTS_DOUBT] * 4])
+    doubts = np.array([level_doubt / 10, 10, 10, 1, *[WORK_DOUBT] * 4])
     odds = _fit(np.column_stack(evidence.for_odds), logistic, usual.odds, doubts)
 
     errors = grade - (past.prior.grade + np.column_stack(evidence.for_grade) @ lesson.grade)

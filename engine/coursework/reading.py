@@ -14,6 +14,7 @@ from engine.coursework.update import (
     Sitting,
     Tally,
     Yardstick,
+    beyond,
     spread_of,
     standing,
     tally,
@@ -76,6 +77,7 @@ def _pieces(share: Floats, counted: Flags, unseen: Piece) -> tuple[Piece, ...]:
     spread = np.maximum(spread, NARROWEST)
     centre, telling = _moments(standing(share, mean, spread), counted)
     columns = [mean, spread, _moments(share, counted)[0], centre, np.minimum(telling, 1)]
+    columns.append(_moments(beyond(share, mean, spread), counted)[0])
     known = (counted.sum(axis=0) >= MIN_GROUP) & done.any(axis=0)
     rows = zip(np.transpose(columns).round(6).tolist(), known, strict=True)
     return tuple(Piece(*row) if is_known else unseen for row, is_known in rows)

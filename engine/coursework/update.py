@@ -34,6 +34,7 @@ class Piece(NamedTuple):
     average: float  # these two are of all, missing work included
     centre: float = 0.0  # the mean `standing`
     telling: float = 1.0  # under 1 where it hardly tells students apart
+    beyond: float = 0.0  # the mean of `beyond`
 
 
 class Sitting(NamedTuple):
@@ -91,6 +92,7 @@ class Tally(NamedTuple):
     of_level: Number  # the correlation to expect between `standing` and the student's level
     grade_of_level: Number  # and between the grade and that level
     direct: Number  # what `standing` and the grade share besides: the luck of the marked work
+    beyond: Number  # the share of the course's points lost past what `standing` counts
     marked: Number  # share of the course
     average: Number  # of the counted work, by weight
     class_average: Number  # on the same work
@@ -114,6 +116,11 @@ def standing(share: Number, mean: Number, spread: Number) -> Number:
     return clipped(against_class, -FARTHEST, FARTHEST) - (share <= 0) * 0.5
 
 
+def beyond(share: Number, mean: Number, spread: Number) -> Number:
+    """A disaster says only so much about the next piece, but its points are gone all the same."""
+    return clipped(share - mean + FARTHEST * spread, -2, 0)
+
+
 def tally(sittings: Sequence[Sitting], pieces: Sequence[Piece], listed: float) -> Tally:
     """Each score is the student's level plus noise, and the grade is their weighted sum."""
     marked = listed * sum(each.counted * each.weight for each in sittings)
@@ -122,7 +129,7 @@ def tally(sittings: Sequence[Sitting], pieces: Sequence[Piece], listed: float) -
     practice = ahead * PRACTICE / len(sittings)
     whole = sum(each.counted * (each.weight + practice) for each in sittings) + TINY
     so_far = attention = total = undone = lost = level = noise = told = direct = earned = 0.0
-    course_level = course_noise = usual = 0.0
+    course_level = course_noise = usual = gone = 0.0
     for (counted, share, weight), piece in zip(sittings, pieces, strict=True):
         own = counted * (weight + practice) / whole
         so_far = so_far + own
@@ -141,6 +148,7 @@ def tally(sittings: Sequence[Sitting], pieces: Sequence[Piece], listed: float) -
         course_level = course_level + part * loading
         course_noise = course_noise + part**2 * (1 - steady)
         earned, usual = earned + counted * part * share, usual + counted * part * piece.average
+        gone = gone + counted * part * (beyond(share, piece.mean, piece.spread) - piece.beyond)
     rest = 1 - listed * sum(each.weight for each in sittings)
     course_level = course_level + rest * _steady(rest) ** 0.5
     course_noise = course_noise + rest**2 * (1 - _steady(rest)) / 2
@@ -153,6 +161,7 @@ def tally(sittings: Sequence[Sitting], pieces: Sequence[Piece], listed: float) -
         of_level=told / spread,
         grade_of_level=course_level / course_spread + TINY,
         direct=direct / spread / course_spread,
+        beyond=gone,
         marked=marked,
         average=earned / (marked + TINY),
         class_average=usual / (marked + TINY),
@@ -177,7 +186,8 @@ def weigh(prior: Prior, work: Tally, against: Yardstick, scale: Scale) -> Eviden
     gain = against.spread * of_both / of_standing
     kept = 1 - gain * work.of_level / work.grade_of_level / against.spread
     lead = prior.grade - against.grade
-    shift = gain * work.standing / against.width - (1 - kept) * lead
+    gone = ARITHMETIC * scale.span * work.beyond
+    shift = gain * work.standing / against.width + gone - (1 - kept) * lead
     variance = before**2 - own * clipped(of_both**2 / of_standing / of_grade, 0, FIDELITY**2)
 
     # Where the points add up to the grade, they take over as the course runs out.
@@ -196,6 +206,9 @@ def weigh(prior: Prior, work: Tally, against: Yardstick, scale: Scale) -> Eviden
         work.marked * by_points,
         work.marked * on_class,
     )
+    # As steep as the transcript's own risk, or a forecast under the pass mark could look safe.
+    margin = clipped((prior.grade - scale.pass_mark) / before, 1, 100)
+    steep = clipped(-prior.odds / margin, ODDS_PER_SPREAD, 3 * ODDS_PER_SPREAD)
     return Evidence(
         for_grade=(against.spread + 0 * lead, lead, -against.spread * work.undone, *moves),
         for_odds=(
@@ -203,7 +216,7 @@ def weigh(prior: Prior, work: Tally, against: Yardstick, scale: Scale) -> Eviden
             -lead / before,
             prior.odds * before / variance**0.5,
             work.undone,
-            *(-ODDS_PER_SPREAD * move / variance**0.5 for move in moves),
+            *(-steep * move / variance**0.5 for move in moves),
         ),
         below=narrowed * (narrowed * (prior.grade - prior.low) + even),
         above=narrowed * (narrowed * (prior.high - prior.grade) + even),

@@ -12,6 +12,7 @@ from engine.forecast.evaluation.backtest import Backtest, backtest
 from engine.scale import Scale
 from storage.database import open_store
 from storage.errors import Refusal
+from storage.gradebooks.loading import load
 from storage.records.loading import Records
 
 TIDY = ("student_id", "name", "program", "cohort", "class", "status", "left_as", "advisor_id")
@@ -32,6 +33,7 @@ async def run(
     progress("Reading the records", 0.0)
     async with open_store(settings.store_url) as store:
         records = await load_records(store, settings)
+        coursework = await load(store)
     university = university_of(records, settings)
     result = backtest(
         university,
@@ -39,6 +41,7 @@ async def run(
         terms=terms,
         groups=_groups(records, named),
         activity_columns=settings.forecast.activity_columns,
+        coursework=coursework,
         seed=settings.forecast.seed,
         progress=progress,
     )

@@ -25,6 +25,7 @@ class Table(StrEnum):
     STANDING = "standing"
     FORECASTS = "forecasts"
     ALERTS = "alerts"
+    COURSEWORK = "coursework"
     ELECTIVES = "electives"
     EFFECTS = "effects"
     ASSOCIATIONS = "associations"
@@ -36,6 +37,7 @@ COLUMNS = {
     Table.STANDING: "student_id term term_average average core_average credits_earned percentile",
     Table.FORECASTS: "student_id term course_id forecast low high fail_risk",
     Table.ALERTS: "teacher_id student_id course_id fail_risk",
+    Table.COURSEWORK: "student_id term course_id item score max_score state",
     Table.ELECTIVES: "student_id term course_id pr_change",
     Table.EFFECTS: "program course_id students effect low high verdict placebo",
     Table.ASSOCIATIONS: (
@@ -69,6 +71,11 @@ async def read_table(settings: Settings, table: Table, count: int | None = None)
     async with open_published(settings) as store:
         if table in (Table.GRADES, Table.STANDING):
             return await _from_records(store, settings, table)
+        if table == Table.COURSEWORK:
+            from bot.cli.export.coursework import coursework
+            from storage.gradebooks.loading import load
+
+            return coursework(await load(store, None, settings.calendar.time_zone))
         while True:
             try:
                 return await _from_models(store, settings, table, count)

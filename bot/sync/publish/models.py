@@ -5,6 +5,7 @@ from itertools import chain
 
 from bot.published import documents
 from bot.published.cache import Item
+from bot.published.coursework import LESSONS, PAST_GRADEBOOKS
 from bot.published.documents import ModelSummary, StudentForecasts
 from bot.settings.academic import Calendar
 from bot.sync.inputs import Inputs
@@ -17,13 +18,18 @@ from storage.importing.values.terms import find_term
 
 async def build(inputs: Inputs) -> Iterable[Item]:
     chosen, university = inputs.settings.forecast, await _university(inputs)
+    past = [(term, code) for term, code, _ in await inputs.get(PAST_GRADEBOOKS) or ()]
     trained = train_forecasts(
-        university, method=chosen.method, activity_columns=chosen.activity_columns, seed=chosen.seed
+        university,
+        method=chosen.method,
+        activity_columns=chosen.activity_columns,
+        coursework=await inputs.coursework(past),
+        seed=chosen.seed,
     )
     summary = ModelSummary(trained.method, trained.accuracy, chosen.activity_columns)
     forecasts = {id_: StudentForecasts(each) for id_, each in trained.enrolments.items()}
     return chain(
-        [documents.MODEL_SUMMARY.item("", summary)],
+        [documents.MODEL_SUMMARY.item("", summary), LESSONS.item("", trained.lessons)],
         documents.TRAINED_FORECASTS.items(forecasts),
         documents.FORM.items(trained.forms),
         documents.TRAINED_OUTLOOK.items(trained.outlooks),

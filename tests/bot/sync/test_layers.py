@@ -59,11 +59,12 @@ async def test_only_what_reads_a_change_is_rebuilt(registrar):
         return rebuilt_by(registrar, registrar.sync(*files, train=True))
 
     await registrar.sync(RECORDS, COURSES, train=True)
-    assert await syncing("staff_id,role,name\nT,teacher,Sample") == {"records"}
-    assert await rebuilt_by(registrar, undo(registrar.settings)) == {"records"}
+    assert await syncing("staff_id,role,name\nT,teacher,Sample") == {"records", "coursework"}
+    assert await rebuilt_by(registrar, undo(registrar.settings)) == {"records", "coursework"}
     assert await registrar.read(documents.TEACHER, "T") is None
 
-    assert await syncing(f"{TIMETABLE}\n2026-2,NEW,") == {x.name for x in LAYERS} - {"models"}
+    untouched = {"models", "past gradebooks"}
+    assert await syncing(f"{TIMETABLE}\n2026-2,NEW,") == {x.name for x in LAYERS} - untouched
     assert (await registrar.read(documents.OUTLOOK, "NEW")).marks == 0
 
     registrar.configure("[associations]\nrule_students = 12\n[alerts]\nthreshold = 0.5")

@@ -65,6 +65,12 @@ def test_missing_work_counts_and_excused_or_pending_work_does_not():
     assert astuple(work_of([None, 75, 70, 70]).forecast.reasons[0])[3:] == (1, 4, "Quiz 1")
 
 
+def test_points_that_are_gone_outweigh_a_fine_transcript():
+    work = work_of([75, 75, 75])
+    fine = replace(work.basis, transcript=Forecast("C", "2026-1", 90, 82, 98, 0.001, False, ()))
+    assert suppose(replace(work, basis=fine), {"Midterm": 3}).forecast.fail_risk > 0.35
+
+
 def test_a_score_is_read_against_the_class():
     assert risk([50, 50, 50], harder=25) < 0.1 < 0.4 < risk([50, 50, 50])
 
