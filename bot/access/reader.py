@@ -7,6 +7,7 @@ from bot.access.staff import Staff
 from bot.access.student import OwnFile
 from bot.access.teacher import Teacher
 from bot.published import documents
+from bot.published.degree import Degrees
 from bot.published.documents import CourseResults, ModelSummary
 from engine.associations.results import strongest_first
 
@@ -14,7 +15,7 @@ from engine.associations.results import strongest_first
 class Reader:
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
-        self.catalogue = scope.catalogue
+        self.catalogue, self.degrees = scope.catalogue, Degrees(scope.published)
         self.courses = Courses(scope)
         self.student: OwnFile | None = None
         self.teacher: Teacher | None = None

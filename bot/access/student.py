@@ -6,6 +6,7 @@ from bot.access.scope import Scope, local_day
 from bot.access.staff import staff_name
 from bot.published import documents
 from bot.published.coursework import UPDATED, View, forecasts_of, work_of
+from bot.published.degree import Degrees
 from bot.published.documents import StudentRecord
 from bot.published.planning import CODES, POSITION, Planning, program_electives, risks_of
 from engine.associations.results import Associations, Rule
@@ -31,7 +32,7 @@ class StudentFile:
 
     def __init__(self, scope: Scope, record: StudentRecord) -> None:
         self._scope, self._id = scope, record.student_id
-        self.record = record
+        self.record, self.degrees = record, Degrees(scope.published)
 
     @property
     def scale(self) -> Scale:

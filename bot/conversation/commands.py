@@ -12,6 +12,7 @@ from bot.conversation.answers.associations.clusters import CLUSTERS
 from bot.conversation.answers.at_risk.answer import AT_RISK
 from bot.conversation.answers.course.answer import COURSE
 from bot.conversation.answers.data.answer import DATA
+from bot.conversation.answers.degree.answer import AUDIT
 from bot.conversation.answers.electives.answer import ELECTIVES
 from bot.conversation.answers.electives.whatif import WHATIF
 from bot.conversation.answers.forecast.answer import FORECAST
@@ -28,6 +29,7 @@ COMMANDS = {
         FORECAST,
         ELECTIVES,
         WHATIF,
+        AUDIT,
         AT_RISK,
         ALERTS,
         STUDENT,

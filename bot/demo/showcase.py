@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from bot.demo.design import CURRENT_YEAR, PASS_MARK
+from bot.demo.requirements import exceptions, requirements, with_minors
 from bot.demo.university import SyntheticUniversity
 
 SHAKY = PASS_MARK - 6
@@ -36,6 +37,7 @@ class DemoPerson:
 def write_demo(university: SyntheticUniversity, folder: Path) -> Path:
     """Writes the exports and a config that names them, and returns the config's path."""
     university.write(folder / "exports")
+    _write_degrees(university, folder / "exports")
     chinese = university.design.chinese
     config = folder / "config.toml"
     text = CONFIG.format(
@@ -44,6 +46,17 @@ def write_demo(university: SyntheticUniversity, folder: Path) -> Path:
     )
     config.write_text(text, encoding="utf-8")
     return config
+
+
+def _write_degrees(university: SyntheticUniversity, folder: Path) -> None:
+    design, student = university.design, pick_people(university)[0].person_id
+    tables = {
+        "requirements": requirements(design),
+        "exceptions": exceptions(university.students, design, student),
+        "students": with_minors(university.students, design, student),
+    }
+    for name, table in tables.items():
+        table.to_csv(folder / f"{name}.csv", index=False, lineterminator="\n")
 
 
 def pick_people(university: SyntheticUniversity) -> tuple[DemoPerson, ...]:

@@ -16,10 +16,14 @@ class Arrangements:
     also: tuple[str, ...] = ()  # further majors and minors
     allowances: dict[str, tuple[Allowance, ...]] = field(default_factory=dict)  # by programme
 
+    def followed(self, student: StudentRecord) -> list[str]:
+        return list(dict.fromkeys((student.program, *self.also)))
+
 
 COURSES = Kind("degree", "courses", Catalogue)
 NAMES = Kind("degree", "names", dict[str, tuple[str, ...]])  # each programme's requirements
 PROGRAMME = Kind("degree", "programme", Programme)  # by name
+NAMING = Kind("degree", "naming", tuple[str, ...])  # by course, the programmes that name it today
 ARRANGEMENTS = Kind("degree", "arrangements", Arrangements)  # by student id
 REMARKS = Kind("degree", "remarks", Findings)
 
@@ -41,15 +45,18 @@ class Degrees:
         """The programmes that have rules, each with the names of its requirements."""
         return await self._published.get(NAMES) or {}
 
-    async def rules(self, program: str, cohort: str = "") -> Degree | None:
+    async def naming(self, course_id: str) -> list[str]:
+        return list(await self._published.get(NAMING, course_id) or ())
+
+    async def rules(self, program: str, cohort: str | None = None) -> Degree | None:
         """Without a cohort, the newest."""
         found = await self._published.get(PROGRAMME, program)
-        return found.of(cohort) if found else None
+        return None if found is None else found.of(cohort) if cohort is not None else found.newest
 
     async def followed(self, student: StudentRecord) -> list[str]:
         """The student's major, then any further majors and minors."""
         arranged = await self._published.get(ARRANGEMENTS, student.student_id) or Arrangements()
-        return list(dict.fromkeys((student.program, *arranged.also)))
+        return arranged.followed(student)
 
     async def candidacy(self, student: StudentRecord, program: str) -> Candidacy | None:
         """For any programme, followed or not. None if it has no rules for the student's cohort."""

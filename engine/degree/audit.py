@@ -61,12 +61,14 @@ class Auditor:
     def is_complete(self, record: Record) -> bool:
         return self._case(record).as_it_stands(record, explain=False).is_done
 
-    def audit(self, record: Record) -> Audit:
+    def audit(self, record: Record, with_options: bool = True) -> Audit:
         case = self._case(record)
         verdict, settled = case.judge(record, explain=True)
         if settled.price == inf:
             settled = case.what_can_be(record)
-        rules, spare = describe(case.layout, record, settled.outcomes, verdict.state == "complete")
+        rules, spare = describe(
+            case.layout, record, settled.outcomes, verdict.state == "complete", with_options
+        )
         return Audit(verdict, rules, tuple(sorted(settled.further)), spare)
 
     @property

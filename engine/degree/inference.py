@@ -31,13 +31,32 @@ def graduates(university: University, left_as: pd.Series) -> pd.Index:
     return students.index[(said | (silent & (terms["max"] >= final_term))) & (terms["min"] == 0)]
 
 
+def usual_electives(university: University, graduated: pd.Index) -> dict[str, float]:
+    """By programme, the credits of its electives that graduates had."""
+    attempts, curriculum = university.attempts, university.curriculum
+    passes = attempts[attempts.earns_credit & attempts.student_id.isin(graduated)]
+    passes = passes.drop_duplicates(["student_id", "course_id"])
+    passes = passes.assign(program=passes.student_id.map(university.students.program))
+    listed = passes.merge(
+        curriculum.loc[curriculum.category == "elective", ["program", "course_id"]]
+    )
+    earned = listed.groupby("student_id").credits.sum().reindex(graduated, fill_value=0)
+    return _usual(earned, university.students.program)
+
+
+def _usual(earned: pd.Series, programs: pd.Series) -> dict[str, float]:
+    """What nearly all had: most take more than they must."""
+    by_program = earned.groupby(programs.reindex(earned.index))
+    least = by_program.quantile(SHORT_SHARE, interpolation="higher")
+    return dict(least[by_program.size() >= MIN_GROUP])
+
+
 def inferred_editions(university: University, graduated: pd.Index) -> list[Edition]:
     """The core and general courses of each cohort, and the credits that graduates had."""
     students = university.students
     years = students.cohort.map({cohort: year_of(cohort) for cohort in students.cohort.unique()})
-    earned = university.standing.groupby("student_id").credits_earned.last().reindex(graduated)
-    totals = earned.dropna().groupby(students.program)
-    usual = totals.quantile(SHORT_SHARE, interpolation="higher")[totals.size() >= MIN_GROUP]
+    earned = university.standing.groupby("student_id").credits_earned.last()
+    usual = _usual(earned.reindex(graduated).dropna(), students.program)
 
     attempts = university.attempts
     place = students.index.get_indexer(attempts.student_id)

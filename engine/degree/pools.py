@@ -97,7 +97,7 @@ class Pools:
         return found
 
     def _of_category(self, word: str, program: str, pool: Pool) -> list[str]:
-        known = self._categories.get(program, {})
+        known = self._categories.get(program) or self._categories.get("", {})
         for category, words in CATEGORIES.items():
             if re.fullmatch(words, word):
                 return [course for course in self._courses if known.get(course, "free") == category]

@@ -43,10 +43,14 @@ class _Course:
 
 
 def describe(
-    layout: Layout, record: Record, outcomes: Sequence[tuple[Block, Outcome]], passed_only: bool
+    layout: Layout,
+    record: Record,
+    outcomes: Sequence[tuple[Block, Outcome]],
+    passed_only: bool,
+    with_options: bool,
 ) -> tuple[tuple[Progress, ...], tuple[Holding, ...]]:
     """Each rule's progress, and the courses that count for none. `passed_only`: of the outcomes."""
-    sheet = _Sheet(layout, record)
+    sheet = _Sheet(layout, record, with_options)
     for block, outcome in outcomes:
         sheet.place(block, outcome, passed_only)
     sheet.tidy()
@@ -56,8 +60,8 @@ def describe(
 
 
 class _Sheet:
-    def __init__(self, layout: Layout, record: Record) -> None:
-        self._layout, self._record = layout, record
+    def __init__(self, layout: Layout, record: Record, with_options: bool) -> None:
+        self._layout, self._record, self._with_options = layout, record, with_options
         before = earned(record)
         self._before = {holding.course: holding for holding in before}
         self._then: dict[int, Holding] = {}
@@ -212,7 +216,7 @@ class _Sheet:
         names = tuple(each.course for each in passed), tuple(each.course for each in taking)
         low: tuple[str, ...] = ()
         options: tuple[str, ...] = ()
-        if rank == 2:
+        if rank == 2 and self._with_options:
             low = tuple(
                 name
                 for name, course in self._held.items()

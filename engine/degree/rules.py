@@ -124,6 +124,10 @@ class Version:
 class Programme:
     versions: tuple[Version, ...]  # those from the files before those inferred
 
+    @property
+    def newest(self) -> Degree:
+        return max(self.versions, key=lambda v: (not v.degree.inferred, v.last or inf)).degree
+
     def of(self, cohort: str) -> Degree | None:
         """A cohort that names no year follows the newest rules."""
         year = year_of(cohort) or inf

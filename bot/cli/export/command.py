@@ -30,6 +30,8 @@ class Table(StrEnum):
     EFFECTS = "effects"
     ASSOCIATIONS = "associations"
     RULES = "rules"
+    GRADUATION = "graduation"
+    AUDIT = "audit"
 
 
 COLUMNS = {
@@ -44,6 +46,8 @@ COLUMNS = {
         "program earlier later students correlation adjusted verdict through prerequisite"
     ),
     Table.RULES: "program antecedent consequent students support confidence lift",
+    Table.GRADUATION: "student_id program state credits_missing",
+    Table.AUDIT: "student_id program requirement state courses part_of",
 }
 
 
@@ -78,6 +82,8 @@ async def read_table(settings: Settings, table: Table, count: int | None = None)
             return coursework(await load(store, None, settings.calendar.time_zone))
         while True:
             try:
+                if table in (Table.GRADUATION, Table.AUDIT):
+                    return await _from_audits(store, table)
                 return await _from_models(store, settings, table, count)
             except Superseded:
                 continue
@@ -89,6 +95,13 @@ async def _from_records(store: Store, settings: Settings, table: Table) -> Rows:
 
     rows = record_tables.grades if table == Table.GRADES else record_tables.standing
     return rows(await load_records(store, settings), settings, COLUMNS[table].split())
+
+
+async def _from_audits(store: Store, table: Table) -> Rows:
+    from bot.cli.export import degree_tables
+
+    rows = degree_tables.graduation if table == Table.GRADUATION else degree_tables.audit
+    return await rows(await DocumentCache(store).latest())
 
 
 async def _from_models(store: Store, settings: Settings, table: Table, count: int | None) -> Rows:

@@ -4,15 +4,18 @@ import asyncio
 import json
 import shlex
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from bot.cli.context import messages, settings_of
+from storage.importing.writing import write_csv
 
 commands = typer.Typer()
 
+DRAFT = "requirements-draft.csv"
 CRISIS_QUESTION = "Whom can a student in crisis reach, day and night? Give a name and a number."
 
 
@@ -32,6 +35,7 @@ def init(
     if proposal.questions:
         messages.print("\nWhat the files do not settle:")
         messages.print("\n".join(f"- {question}" for question in proposal.questions))
+    _write_draft(settings.file.with_name(DRAFT), proposal.requirements)
     if settings.file.exists() and settings.file.stat().st_size:
         messages.print(f"\n{settings.file} was left as it is. These settings suit the files:\n")
         sys.stdout.write(config)
@@ -41,6 +45,20 @@ def init(
     step = "Settle the points above in it, then" if proposal.questions else "Next,"
     messages.print(
         f"\nWrote {settings.file}. {step} run: coursewise sync {shlex.join(map(str, files))}"
+    )
+
+
+def _write_draft(file: Path, rows: Sequence[Sequence[str]]) -> None:
+    from bot.cli.init.first_requirements import COLUMNS
+
+    if not rows or file.exists():
+        return
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with file.open("w", encoding="utf-8-sig", newline="") as target:
+        write_csv(target, COLUMNS, rows)
+    messages.print(
+        f"\nDrafted degree requirements in {file}, from the catalogue and past graduates. Correct "
+        "them, then sync that file. Until then, audits say that their rules are inferred."
     )
 
 

@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from bot.cli.init.first_requirements import draft
 from bot.settings.config import Settings
 from bot.sync.findings.inferred import BASES, inferred_core
+from bot.sync.layers import DEGREE_RULES
 from storage.importing.batch import Batch
 from storage.importing.survey import Ask, Survey, Tables
 from storage.records import loading
@@ -42,6 +44,7 @@ class Proposal:
     config: str
     findings: tuple[str, ...]
     questions: tuple[str, ...]
+    requirements: Sequence[Sequence[str]] = ()  # a draft, where the files hold none
 
 
 async def propose(paths: Sequence[Path], settings: Settings, ask: Ask) -> Proposal:
@@ -53,6 +56,7 @@ async def propose(paths: Sequence[Path], settings: Settings, ask: Ask) -> Propos
     questions = list(dict.fromkeys(question.text for question in survey.questions))
     if (more := len(questions) - LISTED_QUESTIONS) > 0:
         questions[LISTED_QUESTIONS:] = [f"… and {more} more."]
+    is_unruled = not survey.is_course_open and batch.tables.keys().isdisjoint(DEGREE_RULES)
     return Proposal(
         _config(survey, batch, cores),
         (
@@ -62,6 +66,7 @@ async def propose(paths: Sequence[Path], settings: Settings, ask: Ask) -> Propos
             *_prospects(found, batch, survey),
         ),
         tuple(questions),
+        draft(found, chosen) if is_unruled else (),
     )
 
 

@@ -7,7 +7,15 @@ from itertools import chain
 import pandas as pd
 
 from bot.published.cache import Item
-from bot.published.degree import ARRANGEMENTS, COURSES, NAMES, PROGRAMME, REMARKS, Arrangements
+from bot.published.degree import (
+    ARRANGEMENTS,
+    COURSES,
+    NAMES,
+    NAMING,
+    PROGRAMME,
+    REMARKS,
+    Arrangements,
+)
 from bot.published.documents import Findings
 from bot.sync.degree_rules import rule_rows
 from bot.sync.findings.degrees import about_graduates, about_rules, some_of
@@ -30,6 +38,9 @@ async def build(inputs: Inputs) -> Iterable[Item]:
     reading = read_rules(rule_rows(tables, inputs.settings.exports), university)
     graduated = graduates(university, people.left_as)
     programmes = programmes_of([*reading.editions, *inferred_editions(university, graduated)])
+    stated = {edition.degree.program for edition in reading.editions}
+    if len(stated) == 1 and set(university.students.program) == {""}:
+        programmes[""] = programmes[min(stated)]  # the grades name no programme, and there is one
     clerk = _Clerk(university, programmes, people.also)
     for row in rows_of(plain_frame(await inputs.table("exceptions")), *_Clerk.COLUMNS):
         clerk.enter(*row)
@@ -42,9 +53,15 @@ async def build(inputs: Inputs) -> Iterable[Item]:
         program: tuple(dict.fromkeys(name for v in programme.versions for name in v.degree.named))
         for program, programme in programmes.items()
     }
+    naming = defaultdict(list)
+    for program, programme in programmes.items():
+        lists = (r for r in programme.newest.rules if r.needs in USING_COURSES and not r.all_but)
+        for course in {course for rule in lists for course in rule.courses}:
+            naming[course].append(program)
     shared = COURSES.item("", catalogue_of(university)), NAMES.item("", names)
     return chain(
         (*shared, REMARKS.item("", Findings(remarks))),
+        NAMING.items({course: tuple(programs) for course, programs in naming.items()}),
         PROGRAMME.items(programmes),
         ARRANGEMENTS.items(clerk.arranged),
     )

@@ -1,0 +1,74 @@
+"""Every current student's audit, for each programme that they follow."""
+
+from collections.abc import AsyncIterator
+
+from bot.cli.context import messages
+from bot.published import degree, documents
+from bot.published.cache import PublishedVersion
+from bot.published.degree import Arrangements, candidacy_of
+from engine.degree.audit import Auditor
+from engine.degree.rules import CAPS, Record
+
+STUDENTS_AT_ONCE = 2000
+Row = tuple[object, ...]
+
+
+async def graduation(published: PublishedVersion) -> list[Row]:
+    rows, cut_short = [], 0
+    async for student_id, program, auditor, record in _candidates(published):
+        verdict = auditor.verdict(record)
+        rows.append((student_id, program, verdict.state, verdict.credits_missing))
+        cut_short += not verdict.proven
+    _own_up(cut_short)
+    return list(rows)
+
+
+async def audit(published: PublishedVersion) -> list[Row]:
+    rows: list[Row] = []
+    cut_short = 0
+    async for student_id, program, auditor, record in _candidates(published):
+        found = auditor.audit(record, with_options=False)
+        cut_short += not found.verdict.proven
+        for row in found.rules:
+            # A cap uses no course up, so it lists none.
+            courses = "" if row.rule.needs in CAPS else ";".join(sorted(row.passed + row.taking))
+            rows.append((student_id, program, row.rule.name, row.state, courses, row.rule.part_of))
+    _own_up(cut_short)
+    return rows
+
+
+async def _candidates(
+    published: PublishedVersion,
+) -> AsyncIterator[tuple[str, str, Auditor, Record]]:
+    catalogue, courses = (
+        await published.get(documents.CATALOGUE),
+        await published.get(degree.COURSES),
+    )
+    if catalogue is None or courses is None:
+        return
+    programmes = await published.every(degree.PROGRAMME)
+    arrangements = await published.every(degree.ARRANGEMENTS)
+    auditors: dict[int, Auditor] = {}
+    ids, without = sorted(await published.keys(documents.STUDENT)), set()
+    for start in range(0, len(ids), STUDENTS_AT_ONCE):
+        students = await published.many(documents.STUDENT, ids[start : start + STUDENTS_AT_ONCE])
+        for id_, student in sorted(students.items()):
+            arranged = arrangements.get(id_) or Arrangements()
+            for program in arranged.followed(student) if student.active else ():
+                rules = programmes[program].of(student.cohort) if program in programmes else None
+                if rules is None:
+                    without.add(program or "(none)")
+                    continue
+                if id(rules) not in auditors:
+                    auditors[id(rules)] = Auditor(rules, courses)
+                record = candidacy_of(student, arranged, rules, courses, catalogue).record
+                yield id_, rules.program, auditors[id(rules)], record
+    if without:
+        messages.print(f"Left out for want of requirements: {', '.join(sorted(without))}.")
+
+
+def _own_up(cut_short: int) -> None:
+    if cut_short:
+        messages.print(
+            f"Searches cut short: {cut_short:,}. Those students may be nearer than shown."
+        )

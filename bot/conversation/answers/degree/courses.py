@@ -1,0 +1,116 @@
+"""What a course counts for, and which courses count for a requirement: for /course and /find."""
+
+from bot.access.student import StudentFile
+from bot.conversation.answers.degree.audited import Audited, audited, meant, rule_name, rules_meant
+from bot.conversation.text.formatting import button, clauses, lines, listed
+from bot.conversation.text.translation import _
+from bot.conversation.turn import Turn
+from bot.messages import Reply
+from engine.degree.rules import USING_COURSES, Degree
+
+MOST_PROGRAMMES = 6
+
+
+async def counts_line(turn: Turn, course_id: str) -> str | None:
+    """In the reader's own programmes, or for staff in those that name the course."""
+    degrees = await _degrees(turn, course_id)
+    places = [
+        _("{name} ({code})", name=listed(names), code=degree.program)
+        if degree.program
+        else listed(names)
+        for degree in degrees
+        if (names := _listing(degree, course_id))
+    ]
+    more = len(places) - MOST_PROGRAMMES
+    shown = places[:MOST_PROGRAMMES] + [_("{count} more", count=more)] * (more > 0)
+    return _("Counts for: {places}", places=clauses(shown)) if places else None
+
+
+async def counts_for(turn: Turn, course_id: str, student: StudentFile | None = None) -> Reply:
+    """For a student, with their own record: where it counts now, or which gap it would fill."""
+    name = turn.terms.course(course_id)
+    if (student := student or turn.reader.student) is None:
+        if line := await counts_line(turn, course_id):
+            return Reply(lines(_("{name}: {details}", name=name, details=line)))
+        return Reply(_("No requirement that I hold names {course}.", course=name), "no_data")
+    asked = meant(turn.request.option("program"), await student.degrees.names())
+    programs = asked[:1] or await student.degrees.followed(student.record)
+    audits = [found for program in programs if (found := await audited(student, program))]
+    if not audits:
+        return Reply(_("I hold no requirements for this programme."), "no_data")
+    said = [_place_of(turn, found, course_id) for found in audits]
+    inferred = any(found.degree.inferred for found in audits)
+    text = lines(
+        *said, _("These requirements are inferred, not the registrar's own.") if inferred else None
+    )
+    return Reply(
+        text, buttons=(button(_("My degree"), "/audit"),) * (student is turn.reader.student)
+    )
+
+
+async def courses_for(turn: Turn, asked: str) -> tuple[str, frozenset[str]] | None:
+    """The requirement's name, and the courses of it and its parts. None if there is no such."""
+    names: dict[str, None] = {}
+    courses: set[str] = set()
+    for degree in await _degrees(turn):
+        for name in rules_meant(asked, degree):
+            names[rule_name(degree, name)] = None
+            for rule in degree.rules:
+                is_part = any(above.name == name for above in degree.lineage(rule))
+                if rule.name == name or (is_part and rule.needs in USING_COURSES):
+                    courses.update(filter(rule.lists, turn.reader.catalogue.courses))
+    return (listed(names), frozenset(courses)) if names else None
+
+
+async def _degrees(turn: Turn, course_id: str = "") -> list[Degree]:
+    reader, degrees = turn.reader, turn.reader.degrees
+    asked = meant(turn.request.option("program"), names := await degrees.names())
+    if student := reader.student:
+        programs = asked or await degrees.followed(student.record)
+        found = [await degrees.candidacy(student.record, program) for program in programs]
+        return [each.degree.allowing(each.record.allowances) for each in found if each]
+    if not asked and course_id:
+        asked = await degrees.naming(course_id)
+    elif not asked:
+        asked = list(reader.advisor.programs) if reader.advisor else list(names)
+    return [degree for program in asked if (degree := await degrees.rules(program))]
+
+
+def _listing(degree: Degree, course_id: str) -> list[str]:
+    """A total is named only where nothing else takes the course."""
+    rules = [r for r in degree.rules if r.needs in USING_COURSES and r.lists(course_id)]
+    return [rule_name(degree, r.name) for r in [r for r in rules if not r.all_but] or rules]
+
+
+def _place_of(turn: Turn, found: Audited, course_id: str) -> str:
+    rows, degree = found.audit.rules, found.degree
+    values = {"course": turn.terms.course(course_id), "program": found.title}
+
+    def names(rules: list[str]) -> str:
+        return listed(rule_name(degree, name) for name in rules)
+
+    if now := [row.rule.name for row in rows if course_id in row.passed]:
+        return _("In {program}, {course} counts for {names}.", names=names(now), **values)
+    if now := [row.rule.name for row in rows if course_id in row.taking]:
+        return _(
+            "In {program}, {course} will count for {names} once passed.", names=names(now), **values
+        )
+    if low := [row.rule.name for row in rows if course_id in row.low]:
+        return _(
+            "In {program}, {course} needs a better grade to count for {names}.",
+            names=names(low),
+            **values,
+        )
+    if fills := [row.rule.name for row in rows if course_id in row.options]:
+        return _(
+            "In {program}, {course} can count for {names}, where more is needed.",
+            names=names(fills),
+            **values,
+        )
+    if listing := _listing(degree, course_id):
+        return _(
+            "In {program}, {course} is listed for {names}, but adds nothing that is needed there.",
+            names=listed(listing),
+            **values,
+        )
+    return _("In {program}, {course} counts for no requirement.", **values)
