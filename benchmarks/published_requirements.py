@@ -47,6 +47,11 @@ def nodes(node: Node) -> Iterator[Node]:
         yield from nodes(child)
 
 
+def _renamed(node: Node, word: str) -> Node:
+    children = {"req_list": [_renamed(child, word) for child in node.get("req_list", ())]}
+    return {**node, "id": f"{node['id']} {word}", **(children if "req_list" in node else {})}
+
+
 class Major:
     """A node is met by `min_needed` units. Once met, it gives its parent at most `max_counted`."""
 
@@ -86,7 +91,10 @@ class Major:
     def whole(self, node: Node) -> int:
         if "req_list" in node:
             return sum(min(self.most(child), self.whole(child)) for child in node["req_list"])
-        return len(node.get("course_list", "x"))
+        codes = node.get("course_list", ["one check"])
+        if any("*" in code for code in codes):  # nobody is asked for all of a pattern
+            return self.most(node) if self.most(node) < NO_LIMIT else node["min_needed"]
+        return len(codes)
 
     def rows(self, node: Node, part_of: str = "") -> Iterator[Row]:
         def row(needs: str, courses: str = "") -> Row:
@@ -105,6 +113,14 @@ class Major:
             yield row(f"{need} parts")
             for child in children:
                 yield from self.rows(child, node["id"])
+        elif bundles := [c for c in children if "req_list" in c and self.most(c) == 1]:
+            # A bundle counts as one course: either it and one course fewer, or do without it.
+            rest = {**node, "req_list": [child for child in children if child is not bundles[0]]}
+            yield row("1 part")
+            yield from self.rows(_renamed(rest, "without"), node["id"])
+            yield Row("P", both := f"{node['id']} with bundle", "all parts", "", node["id"])
+            yield from self.rows(bundles[0], both)
+            yield from self.rows(_renamed({**rest, "min_needed": need - 1}, "beside"), both)
         else:
             yield row(f"{need} courses", "; ".join(sorted(self.pool(node))))
             yield from self._within(node, node["id"], need)
@@ -115,17 +131,18 @@ class Major:
         for child in children:
             others = [other for other in children if other is not child]
             least, own = self.least(child), self.pool(child)
-            if "req_list" in child and self.most(child) == 1 and least > 1:
-                raise UnwritableError("counts a bundle of courses as one course of a pool")
             if self.most(child) < need:
                 free = [self.pool(other) for other in others if self.most(other) >= need]
                 if capped := sorted(own.difference(*free)):
                     most = f"at most {self.most(child)} courses"
                     yield Row("P", f"Cap {child['id']}", most, "; ".join(capped), pool)
-            if least > 1 and sum(map(self.most, others)) < need:
+            if is_due := least > 1 and sum(map(self.most, others)) < need:
                 yield Row("P", child["id"], f"{least} courses", "; ".join(sorted(own)), pool)
             if "req_list" in child:
-                yield from self._within(child, pool, need)
+                rows = self._within(child, pool, need)
+                for row in rows:
+                    is_minimum = is_due and not row.needs.startswith("at most")
+                    yield row._replace(part_of=child["id"]) if is_minimum else row
 
     def fewest_further(self, held: set[str], granted: set[str]) -> int | None:
         """By the tree itself, a variable for each course and list."""
@@ -216,6 +233,8 @@ def taipei(path: Path) -> None:
             short += [name] * (lacking > 0 and name not in short)
             for number in range(lacking):
                 credits[code := f"X{len(credits)}-{number}"], signs[code] = 1, sign
+        for number in range(10):  # other departments' courses, which count as free electives
+            credits[f"F{number}"], signs[f"F{number}"] = 3, "☆"
         lists = {sign: "; ".join(c for c in credits if signs[c] == sign) for sign in TAIPEI}
         total, wider = asked["最低畢業學分數"], asked["專業選修學分"] + asked["跨域及自由選修學分"]
         optional = "; ".join(course for course in credits if signs[course] in "★☆")

@@ -99,8 +99,10 @@ def with_minors(students: pd.DataFrame, design: Design, chosen: str) -> pd.DataF
 
 
 def exceptions(students: pd.DataFrame, design: Design, chosen: str) -> pd.DataFrame:
-    """Third-years and older have passed the test. `chosen` is let off College English."""
+    """Third-years and older have passed the test. `chosen` is let off a core course."""
     tested = students["student_id"][students["cohort"].astype(int) <= CURRENT_YEAR - 2]
     rows = [(id_, _name("English test", design), "met", "") for id_ in tested]
-    rows.append((chosen, _name("General education", design), "waive", "GEN102"))
+    major = students.set_index("student_id").at[chosen, "program"]
+    code = next(program.code for program in programs(design) if program.name == major)
+    rows.append((chosen, _name("Core", design), "waive", f"{code}402"))
     return pd.DataFrame(rows, columns=["student_id", "requirement", "action", "course_id"])

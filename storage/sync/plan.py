@@ -46,6 +46,7 @@ class Prospect:
     async def table(self, name: str) -> pd.DataFrame:
         table = TABLE_RULES[name].table
         rows = await as_it_will_be(self.connection, table, self.deltas.values())
+        rows = pd.DataFrame({column: cells.trimmed(rows[column]) for column in table.columns})
         return rows.assign(sync=cells.constant("0", rows.index))  # as if one sync wrote them all
 
 

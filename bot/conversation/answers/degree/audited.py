@@ -48,7 +48,7 @@ def rule_name(degree: Degree, name: str) -> str:
 
 
 def meant(asked: str, names: Iterable[str]) -> list[str]:
-    known = list(names)
+    known = list(names) if asked else []
     same = [name for name in known if name and name.casefold() == asked.casefold()]
     return same or programmes_named(asked, known, in_part=True)
 
