@@ -18,7 +18,7 @@ _GRADUATED = re.compile(r"graduate|alumn|^completed|^cm$|^已?[毕畢][业業]",
 
 
 def graduates(university: University, left_as: pd.Series) -> pd.Index:
-    """By the registrar's word, given by student. Without it, who left after the last core term."""
+    """By the registrar's word, given by student. Without it, who passed the last core term."""
     students = university.students[~university.students.active]
     words = left_as.reindex(students.index).fillna("")
     core = university.curriculum[university.curriculum.category == "core"]
@@ -27,8 +27,17 @@ def graduates(university: University, left_as: pd.Series) -> pd.Index:
     terms = terms.reindex(students.index)
     said = words.str.contains(_GRADUATED)
     silent = ~said if not said.any() and words.nunique() == 1 else words == ""
+    silent &= ~students.index.isin(_owing(university, students.index))
     # Those whose first terms lie before the records cannot be judged by them.
     return students.index[(said | (silent & (terms["max"] >= final_term))) & (terms["min"] == 0)]
+
+
+def _owing(university: University, ids: pd.Index) -> pd.Index:
+    """Who sat a required course and never passed it."""
+    attempts = university.attempts
+    rows = attempts[attempts.category.isin(LISTS) & attempts.student_id.isin(ids)]
+    passed = rows.groupby(["student_id", "course_id"]).earns_credit.any()
+    return passed.index[~passed].get_level_values("student_id")
 
 
 def usual_electives(university: University, graduated: pd.Index) -> dict[str, float]:
@@ -56,6 +65,7 @@ def inferred_editions(university: University, graduated: pd.Index) -> list[Editi
     students = university.students
     years = students.cohort.map({cohort: year_of(cohort) for cohort in students.cohort.unique()})
     earned = university.standing.groupby("student_id").credits_earned.last()
+    graduated = graduated.difference(_owing(university, graduated))
     usual = _usual(earned.reindex(graduated).dropna(), students.program)
 
     attempts = university.attempts

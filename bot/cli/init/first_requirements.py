@@ -32,7 +32,7 @@ def draft(records: Records, settings: Settings) -> list[tuple[str, ...]]:
     is_single = {edition.degree.program for edition in editions} == {""}
     electives = usual_electives(university, graduated)
     unit = "credits" if university.has_credits else "courses"
-    rows = []
+    rows: list[tuple[str, ...]] = []
     for edition in editions:
         program = edition.degree.program
         cells = [*_rules(edition)]

@@ -5,7 +5,7 @@ import pytest
 from bot.sync.pipeline import republish, undo
 from storage.database import open_store
 from storage.errors import Refusal
-from storage.records.erasure import erase_student
+from storage.records.erasure import erase
 from tests.bot.sync.registrar import GRADES
 
 COURSES = "course_id,credits,same_as\nA1,3,\nA2,3,\nB1,2,\nB2,4,\nOLD,3,A1"
@@ -76,7 +76,7 @@ async def test_exceptions_add_up_and_are_undone_and_erased(ruled):
     await undo(ruled.settings)
     assert (await verdicts(ruled))[2] == ("b", "Art", "incomplete", 0)
     async with open_store(ruled.store_url) as store:
-        await erase_student(store, "b")
+        await erase(store, "b")
         await republish(store, ruled.settings)
     said = await ruled.sync(f"{EXCEPTIONS}\na,Choice,count,OLD\nb,Test,met,", full=True)
     assert not any("exceptions: " in line or "without effect" in line for line in said.lines)
@@ -98,7 +98,8 @@ async def test_a_study_plan_syncs_as_it_is_and_a_rule_gives_its_missing_amount(r
 
 async def test_sync_says_how_many_past_graduates_would_pass(registrar):
     students = "student_id,program,status\na,Art,graduated\nb,Art,graduated\nc,Art,withdrawn"
-    grades = f"{GRADES}\na,2020-1,A1,3,90\nb,2020-1,A1,3,65\nc,2020-1,A1,3,10\na,2020-2,A2,3,70\nb,2020-2,A2,3,70"
+    grades = f"{GRADES}\na,2020-1,A1,3,90\nb,2020-1,A1,3,65\nc,2020-1,A1,3,10"
+    grades += "\na,2020-2,A2,3,70\nb,2020-2,A2,3,70"
     lines = (await registrar.sync(COURSES, students, grades, RULES)).lines
     assert "Past graduates who would pass the degree requirements: 1 of 2." in lines
     assert '  Art: 1 of 2. The others mostly lack "Basics".' in lines

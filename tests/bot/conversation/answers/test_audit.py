@@ -72,7 +72,7 @@ def test_init_drafts_rules_that_sync_and_that_graduates_pass(synced_campus, tmp_
     draft = tmp_path / "requirements-draft.csv"
     rows = list(csv.reader(draft.read_text(encoding="utf-8-sig").splitlines()))
     assert [row[1:3] for row in rows[1:]] == [
-        ["Total", "34 credits"],
+        ["Total", "38 credits"],
         ["Core courses", "all"],
         ["Electives", "6 credits"],
     ]
