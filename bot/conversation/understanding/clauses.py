@@ -37,8 +37,9 @@ def clauses(words: Words, parts: list[Part]) -> list[tuple[int, int, bool]]:
             return pause_before(words, i) or (_said(words[i : i + 2]) in ("还 有", "另 外") and (
                 words[i - 1].text in "吗呢"
             ))  # fmt: skip
-        opens = pause_before(words, i) or (words[i].text == "and" and i > 1)
-        return opens and bool(_ASKS.match(_said(words[i : i + 3])))
+        said = _said(words[i : i + 3])
+        after_a_comma = pause_before(words, i) and i > 3 and not re.match("which|will|is|are", said)
+        return (after_a_comma or (words[i].text == "and" and i > 1)) and bool(_ASKS.match(said))
 
     cuts = [0, *(i for i in range(1, len(words)) if i not in inside and begins(i)), len(words)]
     return [(a, b, bool(_ASKS.search(f"{_said(words[a:b])} "))) for a, b in pairwise(cuts)]

@@ -7,6 +7,7 @@ from dataclasses import replace
 from rapidfuzz import fuzz, process
 
 from bot.conversation.understanding.mentions import Mention, Sentence
+from bot.conversation.understanding.subjects import subject_words
 from bot.conversation.understanding.titles import Ids, TitleIndex
 from bot.conversation.understanding.vocabulary import Tokens, concepts_by_token
 from bot.conversation.understanding.words import Words, split, texts
@@ -48,6 +49,10 @@ class CourseFinder:
         if text.strip().casefold() in self._codes:
             return (self.find(text, prefer),)
         return courses_of(self.mentions(split(text)[:MOST_WORDS], prefer))
+
+    def has_word(self, token: str) -> bool:
+        """Whether a title here, or the name of a well-known subject, has this word."""
+        return self._index.has_word(token) or token in subject_words()
 
     def nearest(self, text: str) -> Ids:
         """What an unknown name may be a slip for. To be offered, and never assumed."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from bot.accounts.chat import ChatState
 from bot.conversation.text.translation import language_of
 from bot.conversation.understanding.titles import JOINERS
-from bot.conversation.understanding.words import split
+from bot.conversation.understanding.words import is_only_simplified, split
 
 DEVICE = "auto"  # as a chosen language
 GRAMMAR = frozenset("我你吗呢谁哪几什怎么的是能有不难多了")
@@ -52,4 +52,6 @@ def _written(text: str, before: str | None) -> str | None:
         return None
     if any(word.typed != word.text for word in han):
         return "zh-Hant"
+    if any(map(is_only_simplified, (word.typed for word in han))):
+        return "zh-Hans"
     return before or ("zh-Hans" if han else None)

@@ -151,7 +151,7 @@ def _choices(
     known = [part for part, _ in (*courses, *named)]
     capitals = [
         Part(start, end, "course")
-        for start, end in slots.capitalised(words, settled)
+        for start, end in slots.capitalised(words, settled, known)
         if not all(any(p.start <= i < p.end for p in known) for i in range(start, end))
     ]
     # "Advanced Linear Algebra" is not Linear Algebra.
@@ -173,9 +173,11 @@ def _choices(
                 (0 if person.clear else GUESSED) + NAME_LIKE * (context.is_staff and person.clear),
             )
     for part in [*capitals, *(part for part, _ in courses if not part.values)]:
-        yield from ((replace(part, kind=kind), 0) for kind in slots.KINDS)
-    for part in slots.guesses(words, [*settled, *(p for p, gain in courses if gain == EXACT)]):
-        yield part, GUESSED
+        yield from ((replace(part, kind=kind), NAME_LIKE) for kind in slots.KINDS)
+    taken = [*settled, *(part for part, gain in courses if gain == EXACT)]
+    for part in slots.guesses(words, taken, context.finder.has_word):
+        is_academic = all(context.finder.has_word(w.text) for w in words[part.start : part.end])
+        yield part, 0 if is_academic and part.kind == "subject" else GUESSED
 
 
 def _is_speech(words: Words, part: Part) -> bool:

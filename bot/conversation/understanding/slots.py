@@ -1,7 +1,7 @@
 """Words that no phrasing has, standing where the phrasings have a course, a subject or a name."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby, pairwise, product
@@ -15,6 +15,7 @@ from bot.conversation.understanding.words import Words, is_han, pause_before, st
 KINDS = ("course", "subject", "program", "requirement", "teacher")
 EDGE = ""  # of a clause
 REACH = 2  # ordinary words that a name may have at either end, as in "data science"
+GRAMMAR = 30  # uses, from which a word is no part of a name
 COMMON = 6  # uses, from which a Chinese character is no sign of a name
 
 
@@ -71,31 +72,45 @@ def out_of_scope(words: Words) -> Iterator[tuple[int, int]]:
             yield i, i + 1
 
 
-def guesses(words: Words, taken: list[Part]) -> Iterator[Part]:
+def guesses(words: Words, taken: list[Part], in_titles: Callable[[str], bool]) -> Iterator[Part]:
     """Each run of strange words, as each kind of thing that the words around it allow."""
     kind_at = {i: part.kind.upper() for part in taken for i in range(part.start, part.end)}
     stems = [kind_at.get(i) or stem(word.text) for i, word in enumerate(words)]
     flags = [flag and i not in kind_at for i, flag in enumerate(strange(words))]
     for (start, end), kind in product(_runs(words, flags), KINDS):
-        reach = REACH + words[start].han
+        tokens, reach = texts(words[start:end]), REACH + words[start].han
         first = _edge(words, stems, range(start, start - reach - 1, -1), frames().before[kind])
         last = _edge(words, stems, range(end, end + reach + 1), frames().after[kind])
+        is_academic = not words[start].han and all(map(in_titles, set(tokens) - JOINERS))
+        if kind == "subject" and is_academic:
+            first, last = first if first is not None else start, last or end
+        elif kind not in ("subject", "course") and (is_everyday(tokens) or len(tokens) > 2):
+            continue
         if first is not None and last is not None and len("".join(stems[first:last])) > 1:
             yield Part(first, last, kind)
 
 
-def capitalised(words: Words, taken: list[Part]) -> Iterator[tuple[int, int]]:
+def capitalised(words: Words, taken: list[Part], known: list[Part]) -> Iterator[tuple[int, int]]:
     """Runs Like This One amid lower case, which are names whatever their words."""
-    if not any(word.typed.islower() and word.text not in JOINERS for word in words):
+    if not any(word.han or (word.typed.islower() and word.text not in JOINERS) for word in words):
         return
-    used = {i for part in taken for i in range(part.start, part.end)}
-    flags = [
-        word.typed.istitle() and len(word.text) > 1 and word.text not in ("im", "id", "ive", "ill")
-        and i not in used and not (pause_before(words, i) and is_everyday([word.text]))
-        for i, word in enumerate(words)
-    ]  # fmt: skip
-    for start, end in _runs(words, flags, JOINERS - {"and", "with", "for"}):
-        if end - start > 1 or (start > 0 and strange(words)[start]):
+    used, unusual = {i for part in taken for i in range(part.start, part.end)}, strange(words)
+
+    def is_name(i: int) -> bool:
+        word = words[i]
+        if i in used or len(word.text) < 2 or word.text in ("im", "id", "ive", "ill"):
+            return False
+        if word.typed.isupper():
+            return unusual[i]
+        opens = pause_before(words, i) and (is_everyday([word.text]) or not unusual[i])
+        return word.typed[0].isupper() and not opens
+
+    # An "and" beside a known name lists two things; between unknown ones it is part of a title.
+    edges = {place for part in known for place in (part.start - 1, part.end)}
+    listing = frozenset(words[i].text for i in edges if 0 <= i < len(words)) & {"and"}
+    flags = list(map(is_name, range(len(words))))
+    for start, end in _runs(words, flags, JOINERS - {"with", "for", "和", "与", "及"} - listing):
+        if end - start > 1 or (unusual[start] and (start > 0 or words[0].typed.isupper())):
             yield start, end
 
 
@@ -107,7 +122,7 @@ def _edge(words: Words, stems: list[str], places: range, neighbours: set[str]) -
         outer = stems[place - (places.step < 0)]
         if outer in neighbours:
             return place
-        if outer.isupper():
+        if outer.isupper() or (frames().said[outer] > GRAMMAR and not is_han(outer)):
             break
     return None
 
@@ -118,7 +133,7 @@ def _runs(
     """A joining word between two flagged ones is part of their run, and a pause ends it."""
     padded = [False, *flags, False]
     joined = [
-        flag or (padded[i] and padded[i + 2] and (words[i].text in joiners or words[i].han))
+        flag or (padded[i] and padded[i + 2] and (words[i].text in joiners or (words[i].han and joiners is JOINERS)))
         for i, flag in enumerate(flags)
     ]
     clause = 0

@@ -123,17 +123,17 @@ class _Piece:
         doubtful = self.reading.doubtful
         if not doubtful:
             return False
-        is_guess = not any(
-            part.values or self.words[part.start].typed[0].isupper() for part in doubtful
-        )
+        is_guess = not any(part.values or self._is_capitalised(part) for part in doubtful)
         has_place = all(part.kind in frames().kinds[named[0]] for part in doubtful)
         if named[0] == plain[0]:
-            return is_guess and (not has_place or plain[1] > named[1])
-        if any(part.values and part.kind != "course" for part in doubtful) and named[1] > SURE:
-            return False
-        if "course" in frames().kinds[plain[0]] and plain[0].startswith("/") and not is_guess:
-            return False
-        return plain[1] + (SURE if is_guess or not has_place else 0) / 2 > min(named[1], 0.8)
+            return is_guess and not has_place
+        if not is_guess and named[1] > SURE and frames().kinds[plain[0]] - {"number"}:
+            return not plain[0].startswith("/") and plain[1] > named[1]
+        return plain[1] + (SURE / 2 if is_guess or not has_place else 0) > min(named[1], 0.8)
+
+    def _is_capitalised(self, part: Part) -> bool:
+        typed = self.words[part.end - 1].typed
+        return typed.isupper() or (typed[0].isupper() and part.end > 1)
 
     def _named(self) -> Version:
         return tuple(masked(self.words, self.reading.parts))

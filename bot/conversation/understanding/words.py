@@ -96,6 +96,12 @@ def stem(word: str) -> str:
     return word
 
 
+@lru_cache(maxsize=20_000)
+def is_only_simplified(character: str) -> bool:
+    """Big5 has every Traditional character in common use, and none that is only Simplified."""
+    return not character.encode("cp950", errors="ignore")
+
+
 @cache
 def _simplifier() -> OpenCC:
     return OpenCC("t2s")
