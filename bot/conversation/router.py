@@ -13,15 +13,15 @@ from bot.conversation.answers.account.answer import not_ready
 from bot.conversation.answers.alerts import note_prompt
 from bot.conversation.command import Visit, first_steps
 from bot.conversation.commands import COMMANDS, COMMON, names_a_student, parse
+from bot.conversation.dialogue import last_buttons
+from bot.conversation.dialogue.asked import Asked, together
+from bot.conversation.dialogue.course_names import CourseNames
+from bot.conversation.dialogue.interpret import Interpreter
+from bot.conversation.dialogue.listener import Listener
 from bot.conversation.request import Request
 from bot.conversation.text.formatting import lines
 from bot.conversation.text.translation import _
 from bot.conversation.turn import Interruption, Turn, denied
-from bot.conversation.understanding import last_buttons
-from bot.conversation.understanding.asked import Asked, together
-from bot.conversation.understanding.course_names import CourseNames
-from bot.conversation.understanding.interpret import Interpreter
-from bot.conversation.understanding.listener import Listener
 from bot.conversation.understanding.understand import Question
 from bot.meaning.model import LanguageModel
 from bot.messages import Reply
@@ -103,7 +103,7 @@ class Router:
             asked.unused.append(f"{name}={asked.request.option(name)}")
             asked.request = asked.request.with_(**{name: None})
         try:
-            finder = await self._listener.finder(reader.catalogue)
+            finder = await self._listener.finder(reader)
             CourseNames(reader, finder, chat.state.course_id).settle(asked)
             turn = Turn(asked.request, chat, reader, self._gate.settings)
             reply = await command.answer.handler(turn)

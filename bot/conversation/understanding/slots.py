@@ -132,10 +132,12 @@ def _runs(
 ) -> Iterator[tuple[int, int]]:
     """A joining word between two flagged ones is part of their run, and a pause ends it."""
     padded = [False, *flags, False]
-    joined = [
-        flag or (padded[i] and padded[i + 2] and (words[i].text in joiners or (words[i].han and joiners is JOINERS)))
-        for i, flag in enumerate(flags)
-    ]
+
+    def joins(i: int) -> bool:
+        is_amid_chinese = all(word.han for word in words[i - 1 : i + 2])
+        return padded[i] and padded[i + 2] and (words[i].text in joiners or is_amid_chinese)
+
+    joined = [flag or joins(i) for i, flag in enumerate(flags)]
     clause = 0
     keys = [(flag, clause := clause + pause_before(words, i)) for i, flag in enumerate(joined)]
     for (flag, _), run in groupby(range(len(words)), keys.__getitem__):

@@ -17,10 +17,10 @@ if TYPE_CHECKING:
 
 SMALL_TALK = frozenset({"aside", "thanks", "yes", "no", "/start"})
 # In the classifier's scores, which run from about 0 (no) to 1 (yes).
-SURE = 0.24
-CLEAR_LEAD = 0.07
+SURE = 0.32
+CLEAR_LEAD = 0.09
 PLAUSIBLE = 0.12
-OTHER_ROLE = 0.6  # what is left of the score of a command that this person may not use
+OTHER_ROLE = 0.15  # taken off the score of a command that this person may not use
 
 Ranked = list[tuple[str, float]]
 
@@ -45,7 +45,7 @@ class Question:
         """Views of one command are no rivals, since its answer holds much of each."""
         own = _family(self.intent)
         rival = next(score for intent, score in self.ranked if _family(intent) != own)
-        support = self.score + max(0, self.ranked[1][1] / 2) * (_family(self.ranked[1][0]) == own)
+        support = self.score + max(0, self.ranked[1][1] / 3) * (_family(self.ranked[1][0]) == own)
         return support >= SURE and support - rival >= CLEAR_LEAD
 
     def of_kind(self, kind: str) -> list[Part]:
@@ -81,7 +81,7 @@ def understand(
     versions = list(dict.fromkeys(version for piece in pieces for version in piece.versions()))
     ranked = {
         version: sorted(
-            ((name, x if may_use(name) else x * OTHER_ROLE) for name, x in scores.items()),
+            ((name, x if may_use(name) else x - OTHER_ROLE) for name, x in scores.items()),
             key=lambda pair: -pair[1],
         )
         for version, scores in zip(versions, model.scores(versions), strict=True)
@@ -114,7 +114,7 @@ class _Piece:
         if self._is_plain_speech(named[0], plain[0]):
             return Question(self.words, self.reading.plain, plain, as_own)
         stands_alone = bare[0][0] not in (*SMALL_TALK, "again", "why", "more", "off_topic")
-        if stands_alone and bare[0][1] > named[0][1] + CLEAR_LEAD * 3 * (named[0][1] > SURE * 1.5):
+        if stands_alone and bare[0][1] > named[0][1] + 2 * CLEAR_LEAD * (named[0][1] > SURE):
             named = bare
         return Question(self.words, self.reading.parts, named, as_own)
 

@@ -8,17 +8,18 @@ from datetime import date
 from bot.access.reader import Reader
 from bot.accounts.chat import ChatState
 from bot.conversation.commands import COMMANDS, commands_for, names_a_student, parse
+from bot.conversation.dialogue import last_buttons
+from bot.conversation.dialogue.asked import Asked
+from bot.conversation.dialogue.limits import is_limit, limit
+from bot.conversation.dialogue.options import Filler
 from bot.conversation.request import Request
 from bot.conversation.text.formatting import Terms, button
 from bot.conversation.text.paging import page_number
 from bot.conversation.text.translation import _
 from bot.conversation.turn import Interruption, denied
-from bot.conversation.understanding import last_buttons, slots
-from bot.conversation.understanding.asked import Asked
+from bot.conversation.understanding import slots
 from bot.conversation.understanding.clauses import turned_down
 from bot.conversation.understanding.languages import language_asked
-from bot.conversation.understanding.limits import limit
-from bot.conversation.understanding.options import Filler
 from bot.conversation.understanding.parts import Part
 from bot.conversation.understanding.student_names import students_of, which_student
 from bot.conversation.understanding.understand import PLAUSIBLE, SURE, Question
@@ -27,6 +28,7 @@ from bot.conversation.understanding.words import texts
 from bot.messages import Button, Reply
 
 FOLLOW_UPS = ("again", "why", "more", "chart", "csv")
+WITHOUT_A_COMMAND = (*FOLLOW_UPS, "thanks", "yes", "no", "aside", "difficulty", "leaving")
 BEYOND_DOUBT = 0.75  # the score from which words alone may change a setting
 CHOICES = 3
 POINTING_BACK = re.compile(
@@ -56,7 +58,7 @@ class Interpreter:
             question = replace(
                 question, ranked=[("again" if self._awaits_course else "/course", 1.0)]
             )
-        elif not question.is_sure:
+        elif not question.is_sure and not (is_limit(question.intent) and question.score > SURE / 2):
             raise Interruption(self._not_understood(question))
         asked = self._asked(question.intent, question)
         return [replace(asked, request=request) for request in _one_by_one(asked.request, question)]
@@ -114,14 +116,8 @@ class Interpreter:
                 return each
         if question.intent == "again" and self._last and names_a_student(self._last):
             return question
-        is_limit = not as_own.intent.startswith("/") and as_own.intent not in (
-            *FOLLOW_UPS,
-            "aside",
-            "off_topic",
-            "difficulty",
-            "others",
-        )
-        if is_limit and as_own.is_sure and as_own.score > question.score:
+        is_not_held = is_limit(as_own.intent) and as_own.intent not in ("off_topic", "others")
+        if is_not_held and as_own.is_sure and as_own.score > question.score:
             return as_own
         return replace(question, ranked=[(f"/{one}", 1.0)])
 
@@ -201,7 +197,7 @@ class Interpreter:
             return request.with_(view="chart")
         if request.command == "atrisk" and _says(question, "csv"):
             return request.with_(view="csv")
-        return _by_conditions(request, question)
+        return _by_conditions(_by_refusals(request, question), question)
 
     def _is_past(self, question: Question) -> bool:
         asked = Filler(question, self.reader.catalogue, self.today).fill(Request("transcript"))
@@ -260,7 +256,7 @@ class Interpreter:
 
     def _limit(self, topic: str, question: Question) -> Reply:
         has_words = any(word.han or len(word.text) > 1 for word in question.words)
-        if not has_words or (topic == "off_topic" and question.score < 2 * SURE):
+        if not has_words or (topic == "off_topic" and question.score < SURE):
             return replace(limit("off_topic"), status="unclear", buttons=self._offers())
         if topic == "others" and not self.reader.staff:
             return replace(limit(topic), status="denied")
@@ -330,6 +326,17 @@ def _as_pins(asked: Asked, question: Question, last: Request | None) -> None:
     )
     used = {question.said(part) for part in (*named, *question.of_kind("credits"))}
     asked.unused = [said for said in asked.unused if said not in used]
+
+
+def _by_refusals(request: Request, question: Question) -> Request:
+    """“Keep it” and “don't keep it” are close in meaning, so the grammar decides."""
+    named = [*question.of_kind("course"), *question.of_kind("nth")]
+    if request.command != "electives" or request.view not in ("keep", "drop") or not named:
+        return request
+    refused = [part for part in turned_down(question.words, question.parts) if part in named]
+    if not refused:
+        return request
+    return request.with_(view="drop" if len(refused) == len(named) else "keep")
 
 
 def _by_conditions(request: Request, question: Question) -> Request:

@@ -6,9 +6,9 @@ import re
 from functools import partial
 
 from bot.access.reader import Reader
+from bot.conversation.dialogue.interpret import may_use
 from bot.conversation.understanding.courses import CourseFinder
 from bot.conversation.understanding.directory import Directory
-from bot.conversation.understanding.interpret import may_use
 from bot.conversation.understanding.readings import Context
 from bot.conversation.understanding.student_names import students_of
 from bot.conversation.understanding.understand import Question, understand
@@ -16,6 +16,8 @@ from bot.meaning.model import LanguageModel
 from bot.published.documents import Catalogue
 
 log = logging.getLogger(__name__)
+
+CODE_PREFIX = re.compile(r"[A-Z]{2,}(?=\W?\d)")
 
 Indexes = tuple[CourseFinder, Directory]
 
@@ -27,12 +29,12 @@ class Listener:
 
     async def questions(self, text: str, reader: Reader) -> list[Question]:
         names = tuple(sorted(set((await students_of(reader)).values())))
-        indexes = await self._indexes_of(reader.catalogue)
+        indexes = await self._indexes_of(reader)
         context = Context(*indexes, reader.roles, reader.own_courses, names)
         return await asyncio.to_thread(self._understand, text, context)
 
-    async def finder(self, catalogue: Catalogue) -> CourseFinder:
-        return (await self._indexes_of(catalogue))[0]
+    async def finder(self, reader: Reader) -> CourseFinder:
+        return (await self._indexes_of(reader))[0]
 
     def _understand(self, text: str, context: Context) -> list[Question]:
         allowed = partial(may_use, context.roles)
@@ -43,16 +45,25 @@ class Listener:
                 log.exception("The language model failed, so a message was read by its wording")
         return understand(text, context, None, allowed)
 
-    async def _indexes_of(self, catalogue: Catalogue) -> Indexes:
+    async def _indexes_of(self, reader: Reader) -> Indexes:
         """Built once for each catalogue, however many messages wait for them."""
-        if self._indexes is None or self._indexes[0] is not catalogue:
-            self._indexes = catalogue, asyncio.create_task(asyncio.to_thread(_index, catalogue))
-        return await asyncio.shield(self._indexes[1])
+        if self._indexes is None or self._indexes[0] is not reader.catalogue:
+            self._indexes = reader.catalogue, asyncio.create_task(_index(reader))
+        try:
+            return await asyncio.shield(self._indexes[1])
+        except Exception:  # as when the store is away; the next message tries again
+            self._indexes = None
+            raise
 
 
-def _index(catalogue: Catalogue) -> Indexes:
-    prefixes = {
-        found[0] for id_ in catalogue.courses if (found := re.match(r"[A-Z]{2,}(?=\W?\d)", id_))
+async def _index(reader: Reader) -> Indexes:
+    courses, teachers = reader.catalogue.courses, (await reader.courses.directory()).teachers
+    departments = {each.department for each in (await reader.courses.about()).values()}
+    prefixes = {found[0] for id_ in courses if (found := CODE_PREFIX.match(id_))}
+    named = {
+        "program": list(reader.catalogue.rank_basis),
+        "dept": [*sorted(prefixes), *sorted(departments)],
     }
-    named = {"program": catalogue.rank_basis, "dept": sorted(prefixes)}
-    return CourseFinder(catalogue.courses.values()), Directory({}, named)
+    return await asyncio.to_thread(
+        lambda: (CourseFinder(courses.values()), Directory(teachers, named))
+    )

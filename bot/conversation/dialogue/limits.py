@@ -53,6 +53,10 @@ NOT_DONE = {
 }
 
 
+def is_limit(intent: str) -> bool:
+    return intent in NOT_HELD or intent in NOT_DONE
+
+
 def limit(topic: str) -> Reply:
     """A command that this installation lacks is a topic too."""
     if topic in NOT_HELD:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from bot.conversation.commands import COMMANDS
+from bot.conversation.dialogue.asked import Asked, quoted
 from bot.conversation.request import Request
 from bot.conversation.text.formatting import listed
 from bot.conversation.text.translation import _
 from bot.conversation.understanding import clock, slots
-from bot.conversation.understanding.asked import Asked, quoted
 from bot.conversation.understanding.clauses import turned_down
 from bot.conversation.understanding.conditions import hints_in
 from bot.conversation.understanding.parts import Part
