@@ -17,6 +17,7 @@ from engine.planning.term_plan import TermPlan
 
 NO_RISKS = Risks()
 SECOND_CHOICE = 1e6  # off the value of an elective that only fills a place which no other can
+FIRST_CHOICE = 1e5  # on that of one which fills an open requirement
 
 
 def advise(
@@ -157,7 +158,8 @@ class _Planner:
         """With the last condition that ruled any out: what is in the way if none is left."""
         plan, excluded = self.plan, set(self.request.excluded)
         others = self.program.other_departments if self.request.other_departments else ()
-        courses = [c for c in (*self.program.electives, *others) if c not in plan.held]
+        listed = dict.fromkeys((*self.program.electives, *self.request.first, *others))
+        courses = [course for course in listed if course not in plan.held]
         conditions: dict[Obstacle, Callable[[str], bool]] = {
             "not_offered": lambda course: plan.courses[course].offered,
             "already_taken": lambda course: not plan.has_taken(course),
@@ -190,7 +192,11 @@ class _Planner:
     def value(self, scored: ScoredElective) -> float:
         needs = self.plan.check(scored.course_id)
         doubtful = any(map(self.risks.is_worrying, (scored.course_id, *needs.rests_on)))
-        return self.scorer.value(scored) - SECOND_CHOICE * (doubtful or bool(needs.unchecked))
+        value = self.scorer.value(scored) + self._priority([scored.course_id])
+        return value - SECOND_CHOICE * (doubtful or bool(needs.unchecked))
+
+    def _priority(self, courses: Sequence[str]) -> float:
+        return FIRST_CHOICE * sum(course in self.request.first for course in courses)
 
     def candidates(self, scored: list[ScoredElective]) -> list[Candidate]:
         harmless = [e for e in scored if e.verdict != "hurts" or self.outlook.published]
@@ -226,7 +232,7 @@ class _Planner:
                 count,
                 room,
                 table,
-                lambda courses: self.outlook.points((*kept, *courses)),
+                lambda courses: self.outlook.points((*kept, *courses)) + self._priority(courses),
                 seed=self.program.seed,
             )
             if drawn:

@@ -33,6 +33,7 @@ class PlanRequest:
     excluded: tuple[str, ...] = ()
     other_departments: bool = False
     most_credits: float | None = None  # the university's limit for a term
+    first: tuple[str, ...] = ()  # of any department; they fill an open requirement, so come first
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class ScoredElective:
     ]
     because_of: str | None = None  # the student's course behind "ready" or "follows"
     rating: float | None = None
+    counts_for: tuple[str, ...] | None = None  # open requirements; None where none are on file
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,16 @@ class Bundle:
     courses: tuple[str, ...]
     credits: float
     change: RankChange | None  # None for a student with no rank yet or no core course left
+
+
+@dataclass(frozen=True)
+class ForDegree:
+    """How advice sits in the plan to graduation."""
+
+    last_term: str | None  # None where nothing is left to take
+    beside: tuple[str, ...] = ()  # what else that plan has in the coming term
+    needs_none: bool = False  # it has no use for an elective then
+    later_by: int = 0  # terms that the student's own conditions add
 
 
 @dataclass(frozen=True)
@@ -76,6 +88,7 @@ class Advice:
     problem: Problem | None = None
     credits: float = 0.0  # the term's budget that was applied
     exact: bool = True  # False where bundles were sampled, or the search was cut off
+    degree: ForDegree | None = None  # None without a requirements file, or without a plan
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import pandas as pd
 
 from engine.arrays import Flags
 from engine.planning.history import ProgramHistory
@@ -30,9 +31,14 @@ def _load(history: ProgramHistory, quantile: float) -> float:
 
 def usual_total(history: ProgramHistory, active: Flags) -> float:
     """The median credits of those who left with the whole core; infinite where few have."""
-    passes = history.rows[history.rows.earns_credit]
-    core = passes[passes.core].groupby("student").credits.sum()
-    finished = core.index[(core >= WHOLE_CORE * core.quantile(FULL)) & ~active[core.index]]
+    passes, finished = history.rows[history.rows.earns_credit], finishers(history, active)
     if len(finished) < MIN_GROUP:
         return math.inf
     return float(passes.groupby("student").credits.sum()[finished].median())
+
+
+def finishers(history: ProgramHistory, active: Flags) -> pd.Index:
+    """Those who left with the whole core."""
+    passes = history.rows[history.rows.earns_credit]
+    core = passes[passes.core].groupby("student").credits.sum()
+    return core.index[(core >= WHOLE_CORE * core.quantile(FULL)) & ~active[core.index]]

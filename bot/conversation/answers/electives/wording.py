@@ -34,6 +34,7 @@ ABOUT_THE_PLAN = {
     "credits": N_("They don't fit in that many credits."),
     "excluded": N_("Too few are left once the ones you ruled out are gone."),
     "too_risky": N_("The remaining electives would put you at a high risk of failing."),
+    "delays": N_("Any other elective would add nothing to your degree, or put off graduation."),
     "too_few": N_("Fewer electives than that are open."),
     "too_many": N_("That is more electives than I can plan at once."),
     "unknown_course": N_("I have no record of that course."),

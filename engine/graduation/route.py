@@ -1,0 +1,87 @@
+"""A student's way to the degree, under their wishes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from engine.graduation.coming_term import ComingTerm, Listing, settle
+from engine.graduation.obstacles import obstacle, plan_or_obstacle
+from engine.graduation.search import Search
+from engine.graduation.situation import NoPlan, Plan, Situation, Slot
+from engine.graduation.student import Student
+from engine.graduation.wishes import Wish
+from engine.planning.prerequisites import Check, check
+from engine.planning.results import PlanRequest
+
+
+@dataclass(frozen=True)
+class Route:
+    situation: Situation
+    plan: Plan
+    failing: tuple[str, ...] = ()  # planned courses that it supposes failed at the first attempt
+    coming: ComingTerm | None = None
+
+    @property
+    def slots(self) -> tuple[Slot, ...]:
+        return self.situation.slots[: len(self.plan.terms)]
+
+    @property
+    def last_term(self) -> str | None:
+        return self.slots[-1].term.label if self.slots else None
+
+    @property
+    def regular_terms(self) -> int:
+        return sum(slot.term.regular for slot in self.slots)
+
+    def horizon(self, regular_terms: int) -> int:
+        """The slots up to the end of so many regular terms."""
+        regular = [n for n, slot in enumerate(self.situation.slots, 1) if slot.term.regular]
+        return max(regular[: max(regular_terms, 0)], default=0)
+
+    def unchecked(self) -> dict[str, Check]:
+        """The planned courses with a condition that records cannot show."""
+        found, courses = {}, self.situation.prospectus.courses
+        for slot, term in enumerate(self.plan.terms):
+            progress = self.situation.after(self.plan.terms[:slot]).progress
+            for course in term:
+                needs = check(courses[course].needs, replace(progress, planned={*term} - {course}))
+                if needs.verdict == "unchecked" and course not in self.situation.registered:
+                    found[course] = needs
+        return found
+
+
+def find_route(
+    student: Student,
+    wishes: Sequence[Wish] = (),
+    request: PlanRequest | None = None,
+    listing: Listing = "best",
+) -> Route | NoPlan:
+    """`request` is for the coming term's electives."""
+    request = request or PlanRequest(most_credits=student.most_credits)
+    situation, fails = student.situation(wishes), {w.course for w in wishes if w.kind == "fail"}
+    if request.credits and situation.coming >= 0:
+        situation = situation.with_room(situation.coming, request.credits)
+    if failed_now := fails & {*situation.progress.under_way}:
+        situation = situation.after((), failed_now)
+    search = Search(situation)
+    if (known := search.shortest()) is None:
+        return obstacle(search)
+    coming = ComingTerm(search.plan(known))
+    if not failed_now:  # the term's advice takes the courses under way as passed
+        coming = settle(student, search, known, request, listing)
+    return _failing(Route(situation, coming.plan, coming=coming), fails - failed_now)
+
+
+def _failing(route: Route, fails: set[str]) -> Route | NoPlan:
+    """Nobody knows of a fail beforehand, so the terms up to it stay as they were."""
+    situation, plan, done, failing = route.situation, route.plan, 0, list[str]()
+    while due := [s for s in range(done, len(plan.terms)) if fails.intersection(plan.terms[s])]:
+        failed = fails.intersection(plan.terms[due[0]])
+        situation = situation.after(plan.terms[done : due[0] + 1], failed)
+        done, fails = due[0] + 1, fails - failed
+        if isinstance(rest := plan_or_obstacle(situation), NoPlan):
+            return rest
+        terms = (*plan.terms[:done], *rest.terms)
+        credits = sum(situation.credits(course) for term in terms for course in term)
+        plan = Plan(terms, credits, plan.proven and rest.proven, rest.assumed)
+        failing += sorted(failed)
+    return replace(route, plan=plan, failing=tuple(failing))

@@ -1,0 +1,92 @@
+"""Everything published that bears on one student's way to the degree."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from math import inf
+
+from engine.degree.layout import Layout
+from engine.degree.rules import Record
+from engine.electives.scoring import Scorer
+from engine.graduation.prospectus import Pace, Prospectus
+from engine.graduation.situation import Situation
+from engine.graduation.wishes import Wish, slots_of
+from engine.planning.documents import ProgramElectives, StudentPosition
+from engine.planning.risks import Risks
+
+LISTED = 0.2  # the liking for a course of the programme that is no elective
+DOUBTFUL = 0.1  # and for an elective that hurts, or that the student may well fail
+
+
+@dataclass(frozen=True)
+class Student:
+    prospectus: Prospectus
+    layouts: tuple[Layout, ...]  # the major first
+    record: Record
+    registered: Mapping[str, str] = field(default_factory=dict)  # the term of each course
+    most_credits: float | None = None  # the university's limit
+    # Until models are trained, there are neither.
+    program: ProgramElectives | None = None
+    position: StudentPosition | None = None
+    risks: Risks = field(default_factory=Risks)
+
+    @property
+    def pace(self) -> Pace:
+        return self.prospectus.paces.get(self.layouts[0].degree.program, Pace())
+
+    @property
+    def inferred(self) -> bool:
+        return self.layouts[0].degree.inferred
+
+    @cached_property
+    def limit(self) -> float:
+        """Credits in a term. A limit that is only inferred never bars a required course."""
+        loads = (pace.full_load for pace in self.prospectus.paces.values())
+        usual = self.pace.full_load or max(loads, default=0) or inf
+        required = (course for layout in self.layouts for course in layout.required)
+        sizes = (self.prospectus.courses[course].credits for course in required)
+        return self.most_credits or max([usual, *sizes])
+
+    @cached_property
+    def liking(self) -> dict[str, float]:
+        """Electives rank as they do in a term's advice."""
+        found = dict.fromkeys(self.pace.usual_term, LISTED)
+        if self.program and self.position:
+            scorer = Scorer(self.program, self.position, self.position.peers_required)
+            scored = [*map(scorer.score, self.program.electives)]
+            scored.sort(key=lambda each: (scorer.value(each), each.course_id))
+            for place, each in enumerate(scored, 1):
+                is_doubtful = each.verdict == "hurts" or self.risks.is_worrying(each.course_id)
+                found[each.course_id] = (
+                    DOUBTFUL if is_doubtful else LISTED + (1 - LISTED) * place / len(scored)
+                )
+        return found
+
+    def situation(self, wishes: Sequence[Wish] = ()) -> Situation:
+        """Fails are left to the caller."""
+        slots = slots_of(self.prospectus, self.limit, wishes, [*self.registered.values()])
+        index = {slot.term.label: place for place, slot in enumerate(slots)}
+        away = {wish.term for wish in wishes if wish.kind == "away"}
+        pinned = {w.course: index[w.term] for w in wishes if w.kind == "pin" and w.term in index}
+        registered = {
+            course: index[term]
+            for course, term in self.registered.items()
+            if term in index and term not in away and pinned.get(course, index[term]) == index[term]
+        }
+        under_way = (each for each in self.record.under_way if each.course not in self.registered)
+        stage = self.position.stage if self.position else 0
+        return Situation(
+            self.prospectus,
+            self.layouts,
+            replace(self.record, under_way=tuple(under_way)),
+            slots,
+            registered,
+            pinned,
+            self.liking,
+            {course: usual - stage for course, usual in self.pace.usual_term.items()},
+            lambda course: self.risks.of(course) or 0.0,
+        )
+
+    def terms_left(self) -> int | None:
+        """Regular terms, from the coming one, until the degree usually ends; None if unknown."""
+        return self.pace.terms - self.position.stage if self.pace.terms and self.position else None
