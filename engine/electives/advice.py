@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 from engine.electives.documents import ProgramElectives
 from engine.electives.results import Advice, Assessment, Bundle, PlanRequest, ScoredElective
@@ -46,11 +47,16 @@ def advise(
     )
     candidates = planner.candidates(scored)
     wanted = 0 if term.has_enough and not request.count else max(count - len(kept), 0)
-    found = planner.choose(candidates, wanted, room, kept)
+    size = wanted
+    if request.credits is None and (term.troubles or not request.count):
+        size = min(wanted, _best_that_fit(candidates, room))
+    found = planner.choose(candidates, size, room, kept)
     bundles = tuple(planner.bundle((*kept, *each)) for each in found.bundles or ((),))
     best, problem = bundles[0].courses, None
     if len(best) < len(kept) + wanted:
         problem = Problem(_shortfall(candidates, wanted, room, len(scored), obstacle))
+        if size < min(wanted, len(candidates)):
+            problem = Problem("credits")
     plan.hold(best[len(kept) :])
     return replace(
         advice,
@@ -88,6 +94,11 @@ def assess(
         planner.conditions(known, timed=known),
         credits,
     )
+
+
+def _best_that_fit(candidates: list[Candidate], room: float) -> int:
+    """Where the load is the limit, fewer and better electives beat a count made up of small ones."""
+    return sum(total <= room + TOLERANCE for total in accumulate(c.credits for c in candidates))
 
 
 def _shortfall(

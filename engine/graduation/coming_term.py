@@ -8,12 +8,14 @@ from engine.degree.audit import Auditor
 from engine.degree.progress import Progress
 from engine.degree.rules import USING_COURSES, Holding
 from engine.electives.advice import advise
+from engine.electives.documents import ProgramElectives
+from engine.electives.results import Advice, PlanRequest
 from engine.graduation.board import Placing
 from engine.graduation.search import Search
 from engine.graduation.situation import Plan
 from engine.graduation.student import Student
-from engine.planning.documents import ProgramElectives, StudentPosition
-from engine.planning.results import Advice, ForDegree, PlanRequest, Problem
+from engine.planning.documents import StudentPosition
+from engine.planning.results import ForDegree, Problem
 
 MOST_ROUNDS = 8  # of dropping an elective from the best bundle and looking again
 # How much of the advice is wanted: the best bundle; the other bundles too; or every elective.
@@ -31,28 +33,18 @@ def settle(
     student: Student, search: Search, known: Placing, request: PlanRequest, listing: Listing
 ) -> ComingTerm:
     """`known` is a shortest plan."""
-    program, position, situation = student.program, student.position, search.situation
-    if not (program and position) or situation.coming < 0:
+    situation = search.situation
+    if situation.coming < 0 or not (room := situation.slots[situation.coming].room):
         return ComingTerm(search.plan(known))
-    room = situation.slots[situation.coming].room
     if room < student.limit:
-        request = replace(request, most_credits=room or None)
-    if not room:
-        return ComingTerm(search.plan(known))
-    term = _Term(student, program, position, search, known)
+        request = replace(request, most_credits=room)
+    term = _Term(student, search, known)
     return term.following(request) if student.inferred else term.serving(request, listing)
 
 
 class _Term:
-    def __init__(
-        self,
-        student: Student,
-        program: ProgramElectives,
-        position: StudentPosition,
-        search: Search,
-        known: Placing,
-    ) -> None:
-        self.student, self.program, self.position = student, program, position
+    def __init__(self, student: Student, search: Search, known: Placing) -> None:
+        self.student, self.program, self.position = student, student.program, student.position
         self.search, self.situation, self.known = search, search.situation, known
         self.held: list[str] = []
         self.auditors = [Auditor(each.degree, each.catalogue) for each in student.layouts]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from math import ceil
+from math import ceil, inf
 
 from engine.degree.rules import Holding, Record
 from engine.graduation.board import Placing, length
@@ -11,11 +11,13 @@ from engine.graduation.search import Search
 from engine.graduation.situation import Situation, Slot
 from engine.graduation.student import Student
 from engine.graduation.wishes import MOST_TERMS
+from engine.planning.prerequisites import Progress, check
 
 
 @dataclass(frozen=True)
 class FailCost:
     terms: int  # by which the degree ends later than usual, with the best recovery
+    blocks: int  # the programme's courses that must wait for it, directly or not
     proven: bool = True
 
 
@@ -37,8 +39,21 @@ def fail_costs(newcomer: Student, courses: Iterable[str]) -> dict[str, FailCost]
             before, after = (search.shortest() for search in searches)
             if before is not None and after is not None:
                 late = length(after) - max(length(before), usual - stage)
-                found[course] = FailCost(max(late, 0), all(each.proven for each in searches))
+                proven = all(each.proven for each in searches)
+                found[course] = FailCost(max(late, 0), _blocked(newcomer, course), proven)
     return found
+
+
+def _blocked(student: Student, failed: str) -> int:
+    """Even for a student who passes everything else."""
+    courses, shut = student.prospectus.courses, {failed}
+    own = {*student.pace.usual_term, *student.program.electives}
+    waiting = {course: needs for course in own if (needs := courses[course].needs)}
+    while True:
+        others = Progress(dict.fromkeys(courses.keys() - shut, inf), planned=shut, credits=inf)
+        if not (more := {c for c in waiting.keys() - shut if check(waiting[c], others).missing}):
+            return len(shut) - 1
+        shut |= more
 
 
 def _on_schedule(start: Situation, whole: Placing, stage: int, usual: int) -> list[str]:

@@ -41,6 +41,10 @@ class Prospectus:
         """Of the coming term."""
         return self.offer.times
 
+    @property
+    def has_summers(self) -> bool:
+        return not all(term.regular for term in self.terms)
+
     def runs(self, course: str, term: FutureTerm) -> bool:
         if term.offered:
             return course in term.offered

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal, get_args
 
+from engine.electives.results import Advice, PlanRequest
 from engine.graduation.coming_term import ComingTerm, Listing, settle
 from engine.graduation.obstacles import obstacle, plan_or_obstacle
 from engine.graduation.search import Search
@@ -10,7 +12,8 @@ from engine.graduation.situation import NoPlan, Plan, Situation, Slot
 from engine.graduation.student import Student
 from engine.graduation.wishes import Wish
 from engine.planning.prerequisites import Check, check
-from engine.planning.results import PlanRequest
+
+Reason = Literal["retake", "registered", "required", "choice"]
 
 
 @dataclass(frozen=True)
@@ -18,7 +21,7 @@ class Route:
     situation: Situation
     plan: Plan
     failing: tuple[str, ...] = ()  # planned courses that it supposes failed at the first attempt
-    coming: ComingTerm | None = None
+    advice: Advice | None = None  # on the electives of the coming term
 
     @property
     def slots(self) -> tuple[Slot, ...]:
@@ -36,6 +39,27 @@ class Route:
         """The slots up to the end of so many regular terms."""
         regular = [n for n, slot in enumerate(self.situation.slots, 1) if slot.term.regular]
         return max(regular[: max(regular_terms, 0)], default=0)
+
+    def kinds(self) -> list[dict[str, Reason]]:
+        """For each term, why each of its courses is there."""
+        situation, failed, found = self.situation, {*self.situation.retakes}, []
+        for slot, term in enumerate(self.plan.terms):
+            reasons: dict[str, Reason] = {}
+            for course in term:
+                reasons[course] = "required" if situation.is_required(course) else "choice"
+                if course in failed:
+                    reasons[course] = "retake"
+                elif situation.registered.get(course) == slot:
+                    reasons[course] = "registered"
+            found.append(dict(sorted(reasons.items(), key=lambda e: get_args(Reason).index(e[1]))))
+            failed.update(course for course in term if course in self.failing)
+        return found
+
+    def unchecked_times(self) -> list[str]:
+        """The coming term's courses that may clash, where there is a timetable at all."""
+        term, times = self.plan.term(self.situation.coming), self.situation.prospectus.times
+        doubts = (d for c in term for d in times.unchecked(c, [each for each in term if each != c]))
+        return sorted({each.course_id for each in doubts if each.reason != "no_timetable"})
 
     def unchecked(self) -> dict[str, Check]:
         """The planned courses with a condition that records cannot show."""
@@ -68,7 +92,7 @@ def find_route(
     coming = ComingTerm(search.plan(known))
     if not failed_now:  # the term's advice takes the courses under way as passed
         coming = settle(student, search, known, request, listing)
-    return _failing(Route(situation, coming.plan, coming=coming), fails - failed_now)
+    return _failing(Route(situation, coming.plan, advice=coming.advice), fails - failed_now)
 
 
 def _failing(route: Route, fails: set[str]) -> Route | NoPlan:

@@ -1,17 +1,19 @@
 """Everything published that bears on one student's way to the degree."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import inf
 
 from engine.degree.layout import Layout
-from engine.degree.rules import Record
+from engine.degree.rules import Degree, Record
+from engine.electives.documents import ProgramElectives
 from engine.electives.scoring import Scorer
+from engine.graduation.perils import Prospects
 from engine.graduation.prospectus import Pace, Prospectus
 from engine.graduation.situation import Situation
-from engine.graduation.wishes import Wish, slots_of
-from engine.planning.documents import ProgramElectives, StudentPosition
+from engine.graduation.wishes import Wish, latest, slots_of
+from engine.planning.documents import StudentPosition
 from engine.planning.risks import Risks
 
 LISTED = 0.2  # the liking for a course of the programme that is no elective
@@ -23,20 +25,43 @@ class Student:
     prospectus: Prospectus
     layouts: tuple[Layout, ...]  # the major first
     record: Record
+    program: ProgramElectives
+    position: StudentPosition
     registered: Mapping[str, str] = field(default_factory=dict)  # the term of each course
     most_credits: float | None = None  # the university's limit
-    # Until models are trained, there are neither.
-    program: ProgramElectives | None = None
-    position: StudentPosition | None = None
     risks: Risks = field(default_factory=Risks)
+    prospects: Prospects | None = None  # None without forecasts
+
+    @property
+    def degree(self) -> Degree:
+        return self.layouts[0].degree
+
+    @cached_property
+    def passed(self) -> Set[str]:
+        return {each.course for each in self.record.results if each.earned}
+
+    @cached_property
+    def under_way(self) -> Set[str]:
+        return {each.course for each in self.record.under_way}
+
+    def may_take(self, course: str) -> bool:
+        """It is not yet held, or may be repeated, or is required with a better grade."""
+        if (entry := self.prospectus.courses.get(course)) is None:
+            return False
+        grades = [each.grade for each in self.record.results if each.course == course and each.earned]
+        is_short = any(
+            course in layout.required and not any(layout.fills_required(course, g) for g in grades)
+            for layout in self.layouts
+        )
+        return entry.repeatable or (course not in self.under_way and (is_short or not grades))
 
     @property
     def pace(self) -> Pace:
-        return self.prospectus.paces.get(self.layouts[0].degree.program, Pace())
+        return self.prospectus.paces.get(self.degree.program, Pace())
 
     @property
     def inferred(self) -> bool:
-        return self.layouts[0].degree.inferred
+        return self.degree.inferred
 
     @cached_property
     def limit(self) -> float:
@@ -51,16 +76,29 @@ class Student:
     def liking(self) -> dict[str, float]:
         """Electives rank as they do in a term's advice."""
         found = dict.fromkeys(self.pace.usual_term, LISTED)
-        if self.program and self.position:
-            scorer = Scorer(self.program, self.position, self.position.peers_required)
-            scored = [*map(scorer.score, self.program.electives)]
-            scored.sort(key=lambda each: (scorer.value(each), each.course_id))
-            for place, each in enumerate(scored, 1):
-                is_doubtful = each.verdict == "hurts" or self.risks.is_worrying(each.course_id)
-                found[each.course_id] = (
-                    DOUBTFUL if is_doubtful else LISTED + (1 - LISTED) * place / len(scored)
-                )
+        scorer = Scorer(self.program, self.position, self.position.peers_required)
+        scored = [*map(scorer.score, self.program.electives)]
+        scored.sort(key=lambda each: (scorer.value(each), each.course_id))
+        for place, each in enumerate(scored, 1):
+            is_doubtful = each.verdict == "hurts" or self.risks.is_worrying(each.course_id)
+            found[each.course_id] = (
+                DOUBTFUL if is_doubtful else LISTED + (1 - LISTED) * place / len(scored)
+            )
         return found
+
+    def in_force(self, wishes: Sequence[Wish]) -> tuple[Wish, ...]:
+        """A wish lapses when its term begins, or its course is passed."""
+        terms = {"", *(term.label for term in self.prospectus.terms)}
+        return tuple(
+            wish
+            for wish in latest(wishes)
+            if wish.term in terms
+            and (
+                not wish.course
+                or self.may_take(wish.course)
+                or (wish.kind == "fail" and wish.course in self.under_way)
+            )
+        )
 
     def situation(self, wishes: Sequence[Wish] = ()) -> Situation:
         """Fails are left to the caller."""
@@ -74,7 +112,7 @@ class Student:
             if term in index and term not in away and pinned.get(course, index[term]) == index[term]
         }
         under_way = (each for each in self.record.under_way if each.course not in self.registered)
-        stage = self.position.stage if self.position else 0
+        stage = self.position.stage
         return Situation(
             self.prospectus,
             self.layouts,
@@ -89,4 +127,4 @@ class Student:
 
     def terms_left(self) -> int | None:
         """Regular terms, from the coming one, until the degree usually ends; None if unknown."""
-        return self.pace.terms - self.position.stage if self.pace.terms and self.position else None
+        return self.pace.terms - self.position.stage if self.pace.terms else None

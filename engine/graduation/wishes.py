@@ -28,6 +28,12 @@ class Wish(NamedTuple):
         return self.term == other.term and (about_load or self.kind == other.kind)
 
 
+def latest(wishes: Sequence[Wish]) -> tuple[Wish, ...]:
+    """Without those that a later one replaces."""
+    numbered = enumerate(wishes, 1)
+    return tuple(w for n, w in numbered if not any(later.replaces(w) for later in wishes[n:]))
+
+
 def slots_of(
     prospectus: Prospectus, limit: float, wishes: Sequence[Wish], booked: Sequence[str] = ()
 ) -> tuple[Slot, ...]:
@@ -42,6 +48,8 @@ def slots_of(
         for wish in own:
             if wish.kind == "away":
                 room = 0
+            elif wish.kind == "summer" and wish.credits is not None and not term.regular:
+                room = min(limit, wish.credits)
             elif wish.kind == "lighter" and wish.credits is not None:
                 room = min(room, wish.credits)
         slots.append(Slot(term, room))

@@ -1,0 +1,165 @@
+"""/plan: the terms from now to graduation."""
+
+import asyncio
+from dataclasses import replace
+
+from bot.access.spreadsheet import as_csv
+from bot.access.student import OwnFile, StudentFile
+from bot.conversation.answers.plan import steering, wording
+from bot.conversation.audience import about_a_student
+from bot.conversation.command import Command
+from bot.conversation.request import Request
+from bot.conversation.text.formatting import button, lines, paragraphs
+from bot.conversation.text.translation import N_, _
+from bot.conversation.turn import Interruption, Turn
+from bot.conversation.understanding.programmes import programmes_named
+from bot.messages import Attachment, Button, Reply
+from engine.graduation.outlook import Outlook, look_ahead
+from engine.graduation.route import Route
+from engine.graduation.situation import NoPlan
+from engine.graduation.student import Student
+from engine.graduation.wishes import Wish
+
+
+async def plan(turn: Turn, file: StudentFile) -> Reply:
+    student, view = await _student(turn, file), turn.request.view
+    # An advisor's suppositions last for one answer, and a student's own wishes stay in their chat.
+    is_own = isinstance(file, OwnFile)
+    before = turn.chat.state.plan_wishes if is_own else ()
+    made = await steering.steered(turn, student, before)
+    wishes = student.in_force(made)
+    found = await asyncio.to_thread(look_ahead, student, wishes)
+    again = Request("plan").with_(
+        id=None if is_own else file.record.student_id,
+        program=student.degree.program if student.degree.program != file.record.program else None,
+    )
+    is_new = view in steering.WISHES
+    if is_own and not (is_new and isinstance(found, NoPlan)):
+        await turn.chat.remember(replace(turn.chat.state, plan_wishes=made))
+    if isinstance(found, NoPlan):
+        kept = student.in_force(before if is_new else made)
+        text = paragraphs(
+            wording.obstacle(turn, found),
+            _("I have not kept that wish.") if is_new and is_own else None,
+            wording.wish_list(turn, kept),
+        )
+        status = "no_data" if found.why == "cut_short" else "ok"
+        return Reply(text, status, (*_taking_back(again, kept), _audit(again)))
+    return await _reply(turn, file, student, found, wishes, again)
+
+
+async def _reply(
+    turn: Turn,
+    file: StudentFile,
+    student: Student,
+    found: Outlook,
+    wishes: tuple[Wish, ...],
+    again: Request,
+) -> Reply:
+    view, route, is_own = turn.request.view, found.route, isinstance(file, OwnFile)
+    headline = wording.headline(turn, file, student, found)
+    chances, whole = wording.chances(turn, found, view == "chance"), button(_("The whole plan"), again)
+    wished, notes = wording.wish_list(turn, wishes), wording.notes(turn, student, route)
+    if view == "chance":
+        text = paragraphs(chances or wording.no_chance(student, route), headline, wished, notes)
+        return Reply(text, "ok" if chances else "no_data", (whole, *_failing(turn, found, again)))
+    if view == "when":
+        return Reply(paragraphs(headline, chances, wished, notes), buttons=(whole,))
+    files = await _files(turn, student, route) if view in ("", "chart") and route.slots else ()
+    if view == "chart":
+        return Reply(headline, buttons=(whole,), files=files)
+    text = paragraphs(
+        lines(headline, steering.effect(turn, found)),
+        wished,
+        chances,
+        wording.term_by_term(turn, route),
+        notes,
+    )
+    buttons = [*_taking_back(again, wishes if is_own else ()), *_failing(turn, found, again)]
+    if route.slots:
+        buttons.append(button(_("A lighter term"), again.with_(view="lighter")))
+        buttons.append(button(_("A term away"), again.with_(view="away")))
+        if student.prospectus.has_summers:
+            buttons.append(button(_("With summers"), again.with_(view="summer")))
+        if not files and is_own:
+            buttons.append(button(_("Chart"), again.with_(view="chart")))
+    return Reply(text, buttons=(*buttons, _audit(again)), files=files)
+
+
+async def _student(turn: Turn, file: StudentFile) -> Student:
+    program = file.record.program
+    if words := turn.request.option("program") or turn.request.words:
+        programs = await turn.reader.degree_programs()
+        named = programmes_named(words, programs, in_part=True)
+        if len(named) != 1:
+            asked = replace(turn.request, words="")
+            choices = tuple(button(n, asked.with_(program=n)) for n in (named or programs)[:8] if n)
+            raise Interruption(Reply(_("Which programme do you mean?"), "unclear", choices))
+        program = named[0]
+    if not file.record.active:
+        text = _("The records don't show this student as studying now, so there is nothing to plan.")
+        if isinstance(file, OwnFile):
+            text = _("The records don't show you as studying now, so I have no term to plan.")
+    elif student := await file.way_to_degree(program):
+        return student
+    else:
+        name = program or _("the programme")
+        text = _("I don't know what {program} requires, so I can't plan it.", program=name)
+    raise Interruption(Reply(text, "no_data"))
+
+
+def _taking_back(again: Request, wishes: tuple[Wish, ...]) -> list[Button]:
+    undo = button(_("Undo the last wish"), again.with_(view="undo"))
+    return [undo, button(_("Clear my wishes"), again.with_(view="reset"))][: len(wishes)]
+
+
+def _failing(turn: Turn, found: Outlook, again: Request) -> list[Button]:
+    if not (course := found.chance and found.chance.hinges_on):
+        return []
+    label = _("If {course} is failed", course=turn.terms.title(course))
+    return [button(label, again.with_(view="fail", course=course))]
+
+
+def _audit(again: Request) -> Button:
+    return button(_("What is still needed"), replace(again, command="audit"))
+
+
+async def _files(turn: Turn, student: Student, route: Route) -> tuple[Attachment, ...]:
+    titles, has_credits = turn.reader.catalogue.titles, turn.reader.catalogue.has_credits
+
+    def draw(font: str) -> bytes:
+        from bot.conversation.answers.plan.chart import plan_chart
+
+        return plan_chart(student.degree.program, route, titles, has_credits, font)
+
+    rows = [
+        (slot.term.label, course, turn.terms.title(course), route.situation.credits(course))
+        for slot, term in zip(route.slots, route.plan.terms, strict=True)
+        for course in term
+    ]
+    columns = ["term", "course_id", "course_title", "credits"][: 3 + has_credits]
+    table = as_csv(columns, [row[: len(columns)] for row in rows])
+    return await turn.chart("plan", draw), Attachment("plan.csv", "text/csv", table)
+
+
+def _without_steering(request: Request) -> Request:
+    if request.view not in (*steering.WISHES, "undo", "reset"):
+        return request
+    return request.with_(view=None, course=None, term=None, season=None, credits=None)
+
+
+PLAN = Command(
+    "plan",
+    N_("Plan to graduation"),
+    about_a_student(plan),
+    uses={
+        "": "words program id",
+        "lighter": "term season credits",
+        "away": "term season",
+        "summer": "term season credits",
+        "pin": "course term season",
+        "fail": "course",
+    },
+    charted=True,
+    repeat=_without_steering,
+)
