@@ -23,13 +23,9 @@ async def demand_in(scope: Scope, program: str) -> Demand | None:
 
 async def _count(scope: Scope, program: str) -> Demand | None:
     everyone = await scope.published.get(ENROLLED, program) or []
-    ids, withheld = sampled(everyone), await privacy.opted_out(scope.store)
-    records = await scope.published.many(documents.STUDENT, ids)
-    forecasts = await scope.published.many(documents.FORECASTS, ids)
-    ways, terms = Ways(scope.published, scope.settings, scope.catalogue), []
-    for student_id, record in records.items():
-        enrolled = forecasts[student_id].enrolments if student_id in forecasts else ()
-        student = await ways.of(record, None if student_id in withheld else enrolled)
-        route = student and await asyncio.to_thread(find_route, student)
-        terms.append(route.plan.term(route.situation.coming) if isinstance(route, Route) else ())
+    ways = Ways(scope.published, scope.settings, scope.catalogue)
+    terms = [
+        route.plan.term(route.situation.coming) if isinstance(route, Route) else ()
+        async for _, route in ways.routes(sampled(everyone), await privacy.opted_out(scope.store))
+    ]
     return demand_of(terms, len(everyone))

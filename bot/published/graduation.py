@@ -1,11 +1,15 @@
 """What a plan to graduation is made from, for the chat and the exports."""
 
-from collections.abc import Iterable, Sequence
+import asyncio
+from collections.abc import AsyncIterator, Iterable, Sequence, Set
 from dataclasses import replace
 
 from bot.published import documents
 from bot.published.cache import Kind, PublishedVersion
-from bot.published.degree import COURSES, Degrees
+from bot.published.degree import COURSES, PROGRAMME, Degrees
+from bot.published.coursework import forecasts_of
+from engine.graduation.route import Route, find_route
+from engine.graduation.situation import NoPlan
 from bot.published.documents import Catalogue, StudentRecord
 from bot.published.planning import OFFER, POSITION, PROGRAM, program_electives, risks_of
 from bot.settings.config import Settings
@@ -51,6 +55,21 @@ class Ways:
             return None
         student = replace(student, registered=self._registered(record, student))
         return await self._with_risks(student, record, enrolled)
+
+    async def on_file(self) -> set[str]:
+        """The programmes whose requirements, for some cohort, are not merely inferred."""
+        found = await self._published.every(PROGRAMME)
+        return {name for name, each in found.items() if any(not v.degree.inferred for v in each.versions)}
+
+    async def routes(
+        self, ids: Sequence[str], withheld: Set[str]
+    ) -> AsyncIterator[tuple[str, Route | NoPlan | None]]:
+        """Without the students' wishes, which stay in their chats. `withheld` have no forecasts."""
+        for student_id in ids:
+            record = await self._published.get(documents.STUDENT, student_id)
+            enrolled = (await forecasts_of(self._published, [student_id], "staff")).values()
+            student = record and await self.of(record, None if student_id in withheld else enrolled)
+            yield student_id, await asyncio.to_thread(find_route, student) if student else None
 
     async def newcomer(self, program: str) -> Student | None:
         degree, courses = await self._degrees.rules(program), await self._published.get(COURSES)

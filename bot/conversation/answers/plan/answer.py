@@ -32,6 +32,7 @@ async def plan(turn: Turn, file: StudentFile) -> Reply:
     again = Request("plan").with_(
         id=None if is_own else file.record.student_id,
         program=student.degree.program if student.degree.program != file.record.program else None,
+        also=student.layouts[-1].degree.program if len(student.layouts) > 1 else None,
     )
     is_new = view in steering.WISHES
     if is_own and not (is_new and isinstance(found, NoPlan)):
@@ -65,7 +66,7 @@ async def _reply(
         return Reply(text, "ok" if chances else "no_data", (whole, *_failing(turn, found, again)))
     if view == "when":
         return Reply(paragraphs(headline, chances, wished, notes), buttons=(whole,))
-    files = await _files(turn, student, route) if view in ("", "chart") and route.slots else ()
+    files = await _files(turn, student, route) if view in ("", "minor", "chart") and route.slots else ()
     if view == "chart":
         return Reply(headline, buttons=(whole,), files=files)
     text = paragraphs(
@@ -87,25 +88,32 @@ async def _reply(
 
 
 async def _student(turn: Turn, file: StudentFile) -> Student:
-    program = file.record.program
-    if words := turn.request.option("program") or turn.request.words:
-        programs = await turn.reader.degree_programs()
-        named = programmes_named(words, programs, in_part=True)
-        if len(named) != 1:
-            asked = replace(turn.request, words="")
-            choices = tuple(button(n, asked.with_(program=n)) for n in (named or programs)[:8] if n)
-            raise Interruption(Reply(_("Which programme do you mean?"), "unclear", choices))
-        program = named[0]
+    request, program, also = turn.request, file.record.program, []
+    if words := request.option("also"):
+        also.append(await _program(turn, words, "also"))
+    if (words := request.option("program") or request.words) and request.view == "minor":
+        also.append(await _program(turn, words, "program"))
+    elif words:
+        program = await _program(turn, words, "program")
     if not file.record.active:
         text = _("The records don't show this student as studying now, so there is nothing to plan.")
         if isinstance(file, OwnFile):
             text = _("The records don't show you as studying now, so I have no term to plan.")
-    elif student := await file.way_to_degree(program):
+    elif student := await file.way_to_degree(program, also):
         return student
     else:
         name = program or _("the programme")
         text = _("I don't know what {program} requires, so I can't plan it.", program=name)
     raise Interruption(Reply(text, "no_data"))
+
+
+async def _program(turn: Turn, words: str, option: str) -> str:
+    programs = await turn.reader.degree_programs()
+    if len(named := programmes_named(words, programs, in_part=True)) == 1:
+        return named[0]
+    asked = replace(turn.request, words="")
+    choices = tuple(button(n, asked.with_(**{option: n})) for n in (named or programs)[:8] if n)
+    raise Interruption(Reply(_("Which programme do you mean?"), "unclear", choices))
 
 
 def _taking_back(again: Request, wishes: tuple[Wish, ...]) -> list[Button]:
@@ -121,7 +129,7 @@ def _failing(turn: Turn, found: Outlook, again: Request) -> list[Button]:
 
 
 def _audit(again: Request) -> Button:
-    return button(_("What is still needed"), replace(again, command="audit"))
+    return button(_("What is still needed"), replace(again, command="audit").with_(also=None))
 
 
 async def _files(turn: Turn, student: Student, route: Route) -> tuple[Attachment, ...]:
@@ -153,7 +161,7 @@ PLAN = Command(
     N_("Plan to graduation"),
     about_a_student(plan),
     uses={
-        "": "words program id",
+        "": "words program also id",
         "lighter": "term season credits",
         "away": "term season",
         "summer": "term season credits",

@@ -53,7 +53,8 @@ def headline(turn: Turn, file: StudentFile, student: Student, found: Outlook) ->
     else:
         text = _("No further course is needed.")
     whose = [] if isinstance(file, OwnFile) else [person(record.name, record.student_id)]
-    whose += [student.degree.program] if student.degree.program != record.program else []
+    programs = [layout.degree.program for layout in student.layouts]
+    whose += [" + ".join(programs)] if programs != [record.program] else []
     text = _("{name}: {details}", name=clauses(whose), details=text) if whose else text
     return sentences(text, _pace(student, found))
 

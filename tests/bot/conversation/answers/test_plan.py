@@ -1,0 +1,184 @@
+import csv
+import io
+import re
+
+import pytest
+
+from bot.cli.export.command import Table, read_table
+from bot.messages import Incoming
+from storage.errors import Refusal
+from tests.support import campus as made
+from tests.support.campus import CORE, FIRST_YEAR, STRONG, WEAK
+
+ME, NEW, ADVISOR = f"student:{STRONG}", f"student:{FIRST_YEAR}", "advisor:A1"
+RULES = [
+    ["CS", "Core", "all", "; ".join(CORE)],
+    ["CS", "Society", "1 course", "EL4"],
+    ["CS", "Depth", "6 credits", "EL1; EL2; EL3; EL5"],
+    ["Robots", "Machines", "all", "EL5"],
+]
+CHAIN = [["CS201", "CS102"], ["CS202", "CS201"], ["CS301", "CS202"]]
+
+
+@pytest.fixture(scope="module")
+def with_rules(synced_campus, tmp_path_factory):
+    import asyncio
+
+    async def build(folder):
+        async with made.copy_of(synced_campus, folder) as campus:
+            await campus.sync(CHAIN, ["course_id", "prerequisites"], train=False)
+            await campus.sync(RULES, ["program", "requirement", "needs", "courses"])
+
+    asyncio.run(build(folder := tmp_path_factory.mktemp("rules") / "campus"))
+    return folder
+
+
+@pytest.fixture
+async def ruled(with_rules, tmp_path):
+    async with made.copy_of(with_rules, tmp_path / "ruled") as campus:
+        yield campus
+
+
+def terms_of(text):
+    blocks = re.findall(r"^(\d{4}-\d) \(.*\n((?:•.*\n?)+)", text, re.MULTILINE)
+    return {term: set(re.findall(r"\((\w+)\)", courses)) for term, courses in blocks}
+
+
+async def test_the_plan_comes_as_text_a_picture_and_a_file(ruled):
+    reply = await ruled.ask(ME, "/plan")
+    assert reply.text.startswith("Graduation at the end of 2027-1, after 2 more terms.")
+    terms, (picture, table) = terms_of(reply.text), reply.files
+    assert "CS202" in terms["2026-2"] and "CS301" in terms["2027-1"]
+    assert picture.content.startswith(b"\x89PNG")
+    rows = csv.DictReader(io.StringIO(table.content.decode("utf-8-sig")))
+    listed = {(row["term"], row["course_id"]) for row in rows}
+    assert listed == {(term, course) for term in terms for course in terms[term]}
+    exported = await read_table(ruled.settings, Table.PLANS, ids=[STRONG])
+    assert {row[1:] for row in exported} == listed
+
+
+async def test_an_export_for_nobody_is_refused(ruled):
+    with pytest.raises(Refusal, match="S0"):
+        await read_table(ruled.settings, Table.PLANS, ids=["S0"])
+
+
+@pytest.mark.parametrize("rules", ["ruled", "campus"])
+async def test_the_first_term_agrees_with_the_electives(rules, ruled, campus):
+    campus = ruled if rules == "ruled" else campus
+    plans = await read_table(campus.settings, Table.PLANS, ids=[STRONG, WEAK, FIRST_YEAR])
+    suggested = {row[:3] for row in await read_table(campus.settings, Table.ELECTIVES)}
+    theirs = {row for row in suggested if row[0] in (STRONG, WEAK, FIRST_YEAR)}
+    assert theirs and theirs <= set(plans)
+
+
+async def test_electives_fill_open_requirements_and_say_so(ruled):
+    text = (await ruled.ask(ME, "/electives")).text
+    assert "(EL4)" in text and "Counts for Society." in text and "Counts for Depth." in text
+    assert "This keeps your /plan to graduate in 2027-1." in text
+
+
+async def test_an_elective_that_would_delay_graduation_is_not_suggested(ruled):
+    # One elective fits beside Operating Systems, and the one for Society runs in no other season.
+    ruled.configure("[planning]\nmax_credits = 7")
+    assert (await ruled.ask(ME, "/plan view=when")).text.startswith("Graduation at the end of 2027-1")
+    rules = [RULES[0], RULES[1], ["CS", "Depth", "1 course", "EL3"]]
+    await ruled.sync(rules, ["program", "requirement", "needs", "courses"], train=False)
+    ruled.configure("[planning]\nmax_credits = 7")
+    await ruled.sync([["2027-1", "CS301"], ["2027-1", "EL1"]], ["term", "course_id"], train=False)
+    text = (await ruled.ask(ME, "/electives 1 view=all")).text
+    assert "(EL4)" in text and "(EL1)" not in text and "(EL2)" not in text
+    pinned = (await ruled.ask(ME, "/electives 1 pin=EL1")).text
+    assert "put graduation off by 1 term." in pinned
+
+
+async def test_wishes_are_shown_kept_and_taken_back(ruled):
+    away = await ruled.ask(ME, "/plan view=away term=2026-2")
+    assert away.text.startswith("Graduation at the end of 2028-1")
+    assert "Without the wishes below, it would be 2027-1." in away.text
+    await ruled.ask(ME, "/me")
+    pinned = await ruled.ask(ME, "/plan view=pin course=EL4 term=2028-1")
+    assert "• 2026-2: away" in pinned.text and "EL4" in terms_of(pinned.text)["2028-1"]
+    undone = await ruled.ask(ME, "/plan view=undo")
+    assert "• 2026-2: away" in undone.text and "• 2028-1" not in undone.text
+    assert "Wishes:" not in (await ruled.ask(ME, "/plan view=reset")).text
+
+
+async def test_wishes_survive_a_restart_and_stay_out_of_the_advisors_sight(ruled):
+    async def say(text):
+        return await ruled.conversation.respond(Incoming("telegram", "7", text))
+
+    for text in (f"/start {await ruled.code(ME)}", "/consent", "/plan view=away"):
+        await say(text)
+    ruled.configure("")
+    assert "• 2026-2: away" in (await say("/plan view=when")).text
+    theirs = await ruled.ask(ADVISOR, f"/plan id={STRONG} view=when")
+    assert theirs.text.startswith("Sample Swift (S2501): Graduation at the end of 2027-1")
+    assert (await ruled.ask("advisor:A2", f"/plan id={STRONG}")).status == "denied"
+
+
+async def test_a_wish_that_no_plan_can_meet_is_explained_and_not_kept(ruled):
+    reply = await ruled.ask(ME, "/plan view=pin course=EL5 term=2026-2")
+    assert "The prerequisites of Robotics can't be met by then." in reply.text
+    assert "Wishes:" not in (await ruled.ask(ME, "/plan view=when")).text
+
+
+async def test_a_lighter_term_has_fewer_credits(ruled):
+    before = terms_of((await ruled.ask(ME, "/plan view=reset")).text)["2026-2"]
+    assert len(terms_of((await ruled.ask(ME, "/plan view=lighter")).text)["2026-2"]) < len(before)
+
+
+async def test_summer_is_used_only_where_there_is_one_and_it_is_asked_for(ruled):
+    assert (await ruled.ask(ME, "/plan view=summer")).status == "no_data"
+    await ruled.sync([["2026-3", "CS301"]], ["term", "course_id"], train=False)
+    ruled.configure("[planning]\nmax_credits = 12")
+    assert "2026-3" not in terms_of((await ruled.ask(ME, "/plan view=reset")).text)
+    assert terms_of((await ruled.ask(ME, "/plan view=summer")).text)["2026-3"] == {"CS301"}
+
+
+@pytest.mark.parametrize(("course", "last"), [("CS201", "2028-1"), ("CS301", "2028-1")])
+async def test_a_supposed_fail_is_retaken_in_its_season(ruled, course, last):
+    text = (await ruled.ask(ME, f"/plan view=fail course={course}")).text
+    assert text.startswith(f"Graduation at the end of {last}") and f"({course}) · retake" in text
+
+
+async def test_the_chance_follows_the_students_own_risks(ruled):
+    strong, weak = [(await ruled.ask(f"student:{s}", "/plan view=chance")).text for s in (STRONG, WEAK)]
+    assert ": >95%." in strong.splitlines()[0] and "simulated students only" in strong
+    assert re.search(r"(<5%|about [1-4]?\d%)\.\nIt depends most on", weak)
+
+
+async def test_without_forecasts_there_is_a_plan_but_no_chance(ruled):
+    await ruled.ask(ME, "/privacy view=off sure=1")
+    reply = await ruled.ask(ME, "/plan view=chance")
+    assert reply.status == "no_data" and "Graduation at the end of 2027-1" in reply.text
+
+
+async def test_a_minor_is_planned_beside_the_major(ruled):
+    text = (await ruled.ask(ME, "/plan Robots")).text
+    assert text.startswith("CS + Robots: Graduation at the end of 2027-2")
+    assert "EL5" in terms_of(text)["2027-2"]
+
+
+async def test_the_rule_in_the_way_is_named(ruled):
+    ruled.configure("[planning]\nmax_credits = 3")
+    text = (await ruled.ask(ME, "/plan")).text
+    assert text.startswith("No plan exists: the requirement Core can't be met.")
+    assert "Operating Systems doesn't fit in the credits" in text
+
+
+async def test_inferred_requirements_are_said_to_be(campus):
+    assert "I inferred them" in (await campus.ask(NEW, "/plan view=when")).text
+
+
+async def test_advisors_see_what_a_fail_costs(ruled):
+    text = (await ruled.ask(ADVISOR, "/assoc CS201")).text
+    assert "A fail blocks 3 courses." in text and re.search("costs a student on schedule", text)
+
+
+async def test_demand_is_counted_from_the_plans_without_small_groups(ruled):
+    rows = [row for row in await read_table(ruled.settings, Table.PLANS) if row[1] == "2026-2"]
+    counts = {course: sum(row[2] == course for row in rows) for _, _, course in rows}
+    text = (await ruled.ask(ADVISOR, "/demand")).text
+    shown = {course: int(seats) for course, seats in re.findall(r"\((\w+)\): about (\d+)", text)}
+    assert shown and shown == {c: 5 * round(n / 5) for c, n in counts.items() if n >= 10}
+    assert "fewer than 10" in (await ruled.ask(ADVISOR, "/demand course=STAT201")).text
