@@ -1,6 +1,6 @@
 """Whether the chance of finishing on time comes true, in synthetic cohorts.
 
-Forecasts are trained on the demo's closed terms. Each student is given a plan and a chance, and then
+Forecasts are trained on the demo's closed terms. Each student gets a plan and a chance, and then
 studies on under the demo's own rules for marks, planning afresh after every fail. Nobody leaves.
 
 python -m benchmarks.on_time [--seeds 3] [--students 480]

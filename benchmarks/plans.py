@@ -37,7 +37,7 @@ def exported(path, most):
     codes = [row["course_id"] for row in rows]
     files = {
         "config.toml": f"[planning]\nmax_credits = {most}\n",
-        "grades.csv": "student_id,term,course_id,grade,credits\nS1,2025-1,X1,80,1\nS1,2025-2,X2,80,1\n",
+        "grades.csv": "student_id,term,course_id,grade\nS1,2025-1,X1,80\nS1,2025-2,X2,80\n",
         "students.csv": "student_id,program\nS1,P\n",
         "requirements.csv": f"program,requirement,needs,courses\nP,All,all,{'; '.join(codes)}\n",
     }

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from bot.access.demand import demand_in
 from bot.access.scope import Scope
 from bot.access.staff import Case, Enrolled, Staff, cases_of
 from bot.access.student import StudentFile
@@ -9,6 +10,7 @@ from bot.published import documents
 from bot.published.coursework import forecasts_of
 from bot.published.documents import AdvisorRecord, StudentRecord, outcome_for_staff
 from engine.associations.results import Associations
+from engine.graduation.demand import Demand
 from engine.small_groups import MIN_GROUP
 from storage.accounts import privacy
 from storage.alerts import follow_up
@@ -40,6 +42,9 @@ class Advisor(Staff):
     async def associations(self) -> list[Associations]:
         found = await self._scope.published.many(documents.ASSOCIATIONS, self.programs)
         return [_without_small_groups(found[name]) for name in self.programs if name in found]
+
+    async def demand(self, program: str) -> Demand | None:
+        return await demand_in(self._scope, program) if program in self.programs else None
 
     async def enrolled(self) -> list[Enrolled]:
         records = await self._records()

@@ -1,14 +1,11 @@
 """Seats needed, from a programme's plans. They are made when first asked for, and not by a sync."""
 
-import asyncio
-
 from cachetools import LRUCache
 
 from bot.access.scope import Scope
-from bot.published import documents
 from bot.published.graduation import ENROLLED, Ways
 from engine.graduation.demand import Demand, demand_of, sampled
-from engine.graduation.route import Route, find_route
+from engine.graduation.route import Route
 from storage.accounts import privacy
 
 _counted = LRUCache[object, Demand | None](maxsize=256)

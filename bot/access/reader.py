@@ -9,7 +9,9 @@ from bot.access.teacher import Teacher
 from bot.published import documents
 from bot.published.degree import Degrees
 from bot.published.documents import CourseResults, ModelSummary
+from bot.published.graduation import Ways
 from engine.associations.results import strongest_first
+from engine.graduation.student import Student
 
 
 class Reader:
@@ -56,6 +58,14 @@ class Reader:
 
     async def models(self) -> ModelSummary | None:
         return await self._scope.published.get(documents.MODEL_SUMMARY)
+
+    async def degree_programs(self) -> list[str]:
+        return list(await Degrees(self._scope.published).names())
+
+    async def newcomer(self, program: str) -> Student | None:
+        """Nobody in particular, about to begin the programme."""
+        scope = self._scope
+        return await Ways(scope.published, scope.settings, scope.catalogue).newcomer(program)
 
     async def course_results(self, course_id: str) -> CourseResults | None:
         """For staff only: past grade distributions lower students' own grades."""

@@ -1,6 +1,7 @@
 """One student in full: what they see of themselves, and what their advisor sees."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from bot.access.scope import Scope, local_day
 from bot.access.staff import staff_name
@@ -8,12 +9,14 @@ from bot.published import documents
 from bot.published.coursework import UPDATED, View, forecasts_of, work_of
 from bot.published.degree import Degrees
 from bot.published.documents import StudentRecord
+from bot.published.graduation import Ways
 from bot.published.planning import CODES, POSITION, Planning, program_electives, risks_of
 from engine.associations.results import Associations, Rule
 from engine.coursework.work import Work
 from engine.electives.results import PlanRequest
 from engine.forecast.results import Forecast
 from engine.forecast.unenrolled import outlook
+from engine.graduation.student import Student
 from engine.scale import Scale
 from storage.accounts import privacy
 from storage.alerts import follow_up
@@ -78,7 +81,18 @@ class StudentFile:
             self.scale,
             scope.settings.alerts.threshold,
         )
-        return Planning(program, position, risks)
+        way = await self.way_to_degree()
+        if way is None or way.inferred:
+            return Planning(program, position, risks)
+        either = replace(risks, of=lambda course: risks.of(course) or way.risks.of(course))
+        return Planning(program, position, either, replace(way, risks=either))
+
+    async def way_to_degree(
+        self, major: str | None = None, also: Sequence[str] = ()
+    ) -> Student | None:
+        scope = self._scope
+        ways = Ways(scope.published, scope.settings, scope.catalogue)
+        return await ways.of(self.record, await self.forecasts(), major, also)
 
     async def rules_about(self, course_id: str) -> list[Rule]:
         found = await self._associations()

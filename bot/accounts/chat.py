@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 
 from bot.accounts.people import People
 from bot.messages import Incoming, Wording
+from engine.graduation.wishes import Wish
 from storage.accounts import linking
 from storage.accounts.linking import ChatKey, Redemption, looks_like_code
 from storage.database import Store
@@ -28,6 +29,7 @@ class ChatState:
     last_request: str = ""
     course_id: str = ""  # the course last spoken of
     buttons: tuple[tuple[int, str], ...] = ()  # the last reply's: each label's hash, what it sends
+    plan_wishes: tuple[Wish, ...] = ()  # that steer their plan to graduation, oldest first
     noting: str = ""  # the alert that the next message is a note on
     noting_until: float = 0
     offered: str = ""  # what cannot be taken back, and the next press may confirm

@@ -16,6 +16,8 @@ from bot.conversation.answers.degree.answer import AUDIT
 from bot.conversation.answers.electives.answer import ELECTIVES
 from bot.conversation.answers.electives.whatif import WHATIF
 from bot.conversation.answers.forecast.answer import FORECAST
+from bot.conversation.answers.plan.answer import PLAN
+from bot.conversation.answers.plan.demand import DEMAND
 from bot.conversation.answers.privacy.answer import PRIVACY
 from bot.conversation.answers.standing.answer import ME
 from bot.conversation.request import Request
@@ -30,11 +32,13 @@ COMMANDS = {
         ELECTIVES,
         WHATIF,
         AUDIT,
+        PLAN,
         AT_RISK,
         ALERTS,
         STUDENT,
         ASSOC,
         CLUSTERS,
+        DEMAND,
         COURSE,
         ACCURACY,
         DATA,

@@ -6,10 +6,8 @@ from dataclasses import replace
 
 from bot.published import documents
 from bot.published.cache import Kind, PublishedVersion
-from bot.published.degree import COURSES, PROGRAMME, Degrees
 from bot.published.coursework import forecasts_of
-from engine.graduation.route import Route, find_route
-from engine.graduation.situation import NoPlan
+from bot.published.degree import COURSES, PROGRAMME, Degrees
 from bot.published.documents import Catalogue, StudentRecord
 from bot.published.planning import OFFER, POSITION, PROGRAM, program_electives, risks_of
 from bot.settings.config import Settings
@@ -19,6 +17,8 @@ from engine.electives.documents import ElectiveModel, ProgramElectives
 from engine.forecast.results import Forecast
 from engine.graduation.perils import Prospects
 from engine.graduation.prospectus import Prospectus
+from engine.graduation.route import Route, find_route
+from engine.graduation.situation import NoPlan
 from engine.graduation.student import Student
 from engine.planning.documents import Program, StudentPosition
 
@@ -29,7 +29,9 @@ ENROLLED = Kind("graduation", "enrolled", list[str])  # by programme, in the ord
 class Ways:
     """Students' ways to a degree. None wherever its rules, or the coming term, are unknown."""
 
-    def __init__(self, published: PublishedVersion, settings: Settings, catalogue: Catalogue) -> None:
+    def __init__(
+        self, published: PublishedVersion, settings: Settings, catalogue: Catalogue
+    ) -> None:
         self._published, self._settings, self._catalogue = published, settings, catalogue
         self._degrees = Degrees(published)
 
@@ -43,7 +45,9 @@ class Ways:
         """`enrolled` is None for a student who has switched forecasts off. Another `major` takes
         the place of their own, unless it is one that they follow already, or only a minor."""
         own, *further = await self._degrees.followed(record)
-        if major is not None and (major in further or not await self._published.get(PROGRAM, major)):
+        if major is not None and (
+            major in further or not await self._published.get(PROGRAM, major)
+        ):
             major, also = own, (*also, major)
         names = list(dict.fromkeys((own if major is None else major, *further, *also)))
         cases = [await self._degrees.candidacy(record, name) for name in names]
@@ -59,7 +63,11 @@ class Ways:
     async def on_file(self) -> set[str]:
         """The programmes whose requirements, for some cohort, are not merely inferred."""
         found = await self._published.every(PROGRAMME)
-        return {name for name, each in found.items() if any(not v.degree.inferred for v in each.versions)}
+        return {
+            name
+            for name, each in found.items()
+            if any(not v.degree.inferred for v in each.versions)
+        }
 
     async def routes(
         self, ids: Sequence[str], withheld: Set[str]
@@ -108,6 +116,7 @@ class Ways:
         scale, prospects = self._catalogue.scale.of(record.program), None
         if enrolled is not None:
             known = {each.course_id: each for each in reversed(list(enrolled))}
-            enrolled, prospects = known.values(), form and Prospects(known, form, outlooks, scale)
+            enrolled = known.values()
+            prospects = Prospects(known, form, outlooks, scale) if form else None
         risks = risks_of(enrolled, form, outlooks, scale, self._settings.alerts.threshold)
         return replace(student, risks=risks, prospects=prospects)

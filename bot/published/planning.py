@@ -9,6 +9,7 @@ from engine.electives.documents import ElectiveModel, ProgramElectives
 from engine.electives.results import ElectiveEffect
 from engine.forecast.results import Forecast
 from engine.forecast.unenrolled import CourseOutlook, StudentForm, outlook
+from engine.graduation.student import Student
 from engine.planning.documents import Offer, Program, StudentPosition
 from engine.planning.risks import Risks
 from engine.scale import Scale
@@ -26,6 +27,7 @@ class Planning:
     program: ProgramElectives
     position: StudentPosition
     risks: Risks
+    way: Student | None = None  # to the degree, where its requirements are on file
 
 
 async def program_electives(published: PublishedVersion, name: str) -> ProgramElectives | None:

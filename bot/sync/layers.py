@@ -62,6 +62,13 @@ LAYERS = (
         settings=RULES,
     ),
     Layer(
+        "graduation",
+        "bot.sync.publish.graduation:build",
+        "Listing the terms to come",
+        tables=ACADEMIC,
+        settings=RULES,
+    ),
+    Layer(
         "electives",
         "bot.sync.publish.electives:build",
         "Weighing electives",

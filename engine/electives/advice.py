@@ -97,7 +97,7 @@ def assess(
 
 
 def _best_that_fit(candidates: list[Candidate], room: float) -> int:
-    """Where the load is the limit, fewer and better electives beat a count made up of small ones."""
+    """Where the load is the limit, fewer and better electives beat a count made of small ones."""
     return sum(total <= room + TOLERANCE for total in accumulate(c.credits for c in candidates))
 
 

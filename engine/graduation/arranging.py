@@ -1,7 +1,7 @@
 """Moves and swaps courses between a plan's terms while that makes it better. Pure Python.
 
-Better is, in this order: retakes and gateway courses earlier; fail risks spread more evenly; required
-courses nearer to their usual term; loads more even.
+Better is, in this order: retakes and gateway courses earlier; fail risks spread more evenly;
+required courses nearer to their usual term; loads more even.
 """
 
 from itertools import combinations
@@ -26,7 +26,7 @@ class _Arrangement:
     def __init__(self, board: Board, placing: Placing) -> None:
         self.board, self.when, situation = board, dict(placing), board.situation
         self.horizon, self.names = length(placing), sorted(placing)
-        followers = {n: [f.course for f in fs] for n, fs in board.followers(placing).items()}
+        followers = board.followers(placing)
         courses = {name: board.pieces[name].course for name in placing}
         self.traits = {
             name: (

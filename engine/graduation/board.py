@@ -87,13 +87,13 @@ class Board:
     def credits(self, names: Iterable[str]) -> int:
         return sum(self.pieces[name].credits for name in names)
 
-    def followers(self, names: Collection[str]) -> dict[str, list[Taken]]:
-        """For each of these pieces, those among them that name it, and by how many terms."""
-        found: dict[str, list[Taken]] = {name: [] for name in names}
+    def followers(self, names: Collection[str]) -> dict[str, list[str]]:
+        """For each of these pieces, those among them that name it."""
+        found: dict[str, list[str]] = {name: [] for name in names}
         for name in names:
             for leaf in named_courses(self.pieces[name].gate):
                 if leaf.course in found:
-                    found[leaf.course].append(Taken(name, leaf.lag))
+                    found[leaf.course].append(name)
         return found
 
     def _credits(self, course: str) -> int:

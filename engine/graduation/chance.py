@@ -14,7 +14,7 @@ import numpy as np
 
 from engine.arrays import Flags
 from engine.degree.layout import units
-from engine.graduation.board import AGAIN, Board, Piece, Placing
+from engine.graduation.board import AGAIN, Board, Piece, Placing, reached_from
 from engine.graduation.gates import OPEN, Gate, Gates, without_exclusions
 from engine.graduation.packing import latest_slots
 from engine.graduation.perils import Peril, Prospects, least_marks
@@ -25,6 +25,7 @@ from engine.graduation.solver import choose
 RUNS = 2000
 SUSPECTS = 8  # courses tried as the one on which most depends
 LEAST_GAIN = 0.01
+HOPELESS = 0.1
 SURE = 1e-6
 
 
@@ -66,10 +67,15 @@ def chance_by(
     for place, suspect in enumerate(suspects):
         spared[suspect, :, place * RUNS : (place + 1) * RUNS] = True
     chances = sitting.finishes(spared).reshape(len(suspects), RUNS).mean(axis=1)
-    if chances.max() < chance.of_finishing + LEAST_GAIN:
+    if chances.max() >= chance.of_finishing + LEAST_GAIN:
+        course = sitting.pieces[sitting.names[suspects[chances.argmax()]]].course
+        return replace(chance, hinges_on=course, if_passed=float(chances.max()))
+    if chance.of_finishing > HOPELESS:
         return chance
-    course = sitting.pieces[sitting.names[suspects[chances.argmax()]]].course
-    return replace(chance, hinges_on=course, if_passed=float(chances.max()))
+    # No one pass would save it, so name the likely fail that holds up the most.
+    waiting = [len(reached_from(name, sitting.followers)) for name in sitting.names]
+    course = sitting.pieces[sitting.names[(failed.mean(axis=1) * np.add(waiting, 1)).argmax()]].course
+    return replace(chance, hinges_on=course, if_passed=chance.of_finishing)
 
 
 class _Sitting:
@@ -88,6 +94,7 @@ class _Sitting:
             max(room, board.credits(n for n, own in self.planned.items() if own == slot))
             for slot, room in enumerate(board.rooms[:horizon])
         ]
+        self.followers = board.followers(self.names)
         latest = latest_slots(board, self.names, horizon)
         self.orders = [
             sorted(self.names, key=lambda n: (self.planned[n], latest[n])),
@@ -135,7 +142,7 @@ class _Sitting:
                         room -= taking * np.int32(piece.credits)
                         passed[name] = passed[name] | taking & passes[row[name], tries[name], runs]
                         tries[name] += taking
-        return np.logical_and.reduce([np.ones(size, bool), *passed.values()])
+        return np.asarray(np.logical_and.reduce([np.ones(size, bool), *passed.values()]))
 
 
 def _is_open(gate: Gate, passed: Mapping[str, Flags]) -> Any:

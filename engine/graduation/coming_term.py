@@ -8,14 +8,13 @@ from engine.degree.audit import Auditor
 from engine.degree.progress import Progress
 from engine.degree.rules import USING_COURSES, Holding
 from engine.electives.advice import advise
-from engine.electives.documents import ProgramElectives
-from engine.electives.results import Advice, PlanRequest
+from engine.electives.results import Advice, ForDegree, PlanRequest
 from engine.graduation.board import Placing
 from engine.graduation.search import Search
 from engine.graduation.situation import Plan
 from engine.graduation.student import Student
 from engine.planning.documents import StudentPosition
-from engine.planning.results import ForDegree, Problem
+from engine.planning.results import Problem
 
 MOST_ROUNDS = 8  # of dropping an elective from the best bundle and looking again
 # How much of the advice is wanted: the best bundle; the other bundles too; or every elective.

@@ -28,6 +28,8 @@ def demand_of(first_terms: Sequence[Sequence[str]], students: int) -> Demand | N
         return None
     counts = Counter(course for term in first_terms for course in term)
     seats = {course: count * students / len(first_terms) for course, count in counts.items()}
-    shown = {course: STEP * round(each / STEP) for course, each in seats.items() if each >= MIN_GROUP}
+    shown = {
+        course: STEP * round(each / STEP) for course, each in seats.items() if each >= MIN_GROUP
+    }
     ranked = dict(sorted(shown.items(), key=lambda each: (-each[1], each[0])))
     return Demand(ranked, len(first_terms) if len(first_terms) < students else 0)

@@ -55,6 +55,14 @@ class Route:
             failed.update(course for course in term if course in self.failing)
         return found
 
+    def advice_left_out(self) -> list[str]:
+        """What the term's advice has and the plan lacks, as only inferred requirements allow."""
+        advice = self.advice
+        if advice is None or advice.degree or advice.term.has_enough:
+            return []
+        advised = (*advice.term.required, *(c for best in advice.bundles[:1] for c in best.courses))
+        return [course for course in advised if course not in self.plan.term(self.situation.coming)]
+
     def unchecked_times(self) -> list[str]:
         """The coming term's courses that may clash, where there is a timetable at all."""
         term, times = self.plan.term(self.situation.coming), self.situation.prospectus.times

@@ -1,7 +1,7 @@
 """The plan that ends earliest, in the fewest credits.
 
-Most plans are proved shortest without search: the cheapest courses that end the degree give a bound,
-and a quick packing meets it. The solver takes the horizons in between.
+Most plans are proved shortest without search: the cheapest courses that end the degree give a
+bound, and a quick packing meets it. The solver takes the horizons in between.
 """
 
 from collections.abc import Collection

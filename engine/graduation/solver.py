@@ -78,7 +78,7 @@ def _end_degree(
     """Returns the rules that no course fills, by the variable that counts on them."""
     for name in board.fixed:
         model.constrain({take[name]: 1} if name in take else {}, low=1)
-    taken, counted_on = defaultdict(list), {}
+    taken, counted_on = defaultdict(list), dict[int, str]()
     for name, variable in take.items():
         taken[board.pieces[name].course].append(variable)
     for layout in board.situation.layouts:

@@ -48,7 +48,9 @@ class Student:
         """It is not yet held, or may be repeated, or is required with a better grade."""
         if (entry := self.prospectus.courses.get(course)) is None:
             return False
-        grades = [each.grade for each in self.record.results if each.course == course and each.earned]
+        grades = [
+            each.grade for each in self.record.results if each.course == course and each.earned
+        ]
         is_short = any(
             course in layout.required and not any(layout.fills_required(course, g) for g in grades)
             for layout in self.layouts

@@ -32,6 +32,7 @@ class Table(StrEnum):
     RULES = "rules"
     GRADUATION = "graduation"
     AUDIT = "audit"
+    PLANS = "plans"
 
 
 COLUMNS = {
@@ -48,6 +49,7 @@ COLUMNS = {
     Table.RULES: "program antecedent consequent students support confidence lift",
     Table.GRADUATION: "student_id program state credits_missing",
     Table.AUDIT: "student_id program requirement state courses part_of",
+    Table.PLANS: "student_id term course_id",
 }
 
 
@@ -55,6 +57,7 @@ COLUMNS = {
 def export(
     context: typer.Context,
     table: Table,
+    ids: Annotated[list[str] | None, typer.Argument(help="For plans: only these students.")] = None,
     count: Annotated[
         int | None,
         typer.Option(
@@ -65,11 +68,15 @@ def export(
     ] = None,
 ) -> None:
     """Print a table as UTF-8 CSV."""
-    rows = asyncio.run(read_table(settings_of(context), table, count))
+    if ids and table != Table.PLANS:
+        raise Refusal(f"`export {table}` takes no ids. Leave them out.")
+    rows = asyncio.run(read_table(settings_of(context), table, count, ids or ()))
     write_csv(sys.stdout, COLUMNS[table].split(), rows)
 
 
-async def read_table(settings: Settings, table: Table, count: int | None = None) -> Rows:
+async def read_table(
+    settings: Settings, table: Table, count: int | None = None, ids: Sequence[str] = ()
+) -> Rows:
     from bot.sync.upgrading import open_published
 
     async with open_published(settings) as store:
@@ -84,7 +91,7 @@ async def read_table(settings: Settings, table: Table, count: int | None = None)
             try:
                 if table in (Table.GRADUATION, Table.AUDIT):
                     return await _from_audits(store, table)
-                return await _from_models(store, settings, table, count)
+                return await _from_models(store, settings, table, count, ids)
             except Superseded:
                 continue
 
@@ -104,8 +111,11 @@ async def _from_audits(store: Store, table: Table) -> Rows:
     return await rows(await DocumentCache(store).latest())
 
 
-async def _from_models(store: Store, settings: Settings, table: Table, count: int | None) -> Rows:
+async def _from_models(
+    store: Store, settings: Settings, table: Table, count: int | None, ids: Sequence[str]
+) -> Rows:
     from bot.cli.export.model_tables import ModelTables
+    from bot.cli.export.plans import plan_rows
     from bot.published import documents
     from bot.sync.staleness import stale_layers
 
@@ -122,6 +132,8 @@ async def _from_models(store: Store, settings: Settings, table: Table, count: in
     tables = ModelTables(store, settings, published, catalogue)
     if table == Table.ELECTIVES:
         rows: Rows = await tables.electives(count)
+    elif table == Table.PLANS:
+        rows = await plan_rows(published, settings, catalogue, ids)
     else:
         rows = await getattr(tables, table)()
     if (await DocumentCache(store).latest()).versions != published.versions:

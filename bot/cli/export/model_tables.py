@@ -8,11 +8,13 @@ from bot.published import documents
 from bot.published.cache import PublishedVersion
 from bot.published.coursework import forecasts_of, students_with_forecasts
 from bot.published.documents import Catalogue
+from bot.published.graduation import Ways
 from bot.published.planning import EFFECTS, POSITION, PROGRAM, program_electives, risks_of
 from bot.settings.config import Settings
 from engine.associations.results import Associations
 from engine.electives.advice import advise
 from engine.electives.results import PlanRequest
+from engine.graduation.electives import advise_for_degree
 from storage.accounts.privacy import opted_out
 from storage.alerts.follow_up import open_alerts
 from storage.database import Store
@@ -61,13 +63,15 @@ class ModelTables:
             await self.published.every(documents.OUTLOOK),
             await opted_out(self.store),
         )
-        ids, rows = list(positions), list[Row]()
+        ways = Ways(self.published, self.settings, self.catalogue)
+        ids, rows, on_file = list(positions), list[Row](), await ways.on_file()
         for start in range(0, len(ids), 2000):
             batch = ids[start : start + 2000]
             forecasts = defaultdict(list)
             for key, each in (await forecasts_of(self.published, batch, "student")).items():
                 forecasts[key[0]].append(each)
             forms = await self.published.many(documents.FORM, batch)
+            records = await self.published.many(documents.STUDENT, batch) if on_file else {}
             for student_id in batch:
                 position = positions[student_id]
                 if (program := programs[position.program]) is None:
@@ -79,7 +83,14 @@ class ModelTables:
                     self.catalogue.scale.of(position.program),
                     self.settings.alerts.threshold,
                 )
-                advice = advise(program, position, request, risks)
+                record = records.get(student_id) if position.program in on_file else None
+                way = record and await ways.of(
+                    record, forecasts[student_id] if risks.predicts else None
+                )
+                if way and not way.inferred:
+                    advice = advise_for_degree(way, request)
+                else:
+                    advice = advise(program, position, request, risks)
                 for best in () if advice.term.has_enough else advice.bundles[:1]:
                     change = _rounded(best.change.points if best.change else None)
                     term = self.catalogue.coming_term

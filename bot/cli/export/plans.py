@@ -21,7 +21,9 @@ async def plan_rows(
 ) -> list[tuple[str, str, str]]:
     current = await published.keys(POSITION)
     if unknown := sorted(set(ids) - set(current)):
-        raise Refusal(f"No current student has the id {unknown[0]}. Check it, or name none for all.")
+        raise Refusal(
+            f"No current student has the id {unknown[0]}. Check it, or name none for all."
+        )
     rows, remarks = [], dict[str, list[str]]()
     ways, withheld = Ways(published, settings, catalogue), await opted_out(published.cache.store)
     async for student_id, route in ways.routes(list(dict.fromkeys(ids)) or current, withheld):
@@ -40,7 +42,9 @@ def _remark(route: Route | NoPlan | None) -> str | None:
     if route is None:
         return "No plan, since the requirements or the coming term are unknown"
     if isinstance(route, Route):
-        return None if route.plan.proven else "The search was cut short, so a shorter plan may exist"
+        return (
+            None if route.plan.proven else "The search was cut short, so a shorter plan may exist"
+        )
     if route.why == "cut_short":
         return "The search was cut short before it found a plan"
     cause = f" ({route.course}: {route.why.replace('_', ' ')})" if route.course else ""

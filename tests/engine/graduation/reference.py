@@ -1,7 +1,7 @@
 """Small seeded cases, with a checker and a brute force that import nothing from the product.
 
-A prerequisite is ("before", course, least mark), ("beside", course), ("credits", n), ("not", course)
-or ("of", n, parts). A rule is (name, needs, amount, courses, least mark).
+A prerequisite is ("before", course, least mark), ("beside", course), ("credits", n),
+("not", course) or ("of", n, parts). A rule is (name, needs, amount, courses, least mark).
 """
 
 import random
@@ -151,7 +151,7 @@ def _completes(case, marks):
 
 
 def shortest(case):
-    """The fewest terms and then the fewest credits, by trying everything; None if no plan exists."""
+    """The fewest terms and then the fewest credits, by trying everything; None if none exists."""
     reached = {frozenset()}
     for number in range(TERMS + 1):
         states = [(planned, case.start | dict.fromkeys(planned, NEW_MARK)) for planned in reached]

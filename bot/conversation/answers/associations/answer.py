@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from itertools import permutations
 
 from bot.access.advisor import Advisor
+from bot.conversation.answers.plan.fail_cost import costs_in_words
 from bot.conversation.audience import for_advisors
 from bot.conversation.command import Command
 from bot.conversation.request import Request
-from bot.conversation.text.formatting import button, lines, signed
+from bot.conversation.text.formatting import button, lines, paragraphs, percent, signed
 from bot.conversation.text.links import evidence
 from bot.conversation.text.reasons import rule_in_words
 from bot.conversation.text.translation import N_, _
@@ -44,10 +45,13 @@ async def assoc(turn: Turn, advisor: Advisor) -> Reply:
     found, links = (asked or relevant)[0]
     if not links:
         text = lines(_no_figures(turn, course_ids), *_requirements(turn, found, course_ids))
-        return Reply(text, "no_data")
+        return Reply(
+            paragraphs(text, await _fail_costs(turn, found.program, course_ids)), "no_data"
+        )
     if turn.request.view == "chart":
         return await _chart(turn, found, course_ids)
     text = _pair(turn, found, links) if len(course_ids) == 2 else _one(turn, found, links)
+    text = paragraphs(text, await _fail_costs(turn, found.program, course_ids))
     request = turn.request.with_(program=found.program)
     buttons = [
         button(_("Chart"), request.with_(view="chart")),
@@ -57,6 +61,19 @@ async def assoc(turn: Turn, advisor: Advisor) -> Reply:
     ]
     program = _("Programme: {name}", name=found.program) if len(advisor.programs) > 1 else None
     return Reply(lines(text, program), buttons=tuple(buttons))
+
+
+async def _fail_costs(turn: Turn, program: str, course_ids: list[str]) -> str:
+    entries = []
+    for course_id, cost in (await costs_in_words(turn, program, course_ids)).items():
+        results, title = await turn.reader.course_results(course_id), turn.terms.title(course_id)
+        own = results.by_program.get(program) if results else None
+        if own and own.fail_rate is not None:
+            share = percent(own.fail_rate)
+            entries += [_("{course}: {share} fail it", course=title, share=share), f"   {cost}"]
+        else:
+            entries.append(_("{name}: {details}", name=title, details=cost))
+    return lines(*entries)
 
 
 def program_buttons(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from bot.access.advisor import Advisor
 from bot.conversation.answers.associations.answer import program_buttons
+from bot.conversation.answers.plan.fail_cost import costs_in_words
 from bot.conversation.audience import for_advisors
 from bot.conversation.command import Command
 from bot.conversation.request import Request
@@ -47,7 +48,7 @@ async def clusters(turn: Turn, advisor: Advisor) -> Reply:
         "",
         *(_group(turn, group) for group in found.groups),
         _("A group is looser than a link: two of its courses need not be linked."),
-        *_bottlenecks(turn, found),
+        *await _bottlenecks(turn, found),
         *_unofficial(turn, found),
     )
     buttons = (
@@ -75,11 +76,14 @@ def _some(turn: Turn, course_ids: Sequence[str]) -> str:
     return named
 
 
-def _bottlenecks(turn: Turn, found: Associations) -> list[str]:
-    entries = []
+async def _bottlenecks(turn: Turn, found: Associations) -> list[str]:
+    entries, shown = [], [each.course_id for each in found.bottlenecks[:SHOWN]]
+    costs = await costs_in_words(turn, found.program, shown)
     for each in found.bottlenecks[:SHOWN]:
         course, share = turn.terms.title(each.course_id), percent(each.fail_rate)
         entries.append("• " + _("{course}: {share} fail it", course=course, share=share))
+        if each.course_id in costs:
+            entries.append(f"   {costs[each.course_id]}")
         if each.leads_to:
             entries.append("   " + _("Linked to: {courses}", courses=_some(turn, each.leads_to)))
         if listing := found.listing(each.course_id):

@@ -4,9 +4,10 @@ from bot.access.student import StudentFile
 from bot.conversation.answers.electives.wording import coming_term, problem_in_words
 from bot.conversation.text.formatting import lines, listed, number, sentences
 from bot.conversation.text.prerequisites import obstacles
-from bot.conversation.text.translation import N_, _
+from bot.conversation.text.translation import N_, _, ngettext
 from bot.conversation.turn import Turn
 from bot.published.planning import Planning
+from engine.electives.results import ForDegree
 from engine.planning.bundles import TOLERANCE
 from engine.planning.results import Conditions, Problem, Term
 from engine.planning.timetable.term_times import UncheckedTime
@@ -69,6 +70,23 @@ def waiting_lines(turn: Turn, waiting: tuple[Problem, ...]) -> list[str]:
     if no_room := [each.course_id or "" for each in waiting if each.obstacle == "credits"]:
         reasons.append(_("The term has no room for {courses}.", courses=turn.terms.titles(no_room)))
     return [_("Required, but for a later term:"), *(f"• {reason}" for reason in reasons)]
+
+
+def degree_lines(turn: Turn, degree: ForDegree) -> list[str | None]:
+    if degree.last_term is None:
+        return []
+    values = {"term": degree.last_term, "courses": turn.terms.titles(degree.beside)}
+    later = ngettext(
+        "Your own conditions put graduation off by {n} term.",
+        "Your own conditions put graduation off by {n} terms.",
+        degree.later_by,
+    )
+    return [
+        _("To graduate in {term}, your /plan also has {courses} in that term.", **values)
+        if degree.beside
+        else _("This keeps your /plan to graduate in {term}.", **values),
+        f"⚠ {later}" if degree.later_by else None,
+    ]
 
 
 def total_line(turn: Turn, term: Term, credits: float) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from bot.conversation.text.formatting import number, sentences, signed
+from bot.conversation.text.formatting import listed, number, sentences, signed
 from bot.conversation.text.prerequisites import obstacles
 from bot.conversation.text.translation import N_, _
 from bot.conversation.turn import Turn
@@ -101,8 +101,14 @@ def elective_lines(turn: Turn, elective: ScoredElective, forecast: Forecast | No
     return [
         f"• {turn.terms.course(elective.course_id)}",
         *(["   " + " · ".join(facts)] if facts else []),
-        "   " + sentences(_why(turn, elective), expectation),
+        "   " + sentences(_counts(elective), _why(turn, elective), expectation),
     ]
+
+
+def _counts(elective: ScoredElective) -> str | None:
+    if elective.counts_for:
+        return _("Counts for {requirements}.", requirements=listed(elective.counts_for))
+    return None if elective.counts_for is None else _("It fills no open requirement.")
 
 
 def _why(turn: Turn, elective: ScoredElective) -> str:

@@ -13,7 +13,7 @@ from bot.conversation.text.formatting import button, lines, paragraphs
 from bot.conversation.text.translation import N_, _
 from bot.conversation.turn import Interruption, Turn
 from bot.conversation.understanding.programmes import programmes_named
-from bot.messages import Attachment, Button, Reply
+from bot.messages import Attachment, Button, Reply, Status
 from engine.graduation.outlook import Outlook, look_ahead
 from engine.graduation.route import Route
 from engine.graduation.situation import NoPlan
@@ -44,7 +44,7 @@ async def plan(turn: Turn, file: StudentFile) -> Reply:
             _("I have not kept that wish.") if is_new and is_own else None,
             wording.wish_list(turn, kept),
         )
-        status = "no_data" if found.why == "cut_short" else "ok"
+        status: Status = "no_data" if found.why == "cut_short" else "ok"
         return Reply(text, status, (*_taking_back(again, kept), _audit(again)))
     return await _reply(turn, file, student, found, wishes, again)
 
@@ -59,14 +59,19 @@ async def _reply(
 ) -> Reply:
     view, route, is_own = turn.request.view, found.route, isinstance(file, OwnFile)
     headline = wording.headline(turn, file, student, found)
-    chances, whole = wording.chances(turn, found, view == "chance"), button(_("The whole plan"), again)
+    chances, whole = (
+        wording.chances(turn, found, view == "chance"),
+        button(_("The whole plan"), again),
+    )
     wished, notes = wording.wish_list(turn, wishes), wording.notes(turn, student, route)
     if view == "chance":
         text = paragraphs(chances or wording.no_chance(student, route), headline, wished, notes)
         return Reply(text, "ok" if chances else "no_data", (whole, *_failing(turn, found, again)))
     if view == "when":
         return Reply(paragraphs(headline, chances, wished, notes), buttons=(whole,))
-    files = await _files(turn, student, route) if view in ("", "minor", "chart") and route.slots else ()
+    files = (
+        await _files(turn, student, route) if view in ("", "minor", "chart") and route.slots else ()
+    )
     if view == "chart":
         return Reply(headline, buttons=(whole,), files=files)
     text = paragraphs(
@@ -96,7 +101,9 @@ async def _student(turn: Turn, file: StudentFile) -> Student:
     elif words:
         program = await _program(turn, words, "program")
     if not file.record.active:
-        text = _("The records don't show this student as studying now, so there is nothing to plan.")
+        text = _(
+            "The records don't show this student as studying now, so there is nothing to plan."
+        )
         if isinstance(file, OwnFile):
             text = _("The records don't show you as studying now, so I have no term to plan.")
     elif student := await file.way_to_degree(program, also):

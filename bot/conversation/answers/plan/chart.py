@@ -32,7 +32,11 @@ def plan_chart(
             sheet.y += 28
             _courses(sheet, [(titles.get(c, c), COLOURS[kind]) for c, kind in term.items()])
         used = {COLOURS[kind] for term in terms for kind in term.values()}
-        key = {PALE_BLUE: _("required or registered"), BAND: _("elective"), PALE_ORANGE: _("retake")}
+        key = {
+            PALE_BLUE: _("required or registered"),
+            BAND: _("elective"),
+            PALE_ORANGE: _("retake"),
+        }
         for colour in filter(used.__contains__, key):
             sheet.box(LEFT, sheet.y + 3, LEFT + 22, sheet.y + 15, colour)
             sheet.text(LEFT + 30, sheet.y + 9, key[colour], 12, MUTED)

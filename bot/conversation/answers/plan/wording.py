@@ -4,7 +4,15 @@ from collections.abc import Sequence
 from math import inf
 
 from bot.access.student import OwnFile, StudentFile
-from bot.conversation.text.formatting import clauses, lines, listed, number, percent, person, sentences
+from bot.conversation.text.formatting import (
+    clauses,
+    lines,
+    listed,
+    number,
+    percent,
+    person,
+    sentences,
+)
 from bot.conversation.text.prerequisites import obstacles
 from bot.conversation.text.translation import N_, _, ngettext
 from bot.conversation.turn import Turn
@@ -173,6 +181,12 @@ def notes(turn: Turn, student: Student, route: Route) -> str:
         else None,
         _("No requirements are on file, so I inferred them from the curriculum and past graduates.")
         if student.inferred
+        else None,
+        _(
+            "/electives also has {courses} for the coming term, but this plan has no room there.",
+            courses=turn.terms.titles(left_out),
+        )
+        if (left_out := route.advice_left_out())
         else None,
         sentences(
             _assumptions(turn, student) if route.slots else None,

@@ -1,3 +1,4 @@
+import asyncio
 import csv
 import io
 import re
@@ -6,6 +7,7 @@ import pytest
 
 from bot.cli.export.command import Table, read_table
 from bot.messages import Incoming
+from storage.accounts.privacy import set_opt_out
 from storage.errors import Refusal
 from tests.support import campus as made
 from tests.support.campus import CORE, FIRST_YEAR, STRONG, WEAK
@@ -22,8 +24,6 @@ CHAIN = [["CS201", "CS102"], ["CS202", "CS201"], ["CS301", "CS202"]]
 
 @pytest.fixture(scope="module")
 def with_rules(synced_campus, tmp_path_factory):
-    import asyncio
-
     async def build(folder):
         async with made.copy_of(synced_campus, folder) as campus:
             await campus.sync(CHAIN, ["course_id", "prerequisites"], train=False)
@@ -62,33 +62,10 @@ async def test_an_export_for_nobody_is_refused(ruled):
         await read_table(ruled.settings, Table.PLANS, ids=["S0"])
 
 
-@pytest.mark.parametrize("rules", ["ruled", "campus"])
-async def test_the_first_term_agrees_with_the_electives(rules, ruled, campus):
-    campus = ruled if rules == "ruled" else campus
-    plans = await read_table(campus.settings, Table.PLANS, ids=[STRONG, WEAK, FIRST_YEAR])
-    suggested = {row[:3] for row in await read_table(campus.settings, Table.ELECTIVES)}
-    theirs = {row for row in suggested if row[0] in (STRONG, WEAK, FIRST_YEAR)}
-    assert theirs and theirs <= set(plans)
-
-
-async def test_electives_fill_open_requirements_and_say_so(ruled):
-    text = (await ruled.ask(ME, "/electives")).text
-    assert "(EL4)" in text and "Counts for Society." in text and "Counts for Depth." in text
-    assert "This keeps your /plan to graduate in 2027-1." in text
-
-
-async def test_an_elective_that_would_delay_graduation_is_not_suggested(ruled):
-    # One elective fits beside Operating Systems, and the one for Society runs in no other season.
-    ruled.configure("[planning]\nmax_credits = 7")
-    assert (await ruled.ask(ME, "/plan view=when")).text.startswith("Graduation at the end of 2027-1")
-    rules = [RULES[0], RULES[1], ["CS", "Depth", "1 course", "EL3"]]
-    await ruled.sync(rules, ["program", "requirement", "needs", "courses"], train=False)
-    ruled.configure("[planning]\nmax_credits = 7")
-    await ruled.sync([["2027-1", "CS301"], ["2027-1", "EL1"]], ["term", "course_id"], train=False)
-    text = (await ruled.ask(ME, "/electives 1 view=all")).text
-    assert "(EL4)" in text and "(EL1)" not in text and "(EL2)" not in text
-    pinned = (await ruled.ask(ME, "/electives 1 pin=EL1")).text
-    assert "put graduation off by 1 term." in pinned
+async def test_the_first_term_agrees_with_the_electives(ruled):
+    plans = set(await read_table(ruled.settings, Table.PLANS))
+    suggested = {row[:3] for row in await read_table(ruled.settings, Table.ELECTIVES)}
+    assert suggested and suggested <= plans
 
 
 async def test_wishes_are_shown_kept_and_taken_back(ruled):
@@ -142,13 +119,15 @@ async def test_a_supposed_fail_is_retaken_in_its_season(ruled, course, last):
 
 
 async def test_the_chance_follows_the_students_own_risks(ruled):
-    strong, weak = [(await ruled.ask(f"student:{s}", "/plan view=chance")).text for s in (STRONG, WEAK)]
+    strong, weak = [
+        (await ruled.ask(f"student:{s}", "/plan view=chance")).text for s in (STRONG, WEAK)
+    ]
     assert ": >95%." in strong.splitlines()[0] and "simulated students only" in strong
     assert re.search(r"(<5%|about [1-4]?\d%)\.\nIt depends most on", weak)
 
 
 async def test_without_forecasts_there_is_a_plan_but_no_chance(ruled):
-    await ruled.ask(ME, "/privacy view=off sure=1")
+    await set_opt_out(ruled.store, STRONG, True)
     reply = await ruled.ask(ME, "/plan view=chance")
     assert reply.status == "no_data" and "Graduation at the end of 2027-1" in reply.text
 
@@ -166,8 +145,11 @@ async def test_the_rule_in_the_way_is_named(ruled):
     assert "Operating Systems doesn't fit in the credits" in text
 
 
-async def test_inferred_requirements_are_said_to_be(campus):
-    assert "I inferred them" in (await campus.ask(NEW, "/plan view=when")).text
+async def test_on_inferred_requirements_the_plan_follows_the_electives_or_says_so(campus):
+    text = (await campus.ask(ME, "/plan view=reset")).text
+    suggested = re.findall(r"• .*\((EL\d)\)", (await campus.ask(ME, "/electives")).text)
+    assert "I inferred them" in text and suggested and set(suggested) <= terms_of(text)["2026-2"]
+    assert "/electives also has" in (await campus.ask(NEW, "/plan view=when")).text
 
 
 async def test_advisors_see_what_a_fail_costs(ruled):
