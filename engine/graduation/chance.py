@@ -74,7 +74,9 @@ def chance_by(
         return chance
     # No one pass would save it, so name the likely fail that holds up the most.
     waiting = [len(reached_from(name, sitting.followers)) for name in sitting.names]
-    course = sitting.pieces[sitting.names[(failed.mean(axis=1) * np.add(waiting, 1)).argmax()]].course
+    course = sitting.pieces[
+        sitting.names[(failed.mean(axis=1) * np.add(waiting, 1)).argmax()]
+    ].course
     return replace(chance, hinges_on=course, if_passed=chance.of_finishing)
 
 

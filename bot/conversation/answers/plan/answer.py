@@ -73,7 +73,7 @@ async def _reply(
         await _files(turn, student, route) if view in ("", "minor", "chart") and route.slots else ()
     )
     if view == "chart":
-        return Reply(headline, buttons=(whole,), files=files)
+        return Reply(headline, buttons=(whole,), files=files[:1])
     text = paragraphs(
         lines(headline, steering.effect(turn, found)),
         wished,
