@@ -11,8 +11,8 @@ from time import monotonic
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from engine.arrays import Flags
 from engine.degree.layout import units
 from engine.graduation.board import AGAIN, Board, Piece, Placing, reached_from
 from engine.graduation.gates import OPEN, Gate, Gates, without_exclusions
@@ -21,6 +21,8 @@ from engine.graduation.perils import Peril, Prospects, least_marks
 from engine.graduation.search import SECONDS
 from engine.graduation.situation import Plan, Situation
 from engine.graduation.solver import choose
+
+Flags = NDArray[np.bool_]  # `engine.arrays` would load scipy as the bot starts
 
 RUNS = 2000
 SUSPECTS = 8  # courses tried as the one on which most depends
