@@ -8,7 +8,7 @@ from statistics import NormalDist
 from engine.electives.documents import Elective, ProgramElectives
 from engine.electives.results import RankChange
 from engine.electives.thesis.rank_model import RankModel, Year, volatility
-from engine.planning.documents import StudentPosition
+from engine.planning.documents import StudentPosition, change_at
 
 NORMAL = NormalDist()
 RANGE_ERRORS = NORMAL.inv_cdf(0.9)
@@ -79,7 +79,9 @@ class RankOutlook:
         student, (required, other, elective) = self.student, model.usual_credits
         required += self.required_credits - student.peers_required
         elective += student.elective_credits - student.peers_elective
-        return Year(self.rank, min(required, model.most_credits[0]), other, elective)
+        required = min(required, model.most_credits[0])
+        expected = change_at(student.rank_path, student.unsettled)
+        return Year(self.rank, required, other, elective, *model.usual_features, expected)
 
     def _as_published(self, model: RankModel, courses: Sequence[str]) -> Year:
         """The models are yearly: the electives are taken as kept up, but a backlog comes once."""

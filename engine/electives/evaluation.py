@@ -1,7 +1,8 @@
 """The PR-change models against "no change", on years later than those they were fitted on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from heapq import nlargest
 from typing import get_args
 
 import numpy as np
@@ -14,6 +15,9 @@ from engine.planning.history import ProgramHistory, histories, numbered
 from engine.university import University
 
 TEST_YEARS = 2
+FORMS: tuple[Form, ...] = get_args(Form)
+DEFAULT = FORMS[0]
+MOST_PROGRAMS, ENOUGH_TESTED = 3, 400
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,20 @@ def evaluate_rank_models(university: University, seed: int = 0) -> RankEvaluatio
     return RankEvaluation(years, len(results) // len(scores), scores)
 
 
+def winning_form(programs: Iterable[ProgramHistory], seed: int) -> Form:
+    """On the largest programmes. A rival must win by more than its standard error."""
+    trials: list[pd.DataFrame] = []
+    for history in nlargest(MOST_PROGRAMS, programs, key=lambda each: len(each.ranks)):
+        if sum(len(each) for each in trials if each.method.iloc[0] == DEFAULT) < ENOUGH_TESTED:
+            trials += _trials(history, seed)
+    if not trials:
+        return DEFAULT
+    errors = pd.concat(trials).groupby("method").error
+    ours = errors.get_group(DEFAULT).to_numpy() ** 2
+    gains = {form: ours - errors.get_group(form).to_numpy() ** 2 for form in FORMS}
+    return max(FORMS, key=lambda form: gains[form].mean() - gains[form].std() / len(ours) ** 0.5)
+
+
 def _trials(history: ProgramHistory, seed: int) -> Iterator[pd.DataFrame]:
     terms = history.terms
     ranked = student_years(history, elective_features(history)).year
@@ -59,10 +77,10 @@ def _trials(history: ProgramHistory, seed: int) -> Iterator[pd.DataFrame]:
         features = elective_features(history.until(terms.index[terms.year < year].max()))
         years = student_years(history, features)
         past, test = years[years.year < year], years[years.year == year]
-        for form in get_args(Form):
+        for form in FORMS:
             if (model := fit_rank_model(past, form, seed=seed)) is None:
                 break
-            if form == "credits":
+            if form == DEFAULT:
                 yield test[["year"]].assign(method="no_change", error=test.change, covered=False)
             error = test.change - predictions(model, test)
             scaled = error / volatility(test.percentile, test.unsettled)

@@ -9,6 +9,7 @@ import pandas as pd
 from engine.electives.choices import Choices
 from engine.electives.documents import Elective, ElectiveModel, ProgramElectives
 from engine.electives.effects import estimate_effects
+from engine.electives.evaluation import winning_form
 from engine.electives.overlap import Overlap
 from engine.electives.preferences import Preferences
 from engine.electives.results import ElectiveEffect
@@ -21,12 +22,7 @@ from engine.planning.facts import Facts, read_facts
 from engine.planning.history import ProgramHistory, histories, numbered
 from engine.university import University
 
-FORMS: dict[str, Form] = {
-    "effects": "credits",
-    "linear": "linear",
-    "nonlinear": "nonlinear",
-    "network": "network",
-}
+PUBLISHED: dict[str, Form] = {"linear": "linear", "nonlinear": "nonlinear", "network": "network"}
 
 
 @dataclass(frozen=True)
@@ -59,9 +55,11 @@ def train_electives(
     models: dict[str, ElectiveModel] = {}
     effects: list[ElectiveEffect] = []
     timetabled = bool((university.offerings.term == university.coming_term).any())
-    for history in histories(university, numbered(university)):
+    programs = list(histories(university, numbered(university)))
+    form = PUBLISHED.get(method) or winning_form(programs, seed)
+    for history in programs:
         training = _Training(university, history, timetabled)
-        models[history.program] = training.model(FORMS[method], seed)
+        models[history.program] = training.model(form, method in PUBLISHED, seed)
         effects += training.effect_rows()
     return TrainedElectives(university, models, tuple(effects))
 
@@ -74,7 +72,7 @@ class _Training:
         self.effects = estimate_effects(history, self.features)
         self.own, self.outside = history.optional_courses()
 
-    def model(self, form: Form, seed: int) -> ElectiveModel:
+    def model(self, form: Form, published: bool, seed: int) -> ElectiveModel:
         history, known = self.history, np.concatenate([self.own, self.outside])
         preferences = Preferences(Choices(history, known), self.coming, timetabled=self.timetabled)
         electives = dict(zip(self.ids[known], self._electives(preferences), strict=True))
@@ -89,7 +87,7 @@ class _Training:
             core_spread=float(np.nan_to_num(spread)),
             usual_effect=float(usual / max(choices.sum(), 1)),
             rank_model=fit_rank_model(years, form, history.terms_a_year, seed),
-            published=form != "credits",
+            published=published,
             seed=seed,
             lift_weight=preferences.lift_weight,
             ties=preferences.ties(self.ids),

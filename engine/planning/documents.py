@@ -1,11 +1,24 @@
 """The facts that a term is planned from. Plain numbers, free of heavy imports."""
 
+from bisect import bisect
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from engine.planning.prerequisites import Requirement
 from engine.planning.timetable.meetings import Section
 from engine.planning.timetable.term_times import TermTimes
+
+SHARES = (0.0, 0.15, 0.3, 0.5, 0.7, 0.9)  # of a core average, that new marks may make up
+
+
+def change_at(path: Sequence[float], share: float) -> float:
+    """`path` has a PR change for each of SHARES."""
+    if not path:
+        return 0.0
+    upper = min(max(bisect(SHARES, share), 1), len(SHARES) - 1)
+    along = min((share - SHARES[upper - 1]) / (SHARES[upper] - SHARES[upper - 1]), 1)
+    return path[upper - 1] + along * (path[upper] - path[upper - 1])
 
 
 @dataclass(frozen=True)
@@ -65,5 +78,6 @@ class StudentPosition:
     core_left: bool = False
     leverage: float = 0.0  # share of the core average that the year after the coming term makes up
     unsettled: float = 0.0  # share of the core average that a year's new marks make up
+    rank_path: tuple[float, ...] = ()  # the PR change to expect, by that share
     peers_required: float = 0.0  # mean credits required in the coming term, at the student's stage
     peers_elective: float = 0.0  # mean elective credits so far, at that stage

@@ -19,7 +19,7 @@ class ProgramHistory:
     """Students and courses are positions in the university's tables.
 
     rows: the attempts made in the programme, as `numbered` gives them
-    ranks: student, order, percentile, core_average; only where enough were ranked together
+    ranks: student, order, percentile, core_average, group; only where enough were ranked together
     curriculum: indexed by course. category, usual_term
     """
 
@@ -93,7 +93,10 @@ def histories(university: University, rows: pd.DataFrame) -> Iterator[ProgramHis
 def _ranks(university: University) -> pd.DataFrame:
     standing = university.shown_standing
     ranks = standing[["program", "order", "core_average", "percentile"]].assign(
-        student=university.students.index.get_indexer(standing.student_id)
+        student=university.students.index.get_indexer(standing.student_id),
+        group=standing["class"].where(
+            standing.ranked_in == "class", standing.student_id.map(university.students.cohort)
+        ),
     )
     return ranks[ranks.percentile.notna()]
 

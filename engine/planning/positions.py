@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from engine.planning.catalogue import coming_order, ran_lately
+from engine.planning.classmates import rank_paths
 from engine.planning.documents import Course, StudentPosition
 from engine.planning.history import ProgramHistory, recency
 from engine.planning.loads import usual_load, usual_total
@@ -55,11 +56,12 @@ class Positions:
         latest = history.ranks.drop_duplicates("student", keep="last")
         ranks = dict(zip(latest.student, latest.percentile, strict=True))
         weights = recency(history, coming_order(self.university), self.university.courses.index)
+        paths = rank_paths(history)
         stages: dict[int, dict[str, StudentPosition]] = defaultdict(dict)
         for student in self.enrolled[history.program]:
             position = curriculum.position(self.transcripts[student], ranks.get(student))
             stages[position.stage][students.index[student]] = replace(
-                position, recency=weights[student]
+                position, recency=weights[student], rank_path=paths.get(student, ())
             )
         for peers in stages.values():
             required = fmean(self._credits(each.required) for each in peers.values())
@@ -109,7 +111,8 @@ class _Curriculum:
         left = [c for c in self.ahead if c not in covered and self._is_owed(c, own)]
 
         later = self._later_credits(own, [course for course in left if course not in required])
-        new = later + self._core_credits({*own.current, *required})
+        chosen = 0.0 if self.fixed else self.usual_credits.get(own.stage, 0.0)  # in the coming term
+        new = later + chosen + self._core_credits({*own.current, *required})
         total = (new + self._core_credits({*own.tried} - {*own.current, *required})) or 1.0
         owed = [c for c in self.due if c not in settled and self._is_owed(c, own)]
         retakes = [c for c in owed if c in own.tried and self._is_due(c, own)]

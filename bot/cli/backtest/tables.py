@@ -14,6 +14,7 @@ from engine.small_groups import MIN_GROUP
 
 RANK_MODELS = {
     "no_change": "No change",
+    "classmates": "Classmates' expected marks",
     "credits": "Previous PR and credits",
     "linear": "Linear, with electives",
     "nonlinear": "Non-linear, with electives",

@@ -24,7 +24,10 @@ def fit_rank_model(
     """`years` as `panel.student_years` gives them. None where they are too few."""
     if len(years) < FEWEST_YEARS:
         return None
-    inputs = np.column_stack(Year(*(years[name] for name in Year._fields)).inputs())
+    columns = Year(*(years[name] for name in Year._fields))
+    inputs = np.column_stack(
+        columns.beside_classmates() if form == "classmates" else columns.inputs()
+    )
     change = years.change.to_numpy(float)
     if form == "network":
         model = _network(inputs, change, seed)
@@ -36,8 +39,10 @@ def fit_rank_model(
     errors = (change - predictions(model, years)) / volatility(years.percentile, years.unsettled)
     below, above = np.quantile(errors, [0.1, 0.9]).tolist()
     required, other, elective = years[[*Year._fields[1:4]]].mean().tolist()
+    flow, mean, iqr = years[["flow", "mean", "iqr"]].mean().tolist()
     return replace(
         model,
+        usual_features=(flow, mean, iqr),
         below=max(-below, 0.0),
         above=max(above, 0.0),
         terms_a_year=terms_a_year,

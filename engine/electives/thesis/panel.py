@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from engine.planning.classmates import rank_paths
+from engine.planning.documents import change_at
 from engine.planning.history import ProgramHistory
 
 
@@ -46,12 +48,23 @@ def student_years(history: ProgramHistory, features: pd.DataFrame) -> pd.DataFra
         core=rows.credits * rows.core,
     )
     years = amounts.groupby([rows.student, rows.year]).sum()
-    so_far = years[["elective", "core"]].groupby("student").cumsum()
+    earlier_core = years.core.groupby("student").cumsum() - years.core
     years = years.assign(
-        earlier_elective_credits=so_far.elective - years.elective,
-        unsettled=(years.core / so_far.core).fillna(0),
+        earlier_elective_credits=years.elective.groupby("student").cumsum() - years.elective,
+        unsettled=(years.core / (earlier_core + years.core)).fillna(0),
         change=at_end,
     ).reset_index()
     before = at_end.reindex(pd.MultiIndex.from_arrays([years.student, years.year - 1])).to_numpy()
     years = years.assign(percentile=before, change=years.change - before)
-    return years.dropna(subset="change").drop(columns=["elective", "core"])
+    years = years.dropna(subset="change").drop(columns=["elective", "core"])
+    return years.assign(expected=_expected_changes(history, years))
+
+
+def _expected_changes(history: ProgramHistory, years: pd.DataFrame) -> pd.Series:
+    """Each from the marks of the years before it."""
+    terms, found = history.terms, {}
+    for year, own in years.groupby("year"):
+        paths = rank_paths(history.until(terms.index[terms.year < year].max()))
+        for row, student, share in own[["student", "unsettled"]].itertuples():
+            found[row] = change_at(paths.get(student, ()), share)
+    return pd.Series(found, dtype=float)

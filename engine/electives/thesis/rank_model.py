@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-Form = Literal["credits", "linear", "nonlinear", "network"]
+Form = Literal["classmates", "credits", "linear", "nonlinear", "network"]
 Features = tuple[float, float, float]  # an elective's flow, and its takers' mean PR and IQR
 
 
 class Year(NamedTuple):
-    """One student's academic year. The last three are summed over the electives taken in it."""
+    """One student's academic year. Flow, mean and IQR are summed over the electives taken in it."""
 
     percentile: float  # a year earlier
     required_credits: float
@@ -19,6 +19,12 @@ class Year(NamedTuple):
     flow: float = 0.0
     mean: float = 0.0
     iqr: float = 0.0
+    expected: float = 0.0  # the change that everyone's expected marks would bring
+
+    def beside_classmates(self) -> tuple[float, ...]:
+        """The last term is for the weak who leave, which costs the middle of a class most."""
+        rank = self.percentile
+        return (*self.inputs()[:5], self.expected, rank * (100 - rank))
 
     def inputs(self) -> tuple[float, ...]:
         """The regression's terms, in the paper's order. Columns of numbers work as well."""
@@ -36,7 +42,7 @@ class Neuron:
 @dataclass(frozen=True)
 class RankModel:
     """`weights` apply to: credits, the first five inputs; linear, all eight; nonlinear, the first
-    five and g; network, the `hidden` neurons."""
+    five and g; network, the `hidden` neurons; classmates, which is ours, `beside_classmates`."""
 
     form: Form
     intercept: float
@@ -47,10 +53,11 @@ class RankModel:
     above: float = 0.0
     terms_a_year: float = 2.0
     usual_credits: tuple[float, float, float] = (0.0, 0.0, 0.0)  # required, other, earlier elective
+    usual_features: Features = (0.0, 0.0, 0.0)
     most_credits: tuple[float, float] = (0.0, 0.0)  # required and other, in the years fitted on
 
     def predict(self, year: Year) -> float:
-        inputs = year.inputs()
+        inputs = year.beside_classmates() if self.form == "classmates" else year.inputs()
         if self.form == "network":
             inputs = tuple(math.tanh(n.bias + _dot(n.weights, inputs)) for n in self.hidden)
         elif self.form == "nonlinear":

@@ -21,6 +21,7 @@ def generated(truth, size=1500, noise=0.5, seed=0):
         {
             "percentile": rng.uniform(1, 99, size),
             "required_credits": rng.integers(10, 40, size),
+            "expected": 0.0,
             "other_credits": rng.integers(0, 20, size),
             "earlier_elective_credits": rng.integers(0, 20, size),
             "flow": taken * rng.uniform(0.2, 5, size),
@@ -102,5 +103,5 @@ def test_features_and_years_of_a_worked_example():
     found = elective_features(history)
     assert found.values.tolist() == [pytest.approx([0.4 + 0.4, 80, 87.5 - 72.5])]
     best = student_years(history, found).set_index("student").loc[9]
-    assert best[[*Year._fields]].tolist() == pytest.approx([95, 8, 2, 0, 0.8, 80, 15])
+    assert best[[*Year._fields[:-1]]].tolist() == pytest.approx([95, 8, 2, 0, 0.8, 80, 15])
     assert (best.change, best.unsettled) == (-90, 0.5)

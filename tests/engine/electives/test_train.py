@@ -63,7 +63,7 @@ def test_every_method_gives_only_plans_that_can_be_taken(world, university, meth
 def test_models_are_scored_on_later_years_beside_no_change(university):
     evaluation = evaluate_rank_models(university)
     scores = {score.method: score for score in evaluation.scores}
-    assert list(scores) == ["no_change", "credits", "linear", "nonlinear", "network"]
+    assert list(scores) == ["no_change", "classmates", "credits", "linear", "nonlinear", "network"]
     assert evaluation.years == (2024, 2025)
     assert scores["credits"].rmse == pytest.approx(scores["no_change"].rmse, rel=0.1)
     assert 0.7 < scores["credits"].coverage < 0.9
@@ -83,8 +83,8 @@ def test_no_year_of_study_is_expected_to_gain_rank_as_a_whole(university):
         if change := assess(trained.programs["P"], position, PlanRequest()).bundle.change:
             changes[position.stage].append(change.points)
     means = [np.mean(each) for each in changes.values()]
-    assert np.ptp(means) < 0.3
-    assert -2 < min(means) <= max(means) < 0  # those who stay lose a little as weak students leave
+    assert np.ptp(means) < 0.5
+    assert -1 < min(means) <= max(means) < 0  # those who stay lose a little as weak students leave
 
 
 def test_lenient_and_popular_electives_are_suggested_no_more_than_others():
