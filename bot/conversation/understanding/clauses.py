@@ -22,7 +22,7 @@ _REFUSING = re.compile(
     r"|instead of|rather than|in place of|work|busy)\b"
     r"|[不没别]|除了|避开|去掉|删|拿掉|移除|排除|算了|除外|打工|代替|取代"
 )
-_WANTING = re.compile(r"\b(?:keep|includ\w+|add|with|but|only)\b|保留|加上|留着|包含|只")
+_WANTING = re.compile(r"\w.*(?:\b(?:keep|includ\w+|add|with|but|only)\b|保留|加上|包含|只)|^ but")
 _YES_OR_NO = re.compile(r"(.)[不没]\1")
 
 

@@ -94,6 +94,7 @@ def _is_a_name(words: Words, start: int, end: int) -> bool:
             return False
         is_first_word = i == start + 1 and words[start].text != "professor"
         is_name = typed[0].isupper() or (is_first_word and unusual[i] and not words[i].han)
-        return is_name and typed != "I" and not (typed.isupper() and len(typed) > 1)
+        is_other = words[i].text in ("i", *TITLES) or (typed.isupper() and len(typed) > 1)
+        return is_name and not is_other
 
     return end - start < 5 and all(map(belongs, range(start + 1, end)))

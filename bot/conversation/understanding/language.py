@@ -5,10 +5,9 @@ from dataclasses import replace
 from bot.accounts.chat import ChatState
 from bot.conversation.text.translation import language_of
 from bot.conversation.understanding.titles import JOINERS
-from bot.conversation.understanding.words import is_only_simplified, split
+from bot.conversation.understanding.words import CHINESE_GRAMMAR, is_only_simplified, split
 
 DEVICE = "auto"  # as a chosen language
-GRAMMAR = frozenset("我你吗呢谁哪几什怎么的是能有不难多了")
 NAMES = {
     "en": ("en", "english", "英文", "英语", "英語"),
     "zh-Hans": ("中文", "简体", "简体中文", "簡體", "簡體中文", "chinese", "simplified", "cn"),
@@ -46,7 +45,7 @@ def _written(text: str, before: str | None) -> str | None:
     han = [word for word in words if word.han]
     latin = [word for word in words if not word.han and word.text.isalpha()]
     # A title in the other language says nothing, wherever it stands: the grammar around it does.
-    is_chinese = any(word.text in GRAMMAR for word in han) or (han and words[0].han)
+    is_chinese = any(word.text in CHINESE_GRAMMAR for word in han) or (han and words[0].han)
     is_english = len(latin) > 1 and any(w.typed.islower() and w.text not in JOINERS for w in latin)
     if is_english and not is_chinese:
         return None

@@ -18,6 +18,12 @@ HE_OR_SHE = frozenset({"he", "she", "his", "her", "him", "hes", "shes", "他", "
 # What a reading gains in familiarity, by how sure it is that the words name such a thing.
 EXACT, KNOWN, NAME_LIKE, GUESSED = 0.12, 0.06, 0.03, -0.06
 COURSE_NUMBER = re.compile(r"[1-9]\d{2,3}")
+HEADED = 0.1  # on top, where the next word says what it is
+HEADS = {
+    "program": "major|minor|degree|program|department|专业|系",
+    "requirement": "requirement",
+    "subject": "courses|classes|electives|modules|方面|相关|有关",
+}
 MOST_TRIED = 24  # readings of one message
 
 Choice = tuple[Part, float]
@@ -55,7 +61,7 @@ def read(words: Words, context: Context, familiarity: Callable[[Words], float]) 
     worth: dict[tuple[int, int, str], Choice] = {}
     for part, gain in _choices(words, mentions, settled, context):
         if not any(map(part.overlaps, settled)):
-            worth.setdefault(_place(part), (part, gain))
+            worth.setdefault(_place(part), (part, gain + HEADED * _is_headed(words, part)))
 
     def merit(chosen: list[Part]) -> float:
         gains = sum(worth[_place(part)][1] for part in chosen)
@@ -73,6 +79,12 @@ def read(words: Words, context: Context, familiarity: Callable[[Words], float]) 
 
 def _place(part: Part) -> tuple[int, int, str]:
     return part.start, part.end, part.kind
+
+
+def _is_headed(words: Words, part: Part) -> bool:
+    following = "".join(word.text for word in words[part.end : part.end + 2])
+    is_named = part.kind in HEADS and not pause_before(words, part.end)
+    return is_named and bool(re.match(HEADS[part.kind], following))
 
 
 def _splits(part: Part, chosen: list[Part]) -> bool:
@@ -163,7 +175,7 @@ def _choices(
             yield replace(part, kind="subject"), KNOWN
     for part, _ in named:
         yield Part(part.start, part.end, "subject"), 0
-    for person in people_in(words):
+    for person in (each for each in people_in(words) if each.clear or context.is_staff):
         part = _student(person.start, person.end, as_typed(words[person.start : person.end]))
         if not any(
             part.overlaps(other) for other, gain in courses if other.values and gain == EXACT

@@ -10,7 +10,14 @@ from bot.conversation.understanding.parts import Part
 from bot.conversation.understanding.phrasings import phrasings
 from bot.conversation.understanding.titles import JOINERS
 from bot.conversation.understanding.vocabulary import is_everyday, respell
-from bot.conversation.understanding.words import Words, is_han, pause_before, stem, texts
+from bot.conversation.understanding.words import (
+    CHINESE_GRAMMAR,
+    Words,
+    is_han,
+    pause_before,
+    stem,
+    texts,
+)
 
 KINDS = ("course", "subject", "program", "requirement", "teacher")
 EDGE = ""  # of a clause
@@ -32,7 +39,7 @@ class Frames:
 
 @cache
 def frames() -> Frames:
-    said, elsewhere = Counter[str](), Counter[str]()
+    said, elsewhere = Counter[str](), Counter[tuple[str, str]]()
     before, after, kinds = (defaultdict[str, set[str]](set) for _ in range(3))
     for phrasing in phrasings():
         stems = [stem(word.text) for word in phrasing.words]
@@ -40,24 +47,24 @@ def frames() -> Frames:
         if phrasing.is_in_scope:
             said.update(pieces)
         elif phrasing.intent != "off_topic":
-            elsewhere.update(pieces)
+            elsewhere.update((piece, phrasing.intent) for piece in pieces)
         for place in (i for i, token in enumerate(stems) if token.isupper()):
             kind = stems[place].lower()
             kinds[phrasing.intent].add(kind)
             before[kind].add(EDGE if pause_before(phrasing.words, place) else stems[place - 1])
             after[kind].add(EDGE if pause_before(phrasing.words, place + 1) else stems[place + 1])
-    out_of_scope = frozenset(p for p, uses in elsewhere.items() if uses > 1 and p not in said)
+    out_of_scope = frozenset(p for (p, _), uses in elsewhere.items() if uses > 1 and p not in said)
     return Frames(said, out_of_scope, before, after, kinds)
 
 
-def strange(words: Words) -> list[bool]:
+def strange(words: Words, common: float = COMMON) -> list[bool]:
     said, tokens = frames().said, texts(words)
 
     def is_strange(i: int) -> bool:
         if not words[i].han:
             return tokens[i].isalpha() and stem(respell(tokens[i])) not in said
         pairs = ("".join(tokens[at : at + 2]) for at in (i - 1, i) if 0 <= at < len(tokens) - 1)
-        return said[tokens[i]] < COMMON and not any(pair in said for pair in pairs)
+        return said[tokens[i]] < common and not any(pair in said for pair in pairs)
 
     return [is_strange(i) for i in range(len(words))]
 
@@ -76,9 +83,15 @@ def guesses(words: Words, taken: list[Part], in_titles: Callable[[str], bool]) -
     """Each run of strange words, as each kind of thing that the words around it allow."""
     kind_at = {i: part.kind.upper() for part in taken for i in range(part.start, part.end)}
     stems = [kind_at.get(i) or stem(word.text) for i, word in enumerate(words)]
-    flags = [flag and i not in kind_at for i, flag in enumerate(strange(words))]
-    for (start, end), kind in product(_runs(words, flags), KINDS):
-        tokens, reach = texts(words[start:end]), REACH + words[start].han
+
+    def runs(common: float) -> Iterator[tuple[int, int]]:
+        unusual = enumerate(strange(words, common))
+        return _runs(words, [flag and i not in kind_at for i, flag in unusual])
+
+    # A subject is often made of common characters, as 心理 is.
+    subjects = product(runs(GRAMMAR * 3), ["subject"])
+    for (start, end), kind in dict.fromkeys([*subjects, *product(runs(COMMON), KINDS)]):
+        tokens, reach = texts(words[start:end]), REACH
         first = _edge(words, stems, range(start, start - reach - 1, -1), frames().before[kind])
         last = _edge(words, stems, range(end, end + reach + 1), frames().after[kind])
         is_academic = not words[start].han and all(map(in_titles, set(tokens) - JOINERS))
@@ -86,7 +99,9 @@ def guesses(words: Words, taken: list[Part], in_titles: Callable[[str], bool]) -
             first, last = first if first is not None else start, last or end
         elif kind not in ("subject", "course") and (is_everyday(tokens) or len(tokens) > 2):
             continue
-        if first is not None and last is not None and len("".join(stems[first:last])) > 1:
+        if first is None or last is None or (last - first == len(words) and not is_academic):
+            continue
+        if len("".join(stems[first:last])) > 1:
             yield Part(first, last, kind)
 
 
@@ -122,7 +137,11 @@ def _edge(words: Words, stems: list[str], places: range, neighbours: set[str]) -
         outer = stems[place - (places.step < 0)]
         if outer in neighbours:
             return place
-        if outer.isupper() or (frames().said[outer] > GRAMMAR and not is_han(outer)):
+        if (
+            outer.isupper()
+            or outer in CHINESE_GRAMMAR
+            or (frames().said[outer] > GRAMMAR and not is_han(outer))
+        ):
             break
     return None
 

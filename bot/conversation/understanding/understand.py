@@ -8,7 +8,7 @@ from bot.conversation.understanding.clauses import MOST_QUESTIONS, clauses, ques
 from bot.conversation.understanding.courses import MOST_WORDS
 from bot.conversation.understanding.parts import Part, masked
 from bot.conversation.understanding.readings import Context, Reading, read
-from bot.conversation.understanding.slots import frames
+from bot.conversation.understanding.slots import frames, strange
 from bot.conversation.understanding.subjects import subject_names
 from bot.conversation.understanding.words import Word, Words, as_typed, split
 
@@ -19,6 +19,7 @@ SMALL_TALK = frozenset({"aside", "thanks", "yes", "no", "/start"})
 # In the classifier's scores, which run from about 0 (no) to 1 (yes).
 SURE = 0.32
 CLEAR_LEAD = 0.09
+PER_STRANGE_WORD = 0.08
 PLAUSIBLE = 0.12
 OTHER_ROLE = 0.15  # taken off the score of a command that this person may not use
 
@@ -46,7 +47,17 @@ class Question:
         own = _family(self.intent)
         rival = next(score for intent, score in self.ranked if _family(intent) != own)
         support = self.score + max(0, self.ranked[1][1] / 3) * (_family(self.ranked[1][0]) == own)
-        return support >= SURE and support - rival >= CLEAR_LEAD
+        needed = SURE + PER_STRANGE_WORD * min(self._strange_words(), 2)
+        return support >= needed and support - rival >= CLEAR_LEAD
+
+    def _strange_words(self) -> float:
+        """Those of the question itself that no phrasing has, which may be what it is about."""
+        stretches = clauses(self.words, self.parts)
+        asking = [(a, b) for a, b, asks in stretches if asks] or [(0, len(self.words))]
+        places = {i for start, end in asking for i in range(start, end)}
+        places -= {i for part in self.parts for i in range(part.start, part.end)}
+        unusual = strange(self.words)
+        return sum(0.5 if self.words[i].han else 1 for i in places if unusual[i])
 
     def of_kind(self, kind: str) -> list[Part]:
         return [part for part in self.parts if part.kind == kind]
@@ -129,6 +140,8 @@ class _Piece:
             return is_guess and not has_place
         if not is_guess and named[1] > SURE and frames().kinds[plain[0]] - {"number"}:
             return not plain[0].startswith("/") and plain[1] > named[1]
+        if plain[0] == "off_topic" and has_place and named[1] > 3 * SURE:  # "I love cars"
+            return False
         return plain[1] + (SURE / 2 if is_guess or not has_place else 0) > min(named[1], 0.8)
 
     def _is_capitalised(self, part: Part) -> bool:

@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from opencc import OpenCC
 
 HAN = "\u3400-\u9fff"
+CHINESE_GRAMMAR = frozenset("我你吗呢谁哪几什怎么的是有不难多了")
 _LETTERS = rf"[^\W\d_{HAN}]+"
 _WORD = re.compile(
     rf"([{HAN}]|\d+(?:\.\d+)?|(?<![a-z])[a-d][+-](?![a-z\d+])"
