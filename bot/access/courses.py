@@ -1,14 +1,17 @@
 """What every role may read about courses. Nothing here concerns a student."""
 
+from collections.abc import Collection
+
 from bot.access.scope import Scope
-from bot.published import courses, planning
+from bot.published import courses, planning, search
 from bot.published.courses import About, CourseFacts, Directory, Taught
+from bot.published.search import Listing, Meanings
 from engine.planning.documents import Offer
 
 
 class Courses:
     def __init__(self, scope: Scope) -> None:
-        self._get = scope.published.get
+        self._get, self._many = scope.published.get, scope.published.many
 
     async def directory(self) -> Directory:
         return await self._get(courses.DIRECTORY) or Directory({}, (), {})
@@ -24,3 +27,17 @@ class Courses:
 
     async def offer(self) -> Offer:
         return await self._get(planning.OFFER) or Offer({})
+
+    async def listing(self) -> Listing:
+        return await self._get(search.LISTING) or Listing()
+
+    async def taught_by(self, staff_id: str) -> dict[str, dict[str, tuple[Taught, ...]]]:
+        return await self._get(search.TEACHING, staff_id) or {}
+
+    async def keywords(self, words: Collection[str]) -> dict[str, dict[str, int]]:
+        """For each, its weight in the courses that have it."""
+        shelves = await self._many(search.KEYWORDS, list({*map(search.shelf_of, words)}))
+        return {word: shelves.get(search.shelf_of(word), {}).get(word, {}) for word in words}
+
+    async def meanings(self) -> Meanings | None:
+        return await self._get(search.MEANINGS)

@@ -17,6 +17,7 @@ from engine.electives.results import PlanRequest
 from engine.forecast.results import Forecast
 from engine.forecast.unenrolled import outlook
 from engine.graduation.student import Student
+from engine.planning.documents import StudentPosition
 from engine.scale import Scale
 from storage.accounts import privacy
 from storage.alerts import follow_up
@@ -93,6 +94,9 @@ class StudentFile:
         scope = self._scope
         ways = Ways(scope.published, scope.settings, scope.catalogue)
         return await ways.of(self.record, await self.forecasts(), major, also)
+
+    async def position(self) -> StudentPosition | None:
+        return await self._scope.published.get(POSITION, self._id)
 
     async def rules_about(self, course_id: str) -> list[Rule]:
         found = await self._associations()

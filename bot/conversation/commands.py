@@ -19,6 +19,7 @@ from bot.conversation.answers.forecast.answer import FORECAST
 from bot.conversation.answers.plan.answer import PLAN
 from bot.conversation.answers.plan.demand import DEMAND
 from bot.conversation.answers.privacy.answer import PRIVACY
+from bot.conversation.answers.search.answer import FIND
 from bot.conversation.answers.standing.answer import ME
 from bot.conversation.request import Request
 
@@ -40,6 +41,7 @@ COMMANDS = {
         CLUSTERS,
         DEMAND,
         COURSE,
+        FIND,
         ACCURACY,
         DATA,
         ADVISOR,

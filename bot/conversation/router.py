@@ -32,7 +32,7 @@ Answered = tuple[Reply, bool]  # and whether it is to end with the day of the da
 
 class Router:
     def __init__(self, gate: Gate, model: LanguageModel) -> None:
-        self._gate, self._listener = gate, Listener(model)
+        self._gate, self._model, self._listener = gate, model, Listener(model)
 
     async def answer(self, chat: Chat, text: str, pressed: bool) -> Reply:
         request, before = parse(text), chat.state
@@ -105,7 +105,7 @@ class Router:
         try:
             finder = await self._listener.finder(reader)
             CourseNames(reader, finder, chat.state.course_id).settle(asked)
-            turn = Turn(asked.request, chat, reader, self._gate.settings)
+            turn = Turn(asked.request, chat, reader, self._gate.settings, self._model)
             reply = await command.answer.handler(turn)
         except Interruption as interruption:
             reply = interruption.reply

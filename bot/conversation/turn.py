@@ -10,6 +10,7 @@ from bot.accounts.chat import Chat
 from bot.conversation.request import Request
 from bot.conversation.text.formatting import Terms, risk
 from bot.conversation.text.translation import _
+from bot.meaning.model import LanguageModel
 from bot.messages import Attachment, Reply
 from bot.settings.config import Settings
 
@@ -27,6 +28,7 @@ class Turn:
     chat: Chat
     reader: Reader
     settings: Settings
+    language_model: LanguageModel | None = None
 
     @cached_property
     def terms(self) -> Terms:

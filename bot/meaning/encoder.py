@@ -32,9 +32,9 @@ class Encoder:
             names = set(file.keys()) - {WORDS}
             self._weights: dict[str, Vectors] = {name: file.get_tensor(name) for name in names}
 
-    def encode(self, texts: Sequence[str]) -> Vectors:
+    def encode(self, texts: Sequence[str], most_tokens: int | None = None) -> Vectors:
         """A row of length 1 for each text, so that a dot product is a cosine."""
-        tokens = [self._tokenizer.tokens(text) for text in texts]
+        tokens = [self._tokenizer.tokens(text, most_tokens) for text in texts]
         vectors = np.empty((len(texts), self._width), np.float32)
         for batch in _batches(tokens):
             vectors[batch] = self._pooled([tokens[place] for place in batch])

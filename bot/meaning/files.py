@@ -37,6 +37,13 @@ def on_disk(settings: Settings) -> Path | None:
     return None
 
 
+def is_here(settings: Settings) -> bool:
+    try:
+        return on_disk(settings) is not None
+    except Unavailable:
+        return False
+
+
 def download() -> Path:
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 

@@ -28,10 +28,11 @@ class Tokenizer:
         # Taken out, so that typing one of these marks gives only its characters.
         self._opening, self._closing = self._ids.pop("<s>"), self._ids.pop("</s>")
 
-    def tokens(self, text: str) -> list[int]:
-        words = unicodedata.normalize("NFKC", text[: self._most * self._longest]).split()
+    def tokens(self, text: str, most: int | None = None) -> list[int]:
+        most = most or self._most
+        words = unicodedata.normalize("NFKC", text[: most * self._longest]).split()
         found = [token for word in words for token in self._pieces(WORD_START + word)]
-        return [self._opening, *found[: self._most - 2], self._closing]
+        return [self._opening, *found[: most - 2], self._closing]
 
     def _pieces(self, word: str) -> list[int]:
         # For each length, the best cut of that much of the word: score, last piece's start and id.

@@ -1,6 +1,6 @@
 """What a layer is built from: the inputs that it declares, each loaded when first asked for."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -54,6 +54,7 @@ class Inputs:
         self._layer, self._sources, self._others = layer, sources, others
         self.state, self.settings = sources.state, _only(sources.settings, layer.settings)
         self.earlier, self.changed = earlier, changed
+        self.progress: Callable[[float], None] = lambda done: None  # from 0 to 1
         self.keeps_the_rest = False  # if set, the items only replace and remove earlier ones
         self.expires_at: float | None = None  # if set, the layer is rebuilt after that time
         self.earlier_is_readable = False  # its documents have today's shapes

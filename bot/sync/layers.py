@@ -14,6 +14,9 @@ class Layer:
     settings: tuple[str, ...] = ()  # sections, or single settings like "forecast.seed"
     layers: tuple[str, ...] = ()  # earlier in the list; it waits until all have been published
     trains: bool = False  # `--no-train` leaves it as it is
+    # It reads the language model, and is rebuilt when that arrives. It holds nothing about people,
+    # so its earlier documents outlast an undo or an erasure.
+    encodes: bool = False
     by_contents: bool = False  # later layers stay as they are while its documents do
 
 
@@ -114,5 +117,22 @@ LAYERS = (
         tables=("coursework",),
         settings=("calendar.time_zone",),
         layers=("records", "students", "planning", "models", "forecasts"),
+    ),
+    Layer(
+        "texts",
+        "bot.sync.publish.search:texts",
+        "Reading course descriptions",
+        layers=("records",),
+        by_contents=True,
+    ),
+    Layer("keywords", "bot.sync.publish.search:index", "Indexing courses", layers=("texts",)),
+    Layer(
+        "meanings",
+        "bot.sync.publish.search:meanings",
+        "Encoding course descriptions",
+        settings=("meaning",),
+        layers=("texts",),
+        trains=True,
+        encodes=True,
     ),
 )

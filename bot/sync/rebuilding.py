@@ -3,13 +3,14 @@
 import hashlib
 import time
 from dataclasses import replace
+from functools import partial
 from pkgutil import resolve_name
 
 from bot.published.cache import DocumentCache, PublishedVersion
 from bot.settings.config import Settings
 from bot.sync.inputs import Inputs, Sources
 from bot.sync.layers import ACADEMIC, LAYERS, Layer
-from bot.sync.progress import Progress
+from bot.sync.progress import Progress, part
 from bot.sync.staleness import Fingerprint, fingerprint
 from storage import publishing
 from storage.database import Store
@@ -17,6 +18,7 @@ from storage.publishing import Publication
 from storage.records.state import read_state
 
 MOST_PARTS = 100  # a layer amended so often is made anew
+PUBLISHING = 0.98
 TRAINING_SHARE = 6  # of the progress bar, against a layer that does not train
 
 
@@ -41,10 +43,12 @@ async def rebuild(
         then, now = Fingerprint.of(last), fingerprint(layer, sources.state, settings, after)
         if not (then.is_behind(now) or everything) or not after.keys() >= {*layer.layers}:
             continue
-        progress(layer.stage, _effort(layers[:place]) / _effort(layers))
+        start, end = (_effort(layers[:upto]) / _effort(layers) for upto in (place, place + 1))
+        report = partial(part(progress, start, min(end, PUBLISHING)), layer.stage)
+        report(0)
         if not {*layer.tables} >= {*ACADEMIC}:
             sources.academic = None  # training needs the memory
-        old = last.version if last and not forget else ""
+        old = last.version if last and (layer.encodes or not forget) else ""
         inputs = Inputs(
             layer,
             sources,
@@ -52,6 +56,7 @@ async def rebuild(
             PublishedVersion(cache, {layer.name: old} if old else {}, True),
             _changed(then, now) if 0 < len(old.split()) < MOST_PARTS else None,
         )
+        inputs.progress = report
         inputs.earlier_is_readable = then.shapes == now.shapes
         items = await resolve_name(layer.build)(inputs)
         amends = inputs.keeps_the_rest and inputs.changed is not None
@@ -65,7 +70,7 @@ async def rebuild(
             version = await publishing.stage(store, items, over=old if amends else "")
         after[layer.name] = Publication(version, str(now), time.time())
     if after != before:
-        progress("Publishing", 0.98)
+        progress("Publishing", PUBLISHING)
         await publishing.publish(store, after)
     return after != before
 

@@ -14,6 +14,7 @@ from pkgutil import iter_modules
 from pydantic_core import to_jsonable_python
 
 from bot import published
+from bot.meaning import files
 from bot.published.cache import Kind
 from bot.settings.config import Settings
 from bot.sync.layers import LAYERS, Layer
@@ -32,6 +33,7 @@ class Fingerprint:
     settings: str = ""
     tables: dict[str, str] = field(default_factory=dict)  # their revisions
     layers: dict[str, str] = field(default_factory=dict)  # their versions
+    has_model: bool = False  # for a layer that encodes
     expires_at: float | None = field(default=None, compare=False)
     contents: str = field(default="", compare=False)  # of a layer that goes `by_contents`
 
@@ -62,6 +64,7 @@ def fingerprint(
         _digest([to_jsonable_python(attrgetter(name)(settings)) for name in layer.settings]),
         {table: state.revision_of(table) for table in layer.tables},
         {name: current[name].version for name in layer.layers if name in current},
+        layer.encodes and files.is_here(settings),
     )
 
 
@@ -97,13 +100,13 @@ def shapes() -> str:
 def code() -> str:
     """Of the source and its word lists, so that no change waits for a new version number."""
     root = Path(__file__).parents[2]
-    files = sorted(
+    sources = sorted(
         file
         for name in PACKAGES
         for end in ("py", "toml")
         for file in root.glob(f"{name}/**/*.{end}")
     )
-    return _digest([hashlib.sha256(file.read_bytes()).hexdigest() for file in files])
+    return _digest([hashlib.sha256(file.read_bytes()).hexdigest() for file in sources])
 
 
 def _digest(value: object) -> str:

@@ -6,7 +6,8 @@ from babel.dates import get_day_names
 
 from bot.conversation.request import Request
 from bot.conversation.text.formatting import either
-from bot.conversation.text.translation import N_, _, current_language
+from bot.conversation.text.meetings import clock, day_name
+from bot.conversation.text.translation import N_, _
 from bot.conversation.turn import Interruption
 from bot.messages import Reply
 from engine.planning.timetable.hours import Hours
@@ -32,15 +33,14 @@ def hours_of(request: Request) -> Hours:
 
 def hours_in_words(hours: Hours) -> dict[str, str]:
     """By option, for those that are set."""
-    names = get_day_names("wide", locale=current_language().replace("-", "_"))
     said = {}
     if hours.days:
-        said["day"] = _("on {days}", days=either(names[day] for day in hours.days))
+        said["day"] = _("on {days}", days=either(map(day_name, hours.days)))
     if hours.not_days:
-        said["noday"] = _("not on {days}", days=either(names[day] for day in hours.not_days))
+        said["noday"] = _("not on {days}", days=either(map(day_name, hours.not_days)))
     for name, wording in _TIMES.items():
         if (minutes := getattr(hours, name)) is not None:
-            said[name] = _(wording, time=f"{minutes // 60:02}:{minutes % 60:02}")
+            said[name] = _(wording, time=clock(minutes))
     return said
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from bot.published import courses as published
+from bot.published import search
 from bot.published.cache import Item
 from bot.published.courses import About, CourseFacts, Directory, Taught
 from bot.sync.publish.frames import rows_of
@@ -24,6 +25,8 @@ def course_documents(records: Records, university: University) -> Iterator[Item]
     yield published.DIRECTORY.item("", _directory(records, university, by_term))
     yield published.ABOUT.item("", about)
     yield from published.SECTIONS.items(by_term)
+    yield search.LISTING.item("", _listing(university, about))
+    yield from search.TEACHING.items(_by_teacher(by_term))
     runs: ByTerm = defaultdict(dict)
     for term, courses in by_term.items():
         for course_id, sections in courses.items():
@@ -44,6 +47,27 @@ def course_documents(records: Records, university: University) -> Iterator[Item]
             tuple(program for program, _, inferred in places[course_id] if inferred),
         )
         yield published.COURSE_FACTS.item(course_id, facts)
+
+
+def _listing(university: University, about: dict[str, About]) -> search.Listing:
+    curriculum = university.curriculum
+    categories: dict[str, dict[str, str]] = defaultdict(dict)
+    for program, course_id, category in rows_of(curriculum, "program", "course_id", "category"):
+        categories[program][course_id] = category
+    return search.Listing(
+        {course_id: each.department for course_id, each in about.items() if each.department},
+        categories,
+        tuple(sorted({*curriculum.program[curriculum.inferred.astype(bool)]})),
+    )
+
+
+def _by_teacher(by_term: ByTerm) -> dict[str, ByTerm]:
+    found: dict[str, ByTerm] = defaultdict(lambda: defaultdict(dict))
+    for term, courses in by_term.items():
+        for course_id, sections in courses.items():
+            for teacher in sorted({teacher for each in sections for teacher in each.teachers}):
+                found[teacher][term][course_id] = sections
+    return found
 
 
 def _about(records: Records, university: University) -> dict[str, About]:

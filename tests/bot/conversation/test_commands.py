@@ -18,7 +18,8 @@ WITH_RECORDS = [command for command in COMMANDS.values() if command.answer]
 
 
 def example(command, role):
-    on_behalf = role != "student" and "student" in command.roles and "id" in command.options
+    is_personal = command.roles == {"student", "advisor"} and "id" in command.options
+    on_behalf = role != "student" and is_personal
     return f"/{command.name} {command.example}" + (f" id={WEAK}" if on_behalf else "")
 
 

@@ -1,0 +1,59 @@
+"""The words that a course and an interest are matched by."""
+
+import re
+import unicodedata
+from itertools import pairwise
+
+from bot.conversation.understanding.subjects import subject_names
+from bot.conversation.understanding.words import HAN, fold, is_han, split, stem, texts
+
+MOST_PARTS = 6  # of a list of interests; a longer one is taken as a whole
+_WORD = re.compile(rf"[{HAN}]+|[^\W_{HAN}]+(?:\+\+|#)?")
+_SMALL = frozenset("a an the of in on to for with and or how my about at by from".split())  # noqa: SIM905
+_OPENING = re.compile(
+    r"^(?:i(?:['’]?m| am|['’]d| would)? (?:really )?"
+    r"(?:like|love|enjoy|want|into|interested in|curious about)\b(?: to (?:learn|study|do)\b)?"
+    r"|(?:any|some)thing|courses?|class(?:es)?)?\s*(?:(?:about|on|how to) )?"
+    r"(?:(?:我很?想?|想)(?:要?(?:[学學][习習]?|了解|修)|喜[欢歡]|[对對])|有[没沒]有|怎[么麼]|如何|[关關][于於])?",
+    re.IGNORECASE,
+)
+_CLOSING = re.compile(
+    r"(?: (?:courses?|class(?:es)?)|很?[感有][兴興]趣|(?:方面|相[关關])?(?:的[课課]|的?[课課]程))?"
+    r"[\s.!?。！？吗嗎]*$",
+    re.IGNORECASE,
+)
+_BETWEEN = re.compile(r",|，|、| or | and |或者?|[和与與]", re.IGNORECASE)
+
+
+def keywords(text: str) -> list[str]:
+    """Chinese has no spaces, so each pair of neighbouring characters stands for a word."""
+    found: list[str] = []
+    for word in _WORD.findall(unicodedata.normalize("NFKC", text)):
+        if is_han(word):
+            found += ["".join(pair) for pair in pairwise(map(fold, word))] or [fold(word)]
+        elif (folded := fold(word)) not in _SMALL:
+            found.append(_root(folded))
+    return found
+
+
+def _root(word: str) -> str:
+    """The same for robots and robotics, or biology and biological."""
+    return re.sub(r"(?<=\w{5})(?:ical|ic|y)$", "", stem(word))
+
+
+def subject_of(interest: str) -> str:
+    """Without “I like” and “courses”."""
+    interest = " ".join(interest.split())
+    return _CLOSING.sub("", _OPENING.sub("", interest, count=1), count=1) or interest
+
+
+def topics_in(subject: str) -> list[str]:
+    """The whole, and then each side of any “and” or “or”."""
+    parts = [part.strip() for part in _BETWEEN.split(subject) if len(part.strip()) > 1]
+    return list(dict.fromkeys([subject, *(parts if 1 < len(parts) <= MOST_PARTS else ())]))
+
+
+def other_names(topic: str) -> list[str]:
+    """What a well-known subject is called in full, and in the other languages."""
+    names = subject_names().get(texts(split(topic)), ())
+    return [("" if is_han(name[0]) else " ").join(name) for name in names]

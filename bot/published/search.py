@@ -1,0 +1,50 @@
+"""What courses are searched by."""
+
+from base64 import b64decode
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+from zlib import crc32
+
+from bot.published.cache import Kind
+from bot.published.courses import Taught
+
+SHELVES = 256  # the keywords are spread over so many documents, and a search reads only a few
+FULL = 100  # the weight of a word in the title
+UNIT = 127  # a vector is stored in signed bytes
+
+
+class Text(NamedTuple):
+    title: str
+    description: str
+
+
+@dataclass(frozen=True)
+class Listing:
+    departments: dict[str, str] = field(default_factory=dict)  # by course id
+    categories: dict[str, dict[str, str]] = field(default_factory=dict)  # by programme, then course
+    inferred: tuple[str, ...] = ()  # the programmes for which no file gave some category
+
+
+@dataclass(frozen=True)
+class Meanings:
+    """A vector for each course, in the order of `digests`."""
+
+    digests: dict[str, str]  # by course id: of its text and of the model
+    packed: str  # Base64
+
+    @cached_property
+    def rows(self) -> bytes:
+        return b64decode(self.packed)
+
+
+def shelf_of(keyword: str) -> str:
+    return str(crc32(keyword.encode()) % SHELVES)
+
+
+LISTING = Kind("records", "listing", Listing)
+# By staff id, then term and course: all sections of the courses that they have a part in.
+TEACHING = Kind("records", "teaching", dict[str, dict[str, tuple[Taught, ...]]])
+TEXTS = Kind("texts", "texts", dict[str, Text])  # by course id
+KEYWORDS = Kind("keywords", "keywords", dict[str, dict[str, int]])  # by shelf, keyword and course
+MEANINGS = Kind("meanings", "meanings", Meanings)
