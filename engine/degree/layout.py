@@ -15,6 +15,11 @@ from engine.degree.rules import CAPS, POOLS, USING_COURSES, Catalogue, Degree, R
 
 UNIT = 1000  # credits are whole thousandths here, so that sums are exact
 ANY_GRADE = inf  # a course not yet graded is taken to reach any `min_grade`
+MOST_USES = 4096  # of one course, since each is a variable or a branch
+
+
+class TangledError(Exception):
+    """A course can count in more than MOST_USES ways."""
 
 
 class Demand(NamedTuple):
@@ -156,6 +161,7 @@ class Layout:
         """Every way to count a course that could not count for more under the same caps."""
         if (demands, caps) not in self._uses:
             found: dict[int, Use] = {}
+            _check_count(2 ** caps.bit_count())
             for size in range(caps.bit_count() + 1):
                 for avoided in combinations(bits(caps), size):
                     allowed = demands
@@ -163,6 +169,7 @@ class Layout:
                         allowed &= ~self.scopes[cap]
                     for chosen in self._fullest(allowed, 0):
                         found[chosen] = Use(chosen, self.caps_on(chosen, caps))
+                    _check_count(len(found))
             found.pop(0, None)
             self._uses[demands, caps] = list(found.values())
         return self._uses[demands, caps]
@@ -179,8 +186,10 @@ class Layout:
             for index in bits(chosen):
                 if 1 << index in self.hosts:
                     inner = self._fullest(allowed, 1 << index)
+                    _check_count(len(ways) * len(inner))
                     ways = [way | more for way in ways for more in inner]
             found += ways
+            _check_count(len(found))
         return found
 
     def _peaceful(self, candidates: int, passed_over: int) -> Iterator[int]:
@@ -244,6 +253,11 @@ class Layout:
             and course not in self.catalogue.repeatable
             and all(degree.share(*pair) for pair in combinations(rules, 2))
         }
+
+
+def _check_count(ways: int) -> None:
+    if ways > MOST_USES:
+        raise TangledError
 
 
 def _demand(rule: Rule) -> Demand:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from math import inf
 
-from engine.degree.feasibility import unmeetable
+from engine.degree.feasibility import dead_ends, unmeetable
 from engine.degree.pools import Pools
 from engine.degree.reading import Edition, Reading, Row, read_programme
 from engine.degree.rules import Catalogue, Programme, Version
@@ -43,7 +43,9 @@ def read_rules(rows: Sequence[Row], university: University) -> Reading:
         for edition in reading.editions:
             faults = unmeetable(edition, catalogue)
             whole.faults += [fault for fault in faults if fault not in whole.faults]
-            whole.editions += [] if faults else [edition]
+            if not faults:
+                whole.editions.append(edition)
+                whole.doubts += [d for d in dead_ends(edition, catalogue) if d not in whole.doubts]
     return whole
 
 

@@ -71,9 +71,15 @@ def read_programme(
     if reading.faults:
         return reading
     names = {row.requirement.casefold(): row.requirement for row in rows}
+    planned = {row.requirement for row in rows if row.from_plan}
     edges = {edge for each in spans.values() for a, b in each for edge in (a, b + 1)}
     for first, end in pairwise(sorted({-inf, *edges, inf})):
         theirs = [row for row in rows if any(a <= first <= b for a, b in spans[row])]
+        if planned and not any(row.cohorts or row.from_plan for row in theirs):
+            continue  # the rows for all cohorts add to a plan, and these cohorts have none
+        # A row without courses, for a list of the plans, holds only where the plan has that list.
+        lacking = planned - {row.requirement for row in theirs if row.from_plan}
+        theirs = [row for row in theirs if row.courses or row.requirement not in lacking]
         reader = _Reader(pools, mark_of, names)
         rules = reader.read(theirs)
         reading.doubts += reader.doubts

@@ -94,6 +94,8 @@ async def test_a_study_plan_syncs_as_it_is_and_a_rule_gives_its_missing_amount(r
     assert [row[2:] for row in await verdicts(registrar)] == [("incomplete", 2), ("complete", 0)]
     await registrar.sync("program,requirement,needs,cohorts\n化学,限选,2学分,2024")
     assert (await verdicts(registrar))[0][2:] == ("incomplete", 4)
+    await registrar.sync("program,requirement,needs,courses\n化学,限选,2学分,")
+    assert [row[3] for row in await verdicts(registrar)] == [4, 0]  # 2025's plan has no 限选
 
 
 async def test_sync_says_how_many_past_graduates_would_pass(registrar):

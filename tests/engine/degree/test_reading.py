@@ -3,7 +3,7 @@ from math import inf
 import pytest
 
 from engine.degree.cells import read_cohorts, read_needs
-from engine.degree.feasibility import unmeetable
+from engine.degree.feasibility import dead_ends, unmeetable
 from engine.degree.pools import Pools
 from engine.degree.reading import Row, read_programme
 from engine.degree.rules import Catalogue
@@ -99,6 +99,20 @@ def test_a_faulty_rule_is_named_with_its_row(rules, said):
 def test_so_is_one_that_can_never_be_met(rules, said):
     (fault,) = unmeetable(read(*rules).editions[0], Catalogue(dict.fromkeys(TITLES, 3)))
     assert said in str(fault)
+
+
+def test_a_choice_that_nobody_can_take_is_pointed_out():
+    (edition,) = read("A|all|HI1", "B|1 part", "C|all|HI1|B", "D|all|CS101|B").editions
+    catalogue = Catalogue(dict.fromkeys(TITLES, 3))
+    assert not unmeetable(edition, catalogue)
+    assert [remark.row.requirement for remark in dead_ends(edition, catalogue)] == ["C"]
+
+
+def test_rules_too_tangled_to_search_are_refused_at_once():
+    rules = [f"G{n}|1 part|||*" for n in range(20)]
+    rules += [f"G{n}{side}|1 course|HI1|G{n}" for n in range(20) for side in "ab"]
+    (fault,) = unmeetable(read(*rules).editions[0], Catalogue(dict.fromkeys(TITLES, 3)))
+    assert "HI1 can count in over 4,096 ways" in fault.text
 
 
 def test_each_cohort_has_its_own_rows_and_a_cap_goes_with_its_pool():

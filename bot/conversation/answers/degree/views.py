@@ -45,7 +45,11 @@ def _listing(turn: Turn, found: Audited, rows: list[Progress], most: int, key: s
     for row in page.items:
         # A pool's whole list is a button away, but each course of an `all` list is a task.
         named = most if row.rule.needs == "all" else min(most, 2 * HINTS)
-        body += [wording.rule_line(turn, found, row), *wording.gap_lines(turn, found, row, named)]
+        hinted = row if row.chosen or most > HINTS else replace(row, options=())
+        body += [
+            wording.rule_line(turn, found, row),
+            *wording.gap_lines(turn, found, hinted, named),
+        ]
     pools = [r for r in wording.gaps(found) if len(r.options) > HINTS and not r.rule.all_but]
     asking = replace(turn.request, words="").with_(view=None, page=None, program=found.program)
     buttons = (
