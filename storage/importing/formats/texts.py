@@ -44,7 +44,7 @@ def read_text(name: str, data: bytes, importing: Importing) -> Grid:
     delimiter, width = _dialect(data[:200_000].decode(errors="ignore"), Headers(importing))
     frame = _parse(name, data, delimiter, width, lines) if width else pd.DataFrame()
     columns = [cells.column(frame[place].to_numpy()[1:]) for place in frame]
-    _check_quotes(name, columns, delimiter)
+    _check_quotes(name, columns, delimiter, data)
     return grid_of(name, "", columns)
 
 
@@ -93,11 +93,17 @@ def _parse(name: str, data: bytes, delimiter: str, width: int, lines: int) -> pd
         raise _open_quote(name, int(row[1]) if row else lines) from None
 
 
-def _check_quotes(name: str, columns: list[pd.Series], delimiter: str) -> None:
-    """A stray quotation mark swallows every row up to the next one."""
+def _check_quotes(name: str, columns: list[pd.Series], delimiter: str, data: bytes) -> None:
+    """A stray quotation mark swallows every row up to the next one. Paragraphs of prose are told
+    from such rows by the space after each comma, unless the file puts one between its cells."""
+    in_prose = f"{delimiter} "
+    is_spaced = in_prose.encode() in data[:MAX_CELL_LENGTH].partition(b"\n")[0]
     for column in columns:
         for cell in column.cat.categories.tolist():
-            if "\n" in cell and cell.count(delimiter) >= max(len(columns) - 1, 2):
+            if "\n" not in cell:
+                continue
+            between_cells = cell.count(delimiter) - (0 if is_spaced else cell.count(in_prose))
+            if between_cells >= max(len(columns) - 1, 2):
                 raise _open_quote(name, int((column == cell).argmax()) + 1)
 
 

@@ -134,6 +134,13 @@ def test_a_folder_gives_its_exports_and_not_lock_files(tmp_path):
     assert attempts(read(tmp_path)) == EXPECTED
 
 
+def test_paragraphs_in_a_cell_are_no_stray_quotation_mark(tmp_path):
+    header, first, *rest = CLEAN.splitlines()
+    prose = '"Cells, genes, and more.\n\nThen seas, rivers, lakes, and ponds."'
+    content = "\n".join([f"{header},summary", f"{first},{prose}", *(f"{row}," for row in rest)])
+    assert attempts(read(export(tmp_path, content))) == EXPECTED
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
@@ -142,10 +149,20 @@ def test_a_folder_gives_its_exports_and_not_lock_files(tmp_path):
         (bytes(range(256)) * 4, "neither a workbook nor"),
         (CLEAN + '3,2025-1,"A,70\n', "row 4: a quotation mark"),
         (CLEAN + '3,2025-1,"A,70\n4,2025-1,B",60\n', "row 4: a quotation mark"),
+        ((CLEAN + '3,2025-1,"A,70\n4,2025-1,B",60\n').replace(",", ", "), "row 4: a quotation"),
         (CLEAN + "3,2025-1,A,18,5\n", "row 4 .*more cells than headers"),
         (CLEAN + "3,2025-1,A,70\n" * 200 + "4,2025-1,A,1,5\n", "row 204 .*more cells"),
     ],
-    ids=["empty", "cut zip", "binary", "open quote", "stray quotes", "comma", "late comma"],
+    ids=[
+        "empty",
+        "cut zip",
+        "binary",
+        "open quote",
+        "stray quotes",
+        "spaced",
+        "comma",
+        "late comma",
+    ],
 )
 def test_a_broken_file_is_refused_with_its_cause(tmp_path, content, message):
     with pytest.raises(Refusal, match=message):
