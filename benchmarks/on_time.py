@@ -7,6 +7,7 @@ python -m benchmarks.on_time [--seeds 3] [--students 480]
 """
 
 import argparse
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -82,8 +83,8 @@ def cohorts(seed, students):
     )
     forecasts, electives = train_forecasts(university), train_electives(university)
     later = [(design.term(order), order % 2 + 1) for order in range(16, 36)]
-    prospectus = read_prospectus(university, later)
     ((name, program),) = electives.programs.items()
+    prospectus = replace(read_prospectus(university, later), offer=program.offer)
     chosen = tuple(course.course_id for course in taught.courses if course.category == "elective")
     required = tuple(
         course.course_id for course in taught.courses if course.course_id not in chosen

@@ -5,6 +5,7 @@ from dataclasses import replace
 from bot.access.student import StudentFile
 from bot.conversation.answers.degree import views, wording
 from bot.conversation.answers.degree.audited import Audited, audited
+from bot.conversation.answers.plan.added_terms import added_terms
 from bot.conversation.text.formatting import lines, paragraphs, sentences
 from bot.conversation.text.translation import _
 from bot.conversation.turn import Turn
@@ -17,7 +18,8 @@ async def if_taken_up(turn: Turn, student: StudentFile, found: Audited) -> Reply
     own = await audited(student, student.record.program)
     reply = views.missing(turn, found)
     headline, _gap, rest = reply.text.partition("\n\n")
-    summary = lines(headline, _against(turn, own), *_carried(turn, found))
+    terms = await added_terms(student, found.program, turn.request.view == "minor")
+    summary = lines(headline, terms, _against(turn, own), *_carried(turn, found))
     return replace(reply, text=paragraphs(summary, rest))
 
 

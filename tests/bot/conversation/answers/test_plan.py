@@ -137,6 +137,7 @@ async def test_a_minor_is_planned_beside_the_major(ruled):
     text = (await ruled.ask(ME, "/plan Robots")).text
     assert text.startswith("CS + Robots: Graduation at the end of 2027-2")
     assert "EL5" in terms_of(text)["2027-2"]
+    assert "This change adds 1 term." in (await ruled.ask(ME, "/audit Robots view=minor")).text
 
 
 async def test_the_rule_in_the_way_is_named(ruled):
