@@ -1,7 +1,7 @@
 """A chat's own account: whom it is linked to, and what the conversation remembers of it."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from cachetools import LRUCache
 from pydantic import TypeAdapter
@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 from bot.accounts.people import People
 from bot.messages import Incoming, Wording
 from engine.graduation.wishes import Wish
+from engine.planning.draft import Draft
 from storage.accounts import linking
 from storage.accounts.linking import ChatKey, Redemption, looks_like_code
 from storage.database import Store
@@ -35,6 +36,7 @@ class ChatState:
     offered: str = ""  # what cannot be taken back, and the next press may confirm
     offered_until: float = 0
     offers: int = 0
+    draft: Draft = field(default_factory=Draft)  # of the coming term
 
     def afresh(self) -> "ChatState":
         """With nothing left of what was said, but still in the person's language."""

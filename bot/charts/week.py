@@ -96,8 +96,8 @@ def _grid(
             upper, lower = height(block.start) + 1, height(block.end) - 1
             sheet.box(start, upper, start + room, lower, FILLS[block.entry % len(FILLS)])
             most = max(int((lower - upper - 1) // LINE), 1)
-            label = _label(sheet, block.entry + 1, entries[block.entry].name, room - 4, most)
-            for line, text in enumerate(label):
+            wrapped = _label(sheet, block.entry + 1, entries[block.entry].name, room - 4, most)
+            for line, text in enumerate(wrapped):
                 sheet.text(start + 2, upper + 8 + line * LINE, text, SIZE)
     sheet.y = bottom + 12
 

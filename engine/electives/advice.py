@@ -15,10 +15,15 @@ from engine.planning.required import hold_required
 from engine.planning.results import MOST_ELECTIVES, USUAL_COUNT, Conditions, Obstacle, Problem, Term
 from engine.planning.risks import Risks, troubles
 from engine.planning.term_plan import TermPlan
+from engine.planning.timetable.choosing import Miss
+from engine.planning.timetable.hours import Hours
 
 NO_RISKS = Risks()
+NOT_IN_THE_TERM = ("already_taken", "not_offered")
 SECOND_CHOICE = 1e6  # off the value of an elective that only fills a place which no other can
 FIRST_CHOICE = 1e5  # on that of one which fills an open requirement
+LIKED = 2e4  # on that of one which matches an interest, and as much again for a perfect match
+UNTIMED = 5e4  # off that of one whose times cannot be checked against the hours wanted
 
 
 def advise(
@@ -79,10 +84,14 @@ def assess(
     planner = _Planner(program, student, request, risks)
     plan, term, named = planner.plan, planner.term, list(dict.fromkeys(request.pinned))
     problems = planner.try_out(named) if len(named) <= MOST_ELECTIVES else [Problem("too_many")]
-    known = tuple(course for course in named if course in program.courses)
+    absent = {each.course_id for each in problems if each.obstacle in NOT_IN_THE_TERM}
+    known = tuple(course for course in named if course in program.courses and course not in absent)
     own = {*known, *planner.registered} - {*term.required}
     credits = term.credits + plan.credits(own)
-    if credits > (request.most_credits or math.inf) + TOLERANCE:
+    limit = min(
+        request.most_credits or math.inf, math.inf if request.credits is None else request.credits
+    )
+    if credits > limit + TOLERANCE:
         problems.append(Problem("credits", others=known))
     bundle = planner.bundle(known)
     term = replace(term, waiting=tuple(p for p in term.waiting if p.course_id not in named))
@@ -108,7 +117,7 @@ def _shortfall(
     if not candidates:
         return obstacle
     if len(candidates) < wanted:
-        named = obstacle in ("credits", "too_risky") and open_count < wanted
+        named = obstacle in ("credits", "too_risky", "hours") and open_count < wanted
         return obstacle if named else "too_few"
     lightest = sorted(each.credits for each in candidates)[:wanted]
     return "credits" if sum(lightest) > room + TOLERANCE else "clash"
@@ -144,6 +153,7 @@ class _Planner:
         owed = plan.credits(student.required) - due
         self.scorer = Scorer(program, student, self.term.credits + owed)
         self.outlook = self.scorer.outlook
+        self.misses: dict[str, Miss] = {}  # by open elective, if the student has hours in mind
 
     def budget(self, kept: Sequence[str]) -> float:
         """A full load, or more for a student who asks for more and is not failing."""
@@ -160,8 +170,9 @@ class _Planner:
         problems = []
         for course in courses:
             if course not in self.plan.held:
-                problems += self.plan.problems(course, beside=courses)
-                if course in self.program.courses and self.program.courses[course].offered:
+                problems += (found := self.plan.problems(course, beside=courses))
+                is_absent = any(each.obstacle in NOT_IN_THE_TERM for each in found)
+                if course in self.program.courses and not is_absent:
                     self.plan.hold([course])
         return problems
 
@@ -171,11 +182,15 @@ class _Planner:
         others = self.program.other_departments if self.request.other_departments else ()
         listed = dict.fromkeys((*self.program.electives, *self.request.first, *others))
         courses = [course for course in listed if course not in plan.held]
+        if self.request.hours != Hours():
+            offered = (course for course in courses if plan.courses[course].offered)
+            self.misses = plan.keep_to(self.request.hours, offered)
         conditions: dict[Obstacle, Callable[[str], bool]] = {
             "not_offered": lambda course: plan.courses[course].offered,
             "already_taken": lambda course: not plan.has_taken(course),
             "excluded": lambda course: course not in excluded,
             "prerequisites": lambda course: plan.check(course).is_open,
+            "hours": lambda course: not (self.misses and self.misses[course].meetings),
             "clash": plan.fits,
             "too_risky": lambda course: not self._is_too_risky(course),
             "credits": lambda course: plan.courses[course].credits <= room + TOLERANCE,
@@ -192,6 +207,8 @@ class _Planner:
 
     def score(self, course_id: str) -> ScoredElective:
         scored = self.scorer.score(course_id)
+        if course_id in self.request.liked:
+            scored = replace(scored, why="interest", because_of=None)
         return scored if self.risks.predicts else replace(scored, pr_gain=None)
 
     def score_own(self, course_id: str) -> ScoredElective:
@@ -207,7 +224,12 @@ class _Planner:
         return value - SECOND_CHOICE * (doubtful or bool(needs.unchecked))
 
     def _priority(self, courses: Sequence[str]) -> float:
-        return FIRST_CHOICE * sum(course in self.request.first for course in courses)
+        liked, misses = self.request.liked, self.misses
+        return (
+            FIRST_CHOICE * sum(course in self.request.first for course in courses)
+            + LIKED * sum(1 + liked[course] for course in courses if course in liked)
+            - UNTIMED * sum(misses[course].is_unsure for course in courses if course in misses)
+        )
 
     def candidates(self, scored: list[ScoredElective]) -> list[Candidate]:
         harmless = [e for e in scored if e.verdict != "hurts" or self.outlook.published]

@@ -1,10 +1,12 @@
 """What elective advice takes and gives. Free of heavy imports, for the serving process."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 from engine.planning.prerequisites import Verdict as PlanVerdict
 from engine.planning.results import Conditions, Problem, Term
+from engine.planning.timetable.hours import Hours
 
 Verdict = Literal["helps", "hurts", "no_evidence"]
 Basis = Literal["effects", "fit", "published"]
@@ -33,6 +35,8 @@ class PlanRequest:
     excluded: tuple[str, ...] = ()
     other_departments: bool = False
     most_credits: float | None = None  # the university's limit for a term
+    hours: Hours = field(default_factory=Hours)
+    liked: Mapping[str, float] = field(default_factory=dict, hash=False)  # match, 0 to 1
     first: tuple[str, ...] = ()  # of any department; they fill an open requirement, so come first
 
 
@@ -53,8 +57,9 @@ class ScoredElective:
     pr_gain: float | None  # its own share of the PR change; None without evidence
     fit: float  # 0 to 1
     why: Literal[
-        "helps", "ready", "follows", "usual", "common", "open", "pinned", "registered", "required"
-    ]
+        "helps", "ready", "follows", "usual", "common", "open", "pinned", "registered", "required",
+        "interest",
+    ]  # fmt: skip
     because_of: str | None = None  # the student's course behind "ready" or "follows"
     rating: float | None = None
     counts_for: tuple[str, ...] | None = None  # open requirements; None where none are on file

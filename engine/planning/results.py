@@ -8,7 +8,7 @@ from engine.planning.timetable.term_times import UncheckedTime
 
 Obstacle = Literal[
     "no_electives", "not_offered", "already_taken", "prerequisites", "clash", "credits",
-    "excluded", "too_risky", "too_few", "too_many", "unknown_course", "delays",
+    "excluded", "too_risky", "too_few", "too_many", "unknown_course", "hours", "delays",
 ]  # fmt: skip
 Trouble = Literal["last_term", "this_term", "retakes"]
 

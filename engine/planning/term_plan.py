@@ -6,7 +6,9 @@ from dataclasses import replace
 from engine.planning.documents import Offer, StudentPosition
 from engine.planning.prerequisites import Check, Progress, check
 from engine.planning.results import Problem
+from engine.planning.timetable.choosing import Miss, closest, keeping_to, miss_of
 from engine.planning.timetable.fitting import Sections, Timetable
+from engine.planning.timetable.hours import Hours
 from engine.planning.timetable.term_times import UncheckedTime
 
 OPEN = Check()
@@ -42,6 +44,13 @@ class TermPlan:
         self._checks.clear()
         self.timetable = self.timetable.forcing(self.sections(course) for course in courses)
 
+    def keep_to(self, hours: Hours, others: Iterable[str]) -> dict[str, Miss]:
+        """Leaves the held courses and `others` the sections that suit the hours best."""
+        ways = {course: closest(self.times, hours, course) for course in others}
+        self.times = keeping_to(self.times, hours, self.held).only(ways)
+        self.timetable = Timetable().forcing(map(self.sections, self.held))
+        return {course: miss_of(hours, each[0].sections) for course, each in ways.items()}
+
     def credits(self, courses: Iterable[str]) -> float:
         return sum(self.courses[course].credits for course in courses)
 
@@ -60,7 +69,7 @@ class TermPlan:
             return [Problem("unknown_course", course_id)]
         found = []
         if self.has_taken(course_id) and not (course.repeatable and course_id in self.done):
-            found.append(Problem("already_taken", course_id))
+            return [Problem("already_taken", course_id)]
         if not course.offered:
             found.append(Problem("not_offered", course_id))
         if (needs := self.check(course_id, beside)).verdict == "blocked":

@@ -80,7 +80,8 @@ class Interpreter:
 
     def _with_listed(self, question: Question) -> Question:
         """“The second one” is of the last reply's list. A plan counts its own courses."""
-        if question.intent.startswith("/electives"):
+        is_after_search = self._last is not None and self._last.command == "find"
+        if question.intent.startswith("/electives") and not is_after_search:
             return question
         listed = last_buttons.listed(self.state)
         parts = [
@@ -131,8 +132,6 @@ class Interpreter:
         if request.view == "swap" and _names_the_new_one_first(question):
             request = request.with_mentions("course", request.mentions("course")[::-1])
         asked.request = request
-        if request.command == "electives" and "course" not in command.options:
-            _as_pins(asked, question, self._last)
         return asked
 
     def _means_last_course(self, request: Request, question: Question) -> bool:
@@ -297,37 +296,6 @@ class Interpreter:
         return tuple(button(_(COMMANDS[name].summary), f"/{name}") for name in names)
 
 
-def _as_pins(asked: Asked, question: Question, last: Request | None) -> None:
-    """For an /electives that takes its wishes as pin=, skip= and words."""
-    request, named = asked.request, [p for p in question.of_kind("course") if p.values]
-    earlier = (
-        last
-        if last and last.command == "electives" and (request.view or question.intent in FOLLOW_UPS)
-        else Request("electives")
-    )
-    refused = (
-        named
-        if request.view == "drop"
-        else named[:1]
-        if request.view == "swap"
-        else turned_down(question.words, named)
-    )
-    ids = [part.values["course"] for part in named]
-    count, credits, *_rest = [*earlier.words.split(), "", ""]
-    count = request.words.split()[0] if question.of_kind("number") else count
-    for part in question.of_kind("credits"):
-        count, credits = count or "2", part.values["credits"][0].strip("-")
-    pins, skips = ([m for m in earlier.mentions(name) if m not in ids] for name in ("pin", "skip"))
-    asked.request = (
-        Request("electives", f"{count} {credits}".strip())
-        .with_(view=request.view if request.view in ("why", "all") else None)
-        .with_mentions("pin", pins + [p.values["course"] for p in named if p not in refused])
-        .with_mentions("skip", skips + [p.values["course"] for p in refused])
-    )
-    used = {question.said(part) for part in (*named, *question.of_kind("credits"))}
-    asked.unused = [said for said in asked.unused if said not in used]
-
-
 def _by_refusals(request: Request, question: Question) -> Request:
     """“Keep it” and “don't keep it” are close in meaning, so the grammar decides."""
     named = [*question.of_kind("course"), *question.of_kind("nth")]
@@ -340,7 +308,9 @@ def _by_refusals(request: Request, question: Question) -> Request:
 
 
 def _by_conditions(request: Request, question: Question) -> Request:
-    """A day or a term shows which fact about a course is wanted."""
+    """A day or a term shows which fact about a course is wanted. A plan is to hold a course."""
+    if request == Request("electives") and question.of_kind("course"):
+        return request.with_(view="keep")
     if request.command != "course":
         return request
     kinds, uses = {part.kind for part in question.parts}, COMMANDS["course"].used_by(request.view)

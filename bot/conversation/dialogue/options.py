@@ -95,7 +95,7 @@ class Filler:
     ) -> dict[str, tuple[str, ...]] | None:
         """None for a part that cannot be put as options."""
         request, said = asked.request, self.question.said(part)
-        is_filter = request.command in ("find", "electives")
+        is_filter = request.command in ("find", *PLANS)
         is_avoided = is_filter and (is_refused or self._is_busy(request))
         match part.kind:
             case "course" if request.command == "find":
@@ -105,10 +105,10 @@ class Filler:
                 return {"skip" if is_skipped else "course": part.values.get("course", (said,))}
             case "day":
                 days = tuple(clock.on_date(day, self.today) for day in part.values["day"])
-                if request.command == "electives" and not is_avoided:
+                if request.command == "electives" and not is_avoided and "day" not in uses:
                     return {"noday": tuple(day for day in clock.WEEK if day not in days)}
                 return {"noday" if is_avoided else "day": days}
-            case "time" if request.command == "electives" and self._follows_a_day(part):
+            case "time" if request.command in PLANS and self._follows_a_day(part):
                 return None  # a wish holds for every day
             case "time":
                 return (
@@ -116,7 +116,7 @@ class Filler:
                     if is_avoided
                     else dict(part.values)
                 )
-            case "credits" if request.command in ("electives", "plan"):
+            case "credits" if request.command in (*PLANS, "plan"):
                 amount = part.values["credits"][0]
                 return {"credits": (amount if "-" in amount else f"-{amount}",)}
             case "number" if request.command == "electives":

@@ -3,7 +3,7 @@
 from bot.access.advisor import Advisor
 from bot.access.student import StudentFile
 from bot.conversation import advising
-from bot.conversation.answers.electives.answer import advice_for
+from bot.conversation.answers.electives.advice import advice_for
 from bot.conversation.answers.electives.whole_term import required_lines, total_line, waiting_lines
 from bot.conversation.answers.electives.wording import coming_term
 from bot.conversation.answers.forecast.answer import forecast_line, thin_note, this_term

@@ -1,12 +1,13 @@
-"""/electives: what to take in the coming term."""
+"""/electives: what to take in the coming term, as a draft that the student edits."""
 
-import asyncio
-import re
-from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.access.student import StudentFile
-from bot.conversation import advising
+from bot.conversation.answers.electives import asking, week
+from bot.conversation.answers.electives.advice import described
+from bot.conversation.answers.electives.editing import EDITS, Edit, edit
+from bot.conversation.answers.electives.headline import basis, headline, is_full, method, needs_none
+from bot.conversation.answers.electives.plan import Plan
 from bot.conversation.answers.electives.whole_term import (
     condition_lines,
     first_things,
@@ -14,206 +15,188 @@ from bot.conversation.answers.electives.whole_term import (
     total_line,
     waiting_lines,
 )
-from bot.conversation.answers.electives.wording import (
-    change_in_words,
-    coming_term,
-    elective_lines,
-    gain_of,
-    problem_in_words,
-)
+from bot.conversation.answers.electives.wishes import PLAN, unmet, wish_buttons, wishes_line
+from bot.conversation.answers.electives.wording import change_in_words, coming_term, gain_of
 from bot.conversation.audience import for_students
 from bot.conversation.command import Command
 from bot.conversation.request import Request
-from bot.conversation.text.formatting import button, lines, number, paragraphs, sentences, signed
+from bot.conversation.text.formatting import button, lines, paragraphs, signed
 from bot.conversation.text.paging import page_of
 from bot.conversation.text.translation import N_, _, ngettext
-from bot.conversation.turn import Interruption, Turn, not_trained
+from bot.conversation.turn import Turn
 from bot.messages import Button, Reply
-from bot.published.planning import Planning
-from engine.electives.advice import advise
-from engine.electives.results import Advice, Bundle, PlanRequest, ScoredElective
-from engine.planning.results import MOST_ELECTIVES, USUAL_COUNT, Problem
+from engine.electives.results import Advice, Bundle
+from engine.planning.draft import Draft
 
 PAGE_SIZE = 5
-QUICK_COUNT = 4  # a search for more electives can take long enough to hold others up
-BASIS = {
-    "effects": N_("Chosen for how students' core results changed after taking them."),
-    "fit": N_("No elective open to you is shown to raise rank, so these are chosen for fit."),
-    "published": N_("Chosen by the rank change that the model predicts for them."),
-}
+DROP_BUTTONS = 4
 
 
 async def electives(turn: Turn, student: StudentFile) -> Reply:
-    wishes = _wishes(turn)
-    planning = await planning_for(student, wishes)
-    advice = await advice_for(planning, wishes)
-    plan = turn.request.with_(view=None, page=None)
-    if turn.request.view == "why":
-        return Reply(_method(turn, advice), buttons=(button(_("Back to the plan"), plan),))
-    if turn.request.view == "all" and advice.electives:
-        return await _all_electives(turn, student, advice, plan)
-    term, best = advice.term, advice.bundles[0] if advice.bundles else Bundle((), 0, None)
+    done = await edit(turn, student)
+    draft, plan = done.draft, done.plan
+    listed = draft.electives or ()
+    match turn.request.view:
+        case "why":
+            reply, listed = await _why(turn, student, done), draft.listed
+        case "wishes":
+            reply, listed = _wishes(turn, draft), draft.listed
+        case "week":
+            reply = await _week(turn, done)
+        case "all" if plan.advice.electives:
+            reply, listed = await _all_electives(turn, student, plan)
+        case _:
+            reply = await _whole_plan(turn, student, done)
+    # Last of all: an answer that starts again after a sync must not make its change twice.
+    await turn.chat.remember(replace(turn.chat.state, draft=replace(draft, listed=listed)))
+    text = paragraphs(done.said, reply.text)
+    return replace(reply, text=text, buttons=(*done.buttons, *reply.buttons))
+
+
+async def _whole_plan(turn: Turn, student: StudentFile, done: Edit) -> Reply:
+    """After a change, the grounds and the other plans are left out."""
+    plan, order = done.plan, done.draft.electives or ()
+    planning, advice, term, best = plan.planning, plan.advice, plan.advice.term, plan.best
     by_id = {elective.course_id: elective for elective in advice.electives}
-    chosen = [by_id[id_] for id_ in best.courses]
+    chosen, is_whole = [by_id[id_] for id_ in order], not done.said
+    others = advice.bundles[1:] if is_whole else ()
     text = paragraphs(
         await first_things(turn, student, planning, term) if term.troubles else None,
-        lines(*_headline(turn, advice, wishes)),
+        lines(
+            *headline(turn, advice, plan.request, order),
+            basis(advice) if chosen and is_whole else None,
+        ),
+        _wished(turn, plan),
         lines(*required_lines(turn, planning, term)),
         lines(*await described(turn, student, chosen)),
+        lines(*week.sections_to_choose(turn, plan)),
         lines(
-            total_line(turn, term, term.credits + best.credits) if chosen or term.credits else None,
+            total_line(turn, term, plan.credits) if chosen or term.credits else None,
             *(condition_lines(turn, planning, advice.conditions) if advice.conditions else []),
         ),
         lines(*waiting_lines(turn, term.waiting)),
         change_in_words(best.change, gain_of(best, chosen))
-        if best.change and not term.troubles
+        if best.change and is_whole and not term.troubles
         else None,
-        lines(_("Also good:"), *(_alternative(turn, each, advice) for each in advice.bundles[1:]))
-        if advice.bundles[1:]
+        lines(_("Also good:"), *(_alternative(turn, each, advice) for each in others))
+        if others
         else None,
     )
-    answered = chosen or term.troubles or _needs_none(advice, wishes)
-    return Reply(text, "ok" if answered else "no_data", _buttons(turn, advice, wishes, plan))
-
-
-async def advice_for(planning: Planning, wishes: PlanRequest) -> Advice:
-    asked = planning.program, planning.position, wishes, planning.risks
-    if (wishes.count or USUAL_COUNT) <= QUICK_COUNT:
-        return advise(*asked)
-    return await asyncio.to_thread(advise, *asked)
-
-
-async def planning_for(student: StudentFile, wishes: PlanRequest) -> Planning:
-    if found := await student.planning(wishes):
-        return found
-    if student.record.active:
-        raise Interruption(not_trained())
-    text = _("The records don't show you as studying now, so I have no term to plan.")
-    raise Interruption(Reply(text, "no_data"))
-
-
-def _headline(turn: Turn, advice: Advice, wishes: PlanRequest) -> list[str | None]:
-    term, problem = coming_term(turn), advice.problem
-    if advice.bundles:
-        titles = turn.terms.titles(advice.bundles[0].courses)
-        return [
-            _("For {term}, I suggest {courses}.", term=term, courses=titles),
-            _shortfall(turn, advice, wishes, problem) if problem else None,
-            _basis(advice),
-        ]
-    if advice.term.troubles and not wishes.pinned:
-        return [_("For {term}, I suggest no electives on top.", term=term)]
-    if _needs_none(advice, wishes):
-        return [_("For {term}, I suggest no electives.", term=term), _why_none(advice)]
-    return [
-        _("I can't find electives that work in {term}.", term=term),
-        problem_in_words(turn, problem) if problem else None,
-        _required(advice) if problem and problem.obstacle == "credits" else None,
-    ]
-
-
-def _is_full(advice: Advice, wishes: PlanRequest) -> bool:
-    """It is the usual load that leaves no room, and not a limit that the student set."""
-    no_room = advice.problem is not None and advice.problem.obstacle == "credits"
-    return no_room and wishes.credits is None and not wishes.pinned
-
-
-def _needs_none(advice: Advice, wishes: PlanRequest) -> bool:
-    return _is_full(advice, wishes) or (advice.term.has_enough and advice.problem is None)
-
-
-def _why_none(advice: Advice) -> str:
-    if advice.problem:
-        return _("Your required courses already make a full term.")
-    return _(
-        "Once you pass what is under way, you have every required course and as many credits as "
-        "students usually finish with. Ask your advisor to confirm that you can graduate."
+    answered = (
+        chosen or term.troubles or needs_none(advice, plan.request) or turn.request.view in EDITS
     )
+    return Reply(text, "ok" if answered else "no_data", _buttons(turn, plan, done.draft))
 
 
-def _shortfall(turn: Turn, advice: Advice, wishes: PlanRequest, problem: Problem) -> str:
-    if _is_full(advice, wishes):
-        return _("More would make the term too heavy.")
-    fewer = _("That is fewer than {count}.", count=wishes.count or USUAL_COUNT)
-    return "⚠ " + sentences(fewer, problem_in_words(turn, problem))
+def _wished(turn: Turn, plan: Plan) -> str:
+    return lines(wishes_line(turn, plan.wishes), *(line for _kinds, line in unmet(turn, plan)))
 
 
-def _buttons(turn: Turn, advice: Advice, wishes: PlanRequest, plan: Request) -> tuple[Button, ...]:
-    best = advice.bundles[0].courses if advice.bundles else ()
-    registered = {each.course_id for each in advice.electives if each.why == "registered"}
-    buttons = [
-        button(
-            _("Not {course}", course=turn.terms.title(id_)),
-            plan.with_(skip=[*wishes.excluded, id_], pin=[p for p in wishes.pinned if p != id_]),
-        )
-        for id_ in best[:3]
-        if id_ not in registered
-    ]
+def _buttons(turn: Turn, plan: Plan, draft: Draft) -> tuple[Button, ...]:
+    advice, wishes, best = plan.advice, plan.request, draft.electives or ()
+    buttons = [_dropping(turn, id_) for id_ in best[:DROP_BUTTONS]]
+    if _has_times(plan):
+        buttons.append(button(_("The week"), PLAN.with_(view="week")))
     if best:
-        buttons.append(button(_("All electives"), plan.with_(view="all")))
-        buttons.append(button(_("Why these?"), plan.with_(view="why")))
+        buttons.append(button(_("All electives"), PLAN.with_(view="all")))
+        buttons.append(button(_("Why these?"), PLAN.with_(view="why")))
     if advice.term.troubles:
         buttons.append(button(_("My forecast"), "/forecast"))
-    elif _needs_none(advice, wishes) and not (wishes.count or wishes.most_credits):
-        buttons.append(button(_("Add one anyway"), replace(plan, words=str(len(best) + 1))))
-    if not wishes.other_departments and (best or not _is_full(advice, wishes)):
-        buttons.append(button(_("Other departments too"), plan.with_(other=1)))
-    if wishes != PlanRequest(most_credits=wishes.most_credits):
-        buttons.append(button(_("Start afresh"), "/electives"))
+    elif needs_none(advice, wishes) and not (wishes.count or wishes.most_credits):
+        buttons.append(button(_("Add one anyway"), replace(PLAN, words=str(len(best) + 1))))
+    if not wishes.other_departments and (best or not is_full(advice, wishes)):
+        buttons.append(button(_("Other departments too"), PLAN.with_(other=1)))
+    buttons.append(button(_("My wishes"), PLAN.with_(view="wishes")))
+    if draft.earlier:
+        buttons.append(button(_("Undo"), PLAN.with_(view="undo", step=draft.step)))
     return tuple(buttons)
 
 
-def _wishes(turn: Turn) -> PlanRequest:
-    request, amount = turn.request, r"(\d{1,3}(?:[.,]\d{1,2})?)"
-    asked = re.fullmatch(rf"(?:(\d{{1,2}})(?:[\s,，]+{amount})?)?", request.words)
-    required = re.fullmatch(f"{amount}?", request.option("required"))
-    pinned = tuple(request.ids("pin"))
-    count = int(asked[1]) if asked and asked[1] else None
-    if not (asked and required) or count == 0 or max(count or 0, len(pinned)) > MOST_ELECTIVES:
-        text = _(
-            "Give a number of electives from 1 to {most}, then the term's credits if you like: "
-            "/electives 2 20",
-            most=MOST_ELECTIVES,
-        )
-        raise Interruption(Reply(text, "unclear", (button(_("Pick electives"), "/electives"),)))
-    credits, required_credits = (
-        float(text.replace(",", ".")) if text else None for text in (asked[2], required[1])
+def _dropping(turn: Turn, course_id: str) -> Button:
+    label = _("Not {course}", course=turn.terms.title(course_id))
+    return button(label, PLAN.with_(view="drop", course=course_id))
+
+
+def _back() -> Button:
+    return button(_("Back to the plan"), PLAN)
+
+
+def _has_times(plan: Plan) -> bool:
+    return any(section.meetings for taken in plan.week.values() for section in taken)
+
+
+async def _why(turn: Turn, student: StudentFile, done: Edit) -> Reply:
+    advice, named = done.plan.advice, asking.courses_in(turn.request, done.draft)
+    about = [each for each in advice.electives if each.course_id in named]
+    closed = [id_ for id_ in named if id_ not in {each.course_id for each in about}]
+    text = paragraphs(
+        _("Not among the electives for this plan: {courses}.", courses=turn.terms.titles(closed))
+        if closed
+        else None,
+        lines(*await described(turn, student, about)),
+        method(turn, advice),
     )
-    excluded = tuple(request.ids("skip"))
-    other = bool(request.option("other"))
-    most = turn.settings.planning.max_credits
-    return PlanRequest(count, credits, required_credits, pinned, excluded, other, most)
+    weigh = [button(_("Weigh up my own plan"), Request("whatif").with_(course=closed))]
+    return Reply(text, buttons=(*(weigh if closed else ()), _back()))
 
 
-async def described(
-    turn: Turn, student: StudentFile, chosen: Sequence[ScoredElective]
-) -> list[str]:
-    forecasts = await advising.forecasts_for(student, [each.course_id for each in chosen])
-    return [
-        line
-        for each in chosen
-        for line in ("", *elective_lines(turn, each, forecasts.get(each.course_id)))
-    ]
+def _wishes(turn: Turn, draft: Draft) -> Reply:
+    text = lines(
+        wishes_line(turn, draft.wishes) or _("You have made no wishes for this plan."),
+        _("Tap one to take it back.") if draft.wishes else None,
+        _(
+            "You can say “drop the second one”, “at most 15 credits”, “no Fridays”, "
+            "“nothing before 10” or “something about biology”."
+        ),
+    )
+    return Reply(text, buttons=(*wish_buttons(turn, draft.wishes), _back()))
 
 
-async def _all_electives(turn: Turn, student: StudentFile, advice: Advice, plan: Request) -> Reply:
-    page = page_of(advice.electives, turn.request, PAGE_SIZE)
-    headline = ngettext(
+async def _week(turn: Turn, done: Edit) -> Reply:
+    plan, term = done.plan, coming_term(turn)
+    if not _has_times(plan):
+        text = _("I have no class times in {term} for this plan to draw.", term=term)
+        return Reply(text, "no_data", (_back(),))
+    text = paragraphs(
+        lines(
+            _("Your week in {term}, with this plan:", term=term),
+            *week.time_lines(turn, plan, [*plan.week]),
+        ),
+        _wished(turn, plan),
+    )
+    return Reply(text, buttons=(_back(),), files=(await week.picture(turn, plan),))
+
+
+async def _all_electives(
+    turn: Turn, student: StudentFile, plan: Plan
+) -> tuple[Reply, tuple[str, ...]]:
+    """With the courses on the page."""
+    ranked, asked = plan.advice.electives, PLAN.with_(view="all", page=turn.request.option("page"))
+    page = page_of(ranked, asked, PAGE_SIZE)
+    count = ngettext(
         "{n} elective is open to you in {term}.",
         "{n} electives are open to you in {term}, best first.",
-        len(advice.electives),
+        len(ranked),
         term=coming_term(turn),
     )
-    pins = [
-        button(
+    choices = [
+        _dropping(turn, each.course_id)
+        if each.why in ("pinned", "registered")
+        else button(
             _("Keep {course}", course=turn.terms.title(each.course_id)),
-            plan.with_(pin=[*plan.ids("pin"), each.course_id]),
+            PLAN.with_(view="keep", course=each.course_id),
         )
         for each in page.items
-        if each.why not in ("pinned", "registered")
     ]
-    text = lines(headline, *await described(turn, student, page.items), "", page.position)
-    return Reply(text, buttons=(*pins, *page.buttons, button(_("Back to the plan"), plan)))
+    text = lines(
+        count,
+        wishes_line(turn, plan.wishes),
+        *await described(turn, student, page.items),
+        "",
+        page.position,
+    )
+    reply = Reply(text, buttons=(*choices, *page.buttons, _back()))
+    return reply, tuple(each.course_id for each in page.items)
 
 
 def _alternative(turn: Turn, bundle: Bundle, advice: Advice) -> str:
@@ -223,51 +206,23 @@ def _alternative(turn: Turn, bundle: Bundle, advice: Advice) -> str:
     return "• " + _("{courses}: {points} PR", courses=titles, points=signed(gain, 1))
 
 
-def _basis(advice: Advice) -> str:
-    best = advice.bundles[0].courses if advice.bundles else ()
-    helpful = [each for each in advice.electives if each.verdict == "helps"]
-    if advice.basis == "fit" and advice.core_left and helpful:
-        return ngettext(
-            "None of these is shown to raise rank, but {n} other elective open to you is.",
-            "None of these is shown to raise rank, but {n} other electives open to you are.",
-            len(helpful),
-        )
-    if best and all(e.why in ("pinned", "registered") for e in advice.electives[: len(best)]):
-        return _("These are your own choices.")
-    if not advice.core_left and advice.basis == "effects":
-        return _("You have no core course left to move your rank. These helped earlier students.")
-    if not advice.core_left:
-        return _("You have no core course left to move your rank, so these are chosen for fit.")
-    return _(BASIS[advice.basis])
-
-
-def _required(advice: Advice) -> str:
-    return _(
-        "I allowed {credits} credits for required courses. To change that: /electives required=12",
-        credits=number(advice.term.credits),
-    )
-
-
-def _method(turn: Turn, advice: Advice) -> str:
-    return lines(
-        _basis(advice),
-        "",
-        _(
-            "“PR” beside an elective is the rank it may add, judging by earlier students. "
-            "It is a pattern in past grades, not a promise."
-        ),
-        _("“Fit” is how well it builds on what you have done. Easy grading earns it nothing."),
-        _("I only suggest what runs in {term} and fits your timetable.", term=coming_term(turn)),
-        _("I leave out any course that you would probably fail."),
-        _required(advice),
-    )
+def _without_changes(request: Request) -> Request:
+    """After "no Fridays", the view stays, so that "and Mondays" is another day to keep free."""
+    view = request.view if request.view in ("all", "why", "week", "avoid") else None
+    return PLAN.with_(view=view, page=request.option("page"))
 
 
 ELECTIVES = Command(
     "electives",
     N_("What to take next term"),
     for_students(electives),
-    uses={"": "words pin skip required other"},
-    course_options=("pin", "skip"),
+    uses={
+        "": "words subject pin skip required other credits noday after before",
+        **dict.fromkeys(("keep", "drop", "swap", "adopt", "why"), "course nth"),
+        "lift": "course nth wish day at",
+        "undo": "step",
+    },
+    course_options=("course", "pin", "skip"),
+    repeat=_without_changes,
     first_step_for=("student",),
 )

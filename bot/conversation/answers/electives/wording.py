@@ -18,6 +18,7 @@ WHY = {
     "common": N_("Students in your programme often take it."),
     "open": N_("It is open to you, though few choose it at your stage."),
     "required": N_("Your programme requires it."),
+    "interest": N_("It matches your interest."),
     "pinned": N_("Your own choice."),
     "registered": N_("You are already registered for it."),
 }
@@ -32,6 +33,7 @@ ABOUT_THE_PLAN = {
     "prerequisites": N_("The remaining electives need prerequisites that are not met yet."),
     "clash": N_("The remaining electives clash with each other or with core courses."),
     "credits": N_("They don't fit in that many credits."),
+    "hours": N_("The remaining electives meet outside your days and hours."),
     "excluded": N_("Too few are left once the ones you ruled out are gone."),
     "too_risky": N_("The remaining electives would put you at a high risk of failing."),
     "delays": N_("Any other elective would add nothing to your degree, or put off graduation."),
@@ -87,7 +89,9 @@ def change_in_words(change: RankChange, gain: float | None) -> str:
     )
 
 
-def elective_lines(turn: Turn, elective: ScoredElective, forecast: Forecast | None) -> list[str]:
+def elective_lines(
+    turn: Turn, place: int, elective: ScoredElective, forecast: Forecast | None
+) -> list[str]:
     facts = (
         [] if elective.pr_gain is None else [_("{points} PR", points=signed(elective.pr_gain, 1))]
     )
@@ -99,7 +103,7 @@ def elective_lines(turn: Turn, elective: ScoredElective, forecast: Forecast | No
         facts.append(_("rated {rating}", rating=f"{elective.rating:.1f}"))
     expectation = _expectation(turn, forecast) if forecast else None
     return [
-        f"• {turn.terms.course(elective.course_id)}",
+        f"{place}. {turn.terms.course(elective.course_id)}",
         *(["   " + " · ".join(facts)] if facts else []),
         "   " + sentences(_counts(elective), _why(turn, elective), expectation),
     ]
@@ -114,7 +118,7 @@ def _counts(elective: ScoredElective) -> str | None:
 def _why(turn: Turn, elective: ScoredElective) -> str:
     if elective.verdict == "hurts":
         return _("Take care: students did worse in their core courses after taking it.")
-    if elective.verdict == "helps" and elective.why != "registered":
+    if elective.verdict == "helps" and elective.why not in ("registered", "interest"):
         return _(WHY["helps"])
     if elective.because_of and elective.why in WHY_WITH_COURSE:
         return _(WHY_WITH_COURSE[elective.why], course=turn.terms.title(elective.because_of))

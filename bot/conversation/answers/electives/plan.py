@@ -1,0 +1,76 @@
+"""The coming term's plan under a student's wishes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from bot.access.student import StudentFile
+from bot.conversation.answers.electives.advice import advice_for, planning_for
+from bot.conversation.answers.search.interest import fitting
+from bot.conversation.turn import Turn
+from bot.published.planning import Planning
+from engine.electives.keeping import unkept
+from engine.electives.results import Advice, Bundle, PlanRequest
+from engine.planning.bundles import TOLERANCE
+from engine.planning.draft import Wishes, amount_of, values_of, wanted_hours
+from engine.planning.results import MOST_ELECTIVES, Problem
+from engine.planning.timetable.choosing import week_of
+from engine.planning.timetable.meetings import Section
+
+
+@dataclass(frozen=True)
+class Plan:
+    wishes: Wishes
+    planning: Planning
+    request: PlanRequest  # without the courses that could not be kept
+    advice: Advice
+    unkept: Mapping[str, Problem]
+
+    @property
+    def best(self) -> Bundle:
+        return self.advice.bundles[0] if self.advice.bundles else Bundle((), 0, None)
+
+    @property
+    def credits(self) -> float:
+        return self.advice.term.credits + self.best.credits
+
+    @property
+    def is_too_light(self) -> bool:
+        return self.credits < (amount_of(self.wishes, "least") or 0) - TOLERANCE
+
+    @cached_property
+    def week(self) -> dict[str, tuple[Section, ...]]:
+        courses = [*self.advice.term.required, *self.best.courses]
+        return week_of(self.planning.program.offer.times, self.request.hours, courses)
+
+
+def request_for(turn: Turn, wishes: Wishes) -> PlanRequest:
+    return PlanRequest(
+        count=next(map(int, values_of(wishes, "count")), None),
+        credits=amount_of(wishes, "most"),
+        required_credits=amount_of(wishes, "required"),
+        pinned=values_of(wishes, "keep"),
+        excluded=values_of(wishes, "drop"),
+        other_departments=bool(values_of(wishes, "other")),
+        most_credits=turn.settings.planning.max_credits,
+        hours=wanted_hours(wishes),
+    )
+
+
+async def plan_for(turn: Turn, student: StudentFile, wishes: Wishes) -> Plan:
+    request = request_for(turn, wishes)
+    planning = await planning_for(student, request)
+    program = planning.program
+    for interest in values_of(wishes, "interest"):
+        among = [*program.electives, *program.other_departments]
+        request = replace(request, liked=await fitting(turn, interest, among=among))
+    left_out = unkept(program, planning.position, request)
+    request = replace(request, pinned=tuple(c for c in request.pinned if c not in left_out))
+    plan = Plan(wishes, planning, request, await advice_for(planning, request), left_out)
+    while plan.is_too_light and not request.count and len(plan.best.courses) < MOST_ELECTIVES:
+        more = replace(request, count=len(plan.best.courses) + 1)
+        fuller = replace(plan, request=more, advice=await advice_for(planning, more))
+        if len(fuller.best.courses) <= len(plan.best.courses):
+            break
+        plan = fuller
+    return plan
