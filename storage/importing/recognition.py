@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from storage.importing.columns.coursework import check_not_coursework
 from storage.importing.columns.groups import unstacked
 from storage.importing.columns.layout import WHOLE_FILE, Clues, Layout, clues_in, declared_kind
 from storage.importing.columns.mapping import COURSE, Fields, Unsettled
-from storage.importing.file_kinds import FILE_KINDS
+from storage.importing.file_kinds import FILE_KINDS, coursework
 from storage.importing.file_kinds.kind import FileKind
 from storage.importing.formats.sheets import Sheet
+from storage.importing.gradebooks.signs import as_coursework
 from storage.importing.headers import OWN, Headers, bare
 from storage.importing.options import Importing
 from storage.importing.values.results import Grader, setting
@@ -24,13 +24,16 @@ def trusted_layout(sheet: Sheet, importing: Importing, grader: Grader) -> tuple[
     sheet = unstacked(sheet, Headers(importing))
     try:
         layout = layout_of(sheet, importing, grader)
-    except Unsettled:
-        # Its remedy would lead a gradebook into the store.
-        check_not_coursework(sheet, None, importing)
+    except Unsettled as unsettled:
+        # Its remedy would lead a gradebook into the results.
+        if unsettled.kind != coursework.KIND.name and (
+            tidy := as_coursework(sheet, None, importing)
+        ):
+            return tidy, _laid_out(coursework.KIND, clues_in(tidy, importing, grader))
         raise
     kind = FILE_KINDS[layout.kind]
-    if not kind.holds_coursework:
-        check_not_coursework(sheet, layout, importing)
+    if not kind.holds_coursework and (tidy := as_coursework(sheet, layout, importing)):
+        return tidy, _laid_out(coursework.KIND, clues_in(tidy, importing, grader))
     if kind.check_columns:
         kind.check_columns(sheet, layout, importing, grader)
     return sheet, layout
@@ -56,7 +59,7 @@ def _seen_by(kind: FileKind, clues: Clues) -> Clues:
     known = {bare(name): own for own, names in spellings.items() for name in (own, *names)}
     headers, names = Headers(clues.importing), clues.sheet.names
     found: Fields = {}
-    for place, name in enumerate(names):
+    for place, name in sorted(enumerate(names), key=lambda each: each[1] not in spellings):
         meant, rank = headers.identify(name) or ("", 0)
         if own := (meant in spellings and meant) if rank == OWN else known.get(bare(name)):
             found.setdefault(own, [place])

@@ -45,9 +45,9 @@ def is_blank(text: str) -> bool:
     return not text or fold(text) in value_words("blanks")
 
 
-def is_listed(text: str, patterns: str) -> bool:
-    """Whether the text fits one of the named patterns of headers.toml."""
-    return _pattern(patterns).match(plain(text).casefold().rstrip(": ")) is not None
+def is_listed(text: str, patterns: str, words: str = "headers") -> bool:
+    """Whether the text fits one of the named patterns of a file in words/."""
+    return _pattern(patterns, words).match(plain(text).casefold().rstrip(": ")) is not None
 
 
 def number(text: str) -> float | None:
@@ -57,5 +57,5 @@ def number(text: str) -> float | None:
 
 
 @cache
-def _pattern(name: str) -> re.Pattern[str]:
-    return re.compile("|".join(map(fnmatch.translate, shipped("headers")[name])))
+def _pattern(name: str, words: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(fnmatch.translate, shipped(words)[name])))

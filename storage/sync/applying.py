@@ -113,7 +113,7 @@ async def apply(
         deltas, erased = await plan(connection, batch, grader, importing, full, current_term)
         notes = [note for delta in deltas for note in delta.notes]
         notes += await near_twins(connection, batch)
-        books = await plan_gradebooks(connection, batch, deltas, importing)
+        books = await plan_gradebooks(connection, batch, deltas, importing, grader)
         notes += books.notes
         if vet:
             await vet(Prospect(connection, {delta.table.name: delta for delta in deltas}), batch)

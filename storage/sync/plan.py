@@ -10,7 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from storage.errors import Refusal
 from storage.importing.batch import Batch, students_set_aside
 from storage.importing.checks.duplicates import collapse
-from storage.importing.file_kinds import TABLE_RULES
+from storage.importing.file_kinds import FILE_KINDS, TABLE_RULES
 from storage.importing.merging.rules import (
     Absence,
     Delta,
@@ -234,7 +234,7 @@ async def _check_leading_zeros(
         files = {
             part.source: {id_ for id_ in cells.distinct(part.frame[field]) if id_.isdecimal()}
             for part in batch.parts
-            if field in part.frame
+            if field in part.frame and not FILE_KINDS[part.kind].holds_coursework
         }
         if field in importing.id_digits or not any(files.values()):
             continue

@@ -5,10 +5,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from storage.importing.columns.layout import Clues
+from storage.importing.columns.layout import Clues, Layout
 from storage.importing.columns.mapping import COURSE
-from storage.importing.file_kinds.kind import FileKind, Reading
+from storage.importing.file_kinds.kind import ACCOUNTS, FileKind, Reading
+from storage.importing.formats.sheets import Sheet
 from storage.importing.gradebooks.scores import on_scale, points, score_of, written
+from storage.importing.gradebooks.signs import names_items, reshaped
+from storage.importing.gradebooks.unfolding import Unfolded
 from storage.importing.options import Importing
 from storage.importing.parts import Part
 from storage.importing.values import cells
@@ -25,9 +28,17 @@ def _fits(clues: Clues) -> bool:
     if not {"item", "score"} <= fields.keys():
         return False
     item, score = fields["item"][0], fields["score"][0]
-    return (fold(sheet.names[item]), fold(sheet.names[score])) == ("item", "score") or any(
-        text and not is_listed(text, "whole_courses") for text in cells.distinct(sheet.body[item])
+    return (fold(sheet.names[item]), fold(sheet.names[score])) == ("item", "score") or names_items(
+        sheet, item
     )
+
+
+def _describe(part: Part, sheet: Sheet, layout: Layout, importing: Importing) -> None:
+    if isinstance(sheet, Unfolded):
+        part.label = f"{sheet.origin} gradebook".strip()
+        part.unit, part.hints = "scores", sheet.hints
+        part.unread += sheet.unread
+        part.notes += filter(None, [sheet.note])
 
 
 def _amount(text: str) -> str:
@@ -54,7 +65,8 @@ def _check_rows(part: Part, importing: Importing, grader: Grader) -> None:
     for name in ("max_score", "due", "section"):
         if name not in whole:
             whole[name] = cells.constant("", whole.index)
-    part.skip(cells.where(whole["item"], partial(is_listed, patterns="gradebook_totals")), "totals")
+    part.skip(cells.where(whole["item"], lambda t: is_listed(t, "totals", "gradebooks")), "totals")
+    _check_keys(part)
     remedy = "Write a number, EX for excused work, or nothing"
     part.reject_values(
         part.frame["score"],
@@ -64,6 +76,17 @@ def _check_rows(part: Part, importing: Importing, grader: Grader) -> None:
     _read_scores(part.frame)
     _check_repeats(part)
     _set_aside_whole(part)
+
+
+def _check_keys(part: Part) -> None:
+    """A term or course that no row names is told by the students."""
+    for name in (
+        "term",
+        "course_id",
+        *["student_id"] * part.frame.columns.intersection(ACCOUNTS).empty,
+    ):
+        if (given := cells.filled(part.frame[name])).any() or name == "student_id":
+            part.reject(~given, Fault(f"no {name}", "", "Fill it in, or delete the row"))
 
 
 def _read_dates(part: Part, importing: Importing) -> None:
@@ -93,7 +116,7 @@ def _read_scores(frame: pd.DataFrame) -> None:
 
 def _check_repeats(part: Part) -> None:
     frame = part.frame
-    group, first = cells.groups([frame[name] for name in ("term", *_KEY)])
+    group, first = cells.groups([frame[name] for name in _KEY if name in frame])
     scores = cells.codes(frame["score"])
     remedy = "Keep one of them, or give each piece of work a name of its own"
     differs = cells.any_in_group(group, scores != scores[first][group])
@@ -112,14 +135,14 @@ def _set_aside_whole(part: Part) -> None:
         )
 
 
-_KEY = ("course_id", "student_id", "item")
+_KEY = ("term", "course_id", "student_id", *ACCOUNTS, "name", "item")
 _CLASS = ("term", "year", *sorted(COURSE), "section")
 KIND = FileKind(
     name="coursework",
     sample="student_id,term,course_id,item,score\nS1,2025-1,CS101,Quiz 1,8\n",
     needs=("student_id", "term", "course_id", "item", "score"),
-    optional=(*_CLASS, "max_score", "weight", "due", "released"),
-    may_be_blank=("score",),
+    optional=(*_CLASS, *ACCOUNTS, "name", "max_score", "weight", "due", "released"),
+    may_be_blank=("student_id", "term", "course_id", "score"),
     readings={
         "item": Reading(check=_check_item),
         "max_score": Reading(_amount, partial(_check_amount, "max_score")),
@@ -128,7 +151,9 @@ KIND = FileKind(
         "released": Reading(lambda t: value_words("answers").get(fold(t), t), _check_released),
     },
     from_context=_CLASS,
+    reshape=reshaped,
     fits=_fits,
+    finish=_describe,
     holds_coursework=True,
     check_rows=_check_rows,
     tables={},

@@ -58,7 +58,7 @@ class FileKind:
     # Chooses the columns to read besides the fields', or raises Unsettled.
     lay_out: Callable[[Clues, Layout], Layout] = lambda clues, layout: layout
     check_columns: Callable[[Sheet, Layout, Importing, Grader], None] | None = None
-    holds_coursework: bool = False  # any other kind refuses what looks like a gradebook
+    holds_coursework: bool = False  # any other kind gives up what looks like a gradebook
 
     # Rows. `gather` precedes the shared shaping, `finish` follows it, and `check_rows` is last.
     gather: Callable[[Part, pd.DataFrame, Layout], None] | None = None

@@ -18,6 +18,10 @@ MIDTERM = "student_id,term,course_id,assignment,score" + "".join(
 @pytest.mark.parametrize(
     "lines",
     [
+        f"{HEADER},Grade Type | 1,2025-1,A,40,MID",
+        f"{HEADER},Grading Period | 1,2025-1,A,40,Progress Report",
+        f"{HEADER},考试类型 | 1,2025-1,A,40,月考",
+        "学号,姓名,期中,期末,总评 | 1,甲,40,,12",
         f"{HEADER},Type | 1,2025-1,A,40,Quiz 2",
         "student_id,term,course_id,assessment,score | 1,2025-1,A,Essay,40",
         f"{HEADER},Assessment | 1,2025-1,A,40,Project 2",
@@ -32,17 +36,42 @@ MIDTERM = "student_id,term,course_id,assignment,score" + "".join(
     ],
     ids=lambda lines: lines[20:50],
 )
-def test_coursework_is_refused_as_such(tmp_path, lines):
+def test_coursework_is_taken_as_such_and_never_as_results(tmp_path, lines):
     file = export(tmp_path, lines.replace(" | ", "\n"), "marks.csv")
-    with pytest.raises(Refusal, match=r'this is coursework.*"marks.csv" = "ignore"'):
-        read(file, term="2025-1", course="A")
+    batch = read(file, term="2025-1", course="A")
+    assert [(part.kind, len(part.frame) > 0) for part in batch.parts] == [("coursework", True)]
+    assert "attempts" not in batch.tables
     assert not read(file, kinds={"marks.csv": "ignore"}).parts
 
 
-def test_a_files_name_may_be_all_that_tells(tmp_path):
-    with pytest.raises(Refusal, match="this is coursework"):
-        read(export(tmp_path, f"{HEADER}\n1,2025-1,A,40", "A_midterm.csv"))
-    assert attempts(read(export(tmp_path, f"{HEADER}\n1,2025-1,A,", "midterm roster.csv")))
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("A_midterm.csv", "coursework"),
+        ("A_week6_progress.csv", "coursework"),
+        ("grades_after_midterm_break.csv", "grades"),
+    ],
+)
+def test_a_files_name_may_be_all_that_tells(tmp_path, name, kind):
+    assert read(export(tmp_path, f"{HEADER}\n1,2025-1,A,40", name)).parts[0].kind == kind
+    assert attempts(read(export(tmp_path, f"{HEADER}\n1,2025-1,A,", name)))
+
+
+@pytest.mark.parametrize("stages", [("W6", "W6"), ("MID", "FIN")])
+def test_grades_of_an_unknown_or_mixed_stage_stop_the_sync(tmp_path, stages):
+    body = "".join(f"\n{n},2025-1,A,40,{stage}" for n, stage in enumerate(stages))
+    file = export(tmp_path, f"{HEADER},Grade Type{body}")
+    with pytest.raises(Refusal, match="may be no final grades"):
+        read(file)
+    assert read(file, columns={"Grade Type": "item"}).parts[0].kind == "coursework"
+    assert read(file, columns={"Grade Type": "ignore"}).parts[0].kind == "grades"
+
+
+def test_an_item_column_that_numbers_the_rows_is_no_coursework(tmp_path):
+    assert (
+        len(attempts(read(export(tmp_path, f"{HEADER},Item\n1,2025-1,A,40,1\n1,2025-1,B,9,2"))))
+        == 2
+    )
 
 
 def test_an_item_that_is_the_final_grade_is_a_result(tmp_path):
