@@ -13,6 +13,7 @@ from engine.coursework.gradebook import gradebooks
 from engine.coursework.learning import learn
 from engine.coursework.present import assess
 from engine.coursework.stages import classes_of, forecast_at, lessons_from
+from engine.coursework.summaries import INPUTS, summaries
 from engine.forecast.evaluation.calibration import with_margins
 from engine.forecast.evaluation.selection import AUTO, Selection
 from engine.forecast.timeline import timeline_of
@@ -49,11 +50,17 @@ def simulated(seed, curved, lasting):
         both = forecast_at(classes, stage, lessons, PERCENT)
         first = forecast_at(classes, stage, (), PERCENT)
         alone = forecast_at(blind_now, stage, blind_lessons, PERCENT)
+        so_far = summaries(books, stage).merge(grades)
+        is_past = so_far.term < so_far.term.max()
+        line = LinearRegression().fit(so_far.loc[is_past, INPUTS], so_far.grade[is_past])
         yield {
             "curved": curved,
             "stage": stage,
             "marked": both.marked.mean(),
             "transcript": squared(both.prior_forecast, both.grade),
+            "regression": squared(
+                line.predict(so_far.loc[~is_past, INPUTS]), so_far.grade[~is_past]
+            ),
             "coursework": squared(alone.forecast, alone.grade),
             "both": squared(both.forecast, both.grade),
             "both, first term": squared(first.forecast, first.grade),
@@ -103,7 +110,7 @@ def squared(forecast, grade):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--exams", help="semester, exam1, exam2, exam3, course_grade")
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--lasting", type=float, default=0.85, help="see the simulation")
     options = parser.parse_args()
     if options.exams:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from bot.alerts.rules import Enrolment, Situation, at_risk_in_several, most_urgent, revised
 from bot.published import documents
+from bot.published.bulk import collector_paused
 from bot.published.cache import DocumentCache, PublishedVersion
 from bot.published.coursework import CHANGES, READ_AT_ONCE, forecasts_of, students_with_forecasts
 from bot.published.documents import Catalogue, outcome_for_staff
@@ -51,9 +52,12 @@ async def refresh_alerts(store: Store, settings: Settings) -> int:
     picture = Picture(await _scope(published, policy, latest))
     flagged = await rounds.students_flagged(store)
     ids = picture.scope.students if picture.scope else await students_with_forecasts(published)
-    await _add_risks(picture, published, catalogue, sorted(ids - await privacy.opted_out(store)))
-    await _add_students(picture, published, flagged & ids if picture.scope else flagged, policy)
-    await _add_teachers(picture, published, policy)
+    with collector_paused():
+        await _add_risks(
+            picture, published, catalogue, sorted(ids - await privacy.opted_out(store))
+        )
+        await _add_students(picture, published, flagged & ids if picture.scope else flagged, policy)
+        await _add_teachers(picture, published, policy)
     revisions = await rounds.settle(
         store, basis, lambda ledger: list(_revisions(ledger, picture, catalogue, policy))
     )

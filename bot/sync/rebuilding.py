@@ -2,10 +2,12 @@
 
 import hashlib
 import time
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from pkgutil import resolve_name
 
+from bot.published.bulk import collector_paused
 from bot.published.cache import DocumentCache, PublishedVersion
 from bot.settings.config import Settings
 from bot.sync.inputs import Inputs, Sources
@@ -58,7 +60,8 @@ async def rebuild(
         )
         inputs.progress = report
         inputs.earlier_is_readable = then.shapes == now.shapes
-        items = await resolve_name(layer.build)(inputs)
+        with nullcontext() if layer.trains else collector_paused():
+            items = await resolve_name(layer.build)(inputs)
         amends = inputs.keeps_the_rest and inputs.changed is not None
         now = replace(now, expires_at=inputs.expires_at)
         if layer.by_contents:

@@ -44,7 +44,7 @@ def marking(book: Gradebook, now: float) -> Marking:
     out_of = np.where(np.isnan(book.max_score), _guessed_maxima(book), book.max_score)
     weights, guessed = _weights(book.weights, out_of.max(axis=0))
     pieces = np.count_nonzero(weights)
-    by_points = guessed and np.isnan(book.weights).all()
+    by_points = not (book.weights > 0).any()
     listed = pieces / (pieces + UNLISTED_PIECES) if by_points else 1.0
     return Marking(book, _states(book, now), out_of, weights, guessed, listed)
 

@@ -21,11 +21,11 @@ def with_coursework(
     """With a `stage`, every term's work up to then is known too."""
     if not books:
         return timeline
-    so_far = None if stage is None else timeline.ordered(_summaries(books, stage))
-    return replace(timeline, coursework=timeline.ordered(_summaries(books)), so_far=so_far)
+    so_far = None if stage is None else timeline.ordered(summaries(books, stage))
+    return replace(timeline, coursework=timeline.ordered(summaries(books)), so_far=so_far)
 
 
-def _summaries(books: Iterable[Gradebook], stage: float | None = None) -> pd.DataFrame:
+def summaries(books: Iterable[Gradebook], stage: float | None = None) -> pd.DataFrame:
     """KEYS and INPUTS, in per cent; of finished gradebooks, or as they stood at a stage."""
     found = []
     for book in books:

@@ -69,6 +69,11 @@ def test_weights(written, weights, guessed):
     assert (marks.weights.tolist(), marks.guessed) == (pytest.approx(weights), guessed)
 
 
+def test_points_alone_never_pass_for_the_whole_course():
+    assert one_student(list("xyz"), weight=[0, BLANK, BLANK]).listed < 0.5
+    assert one_student(list("xyz"), weight=[0, 40, 60]).listed == 1
+
+
 def test_a_maximum_is_guessed_from_the_scores():
     marks = one_student(list("wxyz"), score=[8.5, 87, 143, BLANK])
     assert marks.out_of[0].tolist() == [10, 100, 150, 150]
