@@ -81,7 +81,8 @@ async def running(
         await _serve_alone(stack, store)
         cipher = await cipher_for(store, settings.path(settings.storage.key_file))
         conversation = Conversation(Gate(store, cipher, settings))
-        conversation.language_model.keep_trying()
+        loop, downloaded = asyncio.get_running_loop(), asyncio.Event()
+        conversation.language_model.keep_trying(lambda: loop.call_soon_threadsafe(downloaded.set))
         app = web.Application()
         wiring = Wiring(settings, store, cipher, conversation, app, tasks, personas)
         served = {channel.name: channel.serve(wiring) for channel in CHANNELS}
@@ -93,7 +94,7 @@ async def running(
         url = await stack.enter_async_context(_listening(app, settings))
         for each in served.values():
             await stack.enter_async_context(each.running)
-        syncing = tasks.start(keep_in_step(settings, store, _sync_failed))
+        syncing = tasks.start(keep_in_step(settings, store, _sync_failed, downloaded))
         stack.push_async_callback(dismiss, [syncing])
         yield Service(url, store, tasks, conversation.language_model)
     if tasks.failure:

@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -41,12 +42,14 @@ class LanguageModel:
                     self.warning = f"{WEAKER} {reason}"
             return self._encoder
 
-    def keep_trying(self) -> None:
+    def keep_trying(self, on_download: Callable[[], object] = lambda: None) -> None:
         """For a server: no message waits for a download, and no download delays stopping."""
         self._tried = True
-        threading.Thread(target=self._obtain, name="language model", daemon=True).start()
+        threading.Thread(
+            target=self._obtain, args=(on_download,), name="language model", daemon=True
+        ).start()
 
-    def _obtain(self) -> None:
+    def _obtain(self, on_download: Callable[[], object]) -> None:
         while self._encoder is None:
             try:
                 with self._loading:
@@ -54,6 +57,7 @@ class LanguageModel:
                         self._encoder = _opened(folder)
                 if folder is None:
                     self._encoder = load(self._settings)
+                    on_download()
             except Unavailable as reason:
                 log.warning("%s %s", WEAKER, reason)
                 time.sleep(RETRY_SECONDS)

@@ -145,7 +145,7 @@ async def republish(
 async def catch_up(store: Store, settings: Settings) -> None:
     """After an upgrade, or a command that was killed before it had published."""
     async with store.lock("sync"):
-        if await upgrading.is_behind(store):
+        if await upgrading.is_behind(store) or await upgrading.can_now_encode(store, settings):
             await bring_in_step(store, settings, await _has_models(store))
 
 

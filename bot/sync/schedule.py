@@ -18,21 +18,34 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_
 CHILD = (sys.executable, "-P", "-m", "bot.sync.unattended")
 
 
-async def keep_in_step(settings: Settings, store: Store, on_failure: Callable[[str], None]) -> None:
-    """Runs until cancelled. A failure is told, and the next round tries again."""
+async def keep_in_step(
+    settings: Settings,
+    store: Store,
+    on_failure: Callable[[str], None],
+    woken: asyncio.Event | None = None,
+) -> None:
+    """Runs until cancelled. A failure is told, and the next round tries again. `woken` brings that
+    round forward."""
+    woken = woken or asyncio.Event()
     while True:
+        woken.clear()
         # Whichever replica holds this lock does the round for all.
         try:
             with suppress(Busy):
                 async with store.lock("schedule"):
-                    if settings.sources.paths or await upgrading.is_behind(store):
+                    if (
+                        settings.sources.paths
+                        or await upgrading.is_behind(store)
+                        or await upgrading.can_now_encode(store, settings)
+                    ):
                         failure = await sync_in_child(settings)
                         await last_failure.note(store, failure)
                         if failure:
                             on_failure(failure)
         except Exception as error:  # a store that is down for a while must not end the schedule
             on_failure(f"The sync could not be started ({type(error).__name__}).")
-        await asyncio.sleep(settings.sources.every_minutes * 60)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(woken.wait(), settings.sources.every_minutes * 60)
 
 
 async def prepare(settings: Settings, tell: Callable[[str], None]) -> None:

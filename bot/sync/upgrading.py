@@ -5,6 +5,7 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from bot.meaning import files
 from bot.settings.config import Settings
 from bot.sync import staleness
 from bot.sync.layers import LAYERS
@@ -53,6 +54,14 @@ async def is_behind(store: Store) -> bool:
         or any(state.revision_of(table) != seen for f in facts for table, seen in f.tables.items())
         or any((each.shapes, each.code) != release or each.has_expired for each in stamps.values())
     )
+
+
+async def can_now_encode(store: Store, settings: Settings) -> bool:
+    """The language model has come since a layer had to do without it."""
+    stamps = await _stamps(store)
+    encoding = (stamps[layer.name] for layer in LAYERS if layer.encodes and layer.name in stamps)
+    did_without = any(not each.has_model for each in encoding)
+    return did_without and await asyncio.to_thread(files.is_here, settings)
 
 
 async def _stamps(store: Store) -> dict[str, Fingerprint]:

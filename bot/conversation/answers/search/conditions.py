@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from bot.conversation.answers.degree.courses import courses_for
 from bot.conversation.text.formatting import either, number
 from bot.conversation.text.hours import unreadable
 from bot.conversation.text.translation import N_, _
@@ -34,13 +35,14 @@ class Condition:
     note: str = ""  # how it was judged
 
 
-def on_courses(turn: Turn, listing: Listing, program: str) -> list[Condition]:
+async def on_courses(turn: Turn, listing: Listing, program: str) -> list[Condition]:
     """`program` is the student's own, if there is one."""
     given = turn.request.option
     found = [
         given("dept") and _department(turn, listing),
         given("level") and _level(turn),
         given("credits") and _credits(turn),
+        given("requirement") and await _requirement(turn),
         given("prerequisites") and _prerequisites(turn),
     ]
     return [*(each for each in found if each), *_in_curriculum(turn, listing, program)]
@@ -155,6 +157,15 @@ def _prerequisites(turn: Turn) -> Condition:
     return Condition("prerequisites", said, judge, _("no prerequisites on record"))
 
 
+async def _requirement(turn: Turn) -> Condition:
+    asked = turn.request.option("requirement")
+    if not (found := await courses_for(turn, asked)):
+        unknown = _("I have no degree requirement called “{name}” on record.", name=asked)
+        raise Interruption(Reply(unknown, "no_data"))
+    name, courses = found
+    return Condition("requirement", _("for {requirement}", requirement=name), courses.__contains__)
+
+
 def _in_curriculum(turn: Turn, listing: Listing, own: str) -> list[Condition]:
     asked, category = turn.request.option("program"), turn.request.option("category").lower()
     if category and category not in CATEGORIES:
@@ -177,5 +188,7 @@ def _in_curriculum(turn: Turn, listing: Listing, own: str) -> list[Condition]:
         found.append(Condition("category", said, judge, lacking, note))
     if asked:
         said = _("in the {program} programme", program=either(programs))
-        found.append(Condition("program", said, set().union(*places).__contains__, note=note))
+        # A requirement lists its own courses, which the curriculum need not have.
+        among = [turn.reader.catalogue.courses] if turn.request.option("requirement") else places
+        found.append(Condition("program", said, set().union(*among).__contains__, note=note))
     return found

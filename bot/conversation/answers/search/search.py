@@ -39,7 +39,7 @@ async def search(turn: Turn, student: StudentFile | None) -> Found:
     found = Found(directory, runs.on_sections(turn, directory))
     candidates = await _candidates(turn, found)
     program = student.record.program if student else ""
-    wanted = conditions.on_courses(turn, await turn.reader.courses.listing(), program)
+    wanted = await conditions.on_courses(turn, await turn.reader.courses.listing(), program)
     must_be_open = conditions.is_on(turn, "open") or request.view == "easiest"
     if student and (must_be_open or request.option("taken")):
         if not (position := await student.position()):

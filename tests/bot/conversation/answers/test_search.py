@@ -24,10 +24,14 @@ SECTIONS = [
     ["2026-2", "ART400", "A", "lecture", "", "Wed 14:00-15:00"],
     ["2025-2", "AI200", "A", "lecture", "T1", "Fri 10:00-11:00"],
 ]
+RULES = [
+    ["program", "requirement", "needs", "courses"],
+    ["CS", "Breadth", "1 course", "BIO101;ART120"],
+]
 
 
 @pytest.fixture(scope="module")
-def synced_campus(synced_campus, tmp_path_factory):
+def synced_campus(synced_campus, tmp_path_factory, request):
     folder = tmp_path_factory.mktemp("search") / "campus"
 
     async def add():
@@ -37,9 +41,14 @@ def synced_campus(synced_campus, tmp_path_factory):
             files = [
                 write(folder / "more-courses.csv", about.split(), COURSES),
                 write(folder / "more-times.csv", times.split(), SECTIONS),
+                write(folder / "rules.csv", RULES[0], RULES[1:]),
                 folder / "exports" / "offerings.csv",
             ]
-            await sync(load_settings(folder / "config.toml"), files, train=False)
+            await sync(
+                load_settings(folder / "config.toml"),
+                files,
+                train=request.config.option.markexpr == "model",
+            )
 
     asyncio.run(add())
     return folder
@@ -72,6 +81,7 @@ async def test_conditions_choose_exactly_the_courses_that_meet_them(campus):
         "dept=MATH taken=1": "MATH101 MATH102",
         "teacher=T2 day=fri": "BIO310",
         "teacher=T1 term=2025-2 level=200": "AI200",
+        "requirement=breadth credits=3": "BIO101",
         "category=core day=fri": "CS202",
         "category=elective dept=EL open=1": "EL1 EL2 EL3 EL4",
     }.items():
@@ -136,3 +146,10 @@ async def test_easiest_is_the_students_own_forecast_unless_switched_off(campus):
     await campus.ask(STUDENT, "/privacy off")
     reply = await campus.ask(STUDENT, "/find view=easiest")
     assert reply.status == "no_data" and "fail risk" not in reply.text
+
+
+@pytest.mark.model
+async def test_an_interest_is_met_by_meaning_in_any_language_or_not_at_all(campus):
+    for asked, first in {"sketching": "ART120", "我想学画画": "ART120", "基因": "BIO310"}.items():
+        assert listed(await campus.ask(STUDENT, f"/find {asked}"))[0] == first
+    assert (await campus.ask(STUDENT, "/find medieval cookery")).status == "no_data"
