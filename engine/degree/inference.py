@@ -1,6 +1,7 @@
 """What a programme seems to require, where no file says."""
 
 import re
+from itertools import pairwise
 from math import inf
 
 import pandas as pd
@@ -62,44 +63,61 @@ def _usual(earned: pd.Series, programs: pd.Series) -> dict[str, float]:
 
 def inferred_editions(university: University, graduated: pd.Index) -> list[Edition]:
     """The core and general courses of each cohort, and the credits that graduates had."""
-    students = university.students
-    years = students.cohort.map({cohort: year_of(cohort) for cohort in students.cohort.unique()})
     earned = university.standing.groupby("student_id").credits_earned.last()
     graduated = graduated.difference(_owing(university, graduated))
-    usual = _usual(earned.reindex(graduated).dropna(), students.program)
-
-    attempts = university.attempts
-    place = students.index.get_indexer(attempts.student_id)
-    terms = attempts.study_term.groupby(place).agg(["min", "max"])
-    people = students[["program"]].assign(year=years).reset_index(drop=True).join(terms)
-    course = university.courses.index.get_indexer(attempts.course_id)
-    cohort = people.groupby(["program", "year"], dropna=False).ngroup()
-    takers = pd.DataFrame({"cohort": cohort.to_numpy()[place], "course": course}).value_counts()
-    taken = takers.to_dict()
-
-    editions = []
+    usual = _usual(earned.reindex(graduated).dropna(), university.students.program)
+    history, editions = _History(university), []
     listed = university.curriculum[university.curriculum.category.isin(LISTS)]
-    listed = listed.assign(course=university.courses.index.get_indexer(listed.course_id))
     for program, courses in listed.groupby("program"):
-        dropped: dict[float, set[str]] = {}
-        absent: set[str] = set()  # a cohort too young to tell is like the one before it
-        for year, theirs in people[people.program == program].groupby("year"):
-            first, last = theirs["min"].to_numpy(), theirs["max"].to_numpy()
-            number = cohort[theirs.index[0]]
-            for name, code, term in courses[["course_id", "course", "usual_term"]].to_numpy():
-                past = int(((first <= term) & (last > term + 1)).sum())
-                if past >= MIN_GROUP:
-                    is_rare = taken.get((number, code), 0) < RARE_SHARE * past
-                    absent = absent | {name} if is_rare else absent - {name}
-            if not dropped or absent != dropped[max(dropped)]:
-                dropped[year if dropped else -inf] = absent
-        starts = [*dropped] or [-inf]
-        for start, end in zip(starts, [*starts[1:], inf], strict=True):
-            kept = courses[~courses.course_id.isin(dropped.get(start, ()))]
+        spared = history.spared(program, courses)
+        for start, end in pairwise([*spared, inf]):
+            kept = courses[~courses.course_id.isin(spared[start])]
             rules = _rules(kept, usual.get(program), university.has_credits)
             degree = Degree(program, rules, university.scale.of(program).pass_mark, inferred=True)
             editions += [Edition(start, end - 1, degree)] if rules else []
     return editions
+
+
+class _History:
+    """Curricula change: which cohorts took which courses, and when each course ran."""
+
+    def __init__(self, university: University) -> None:
+        students, attempts = university.students, university.attempts
+        self._courses = university.courses.index
+        student = students.index.get_indexer(attempts.student_id)
+        course = self._courses.get_indexer(attempts.course_id)
+        years = students.cohort.map({name: year_of(name) for name in students.cohort.unique()})
+        people = students[["program"]].assign(year=years).reset_index(drop=True)
+        people["cohort"] = people.groupby(["program", "year"], dropna=False).ngroup()
+        self._people = people.join(attempts.study_term.groupby(student).agg(["min", "max"]))
+        sittings = pd.DataFrame({"cohort": people.cohort.to_numpy()[student], "course": course})
+        self._takers = sittings.value_counts().to_dict()
+        when = attempts.order.map(university.terms.year)
+        runs = when.groupby(course).agg(["min", "max"])
+        self._began = runs["min"].to_dict()
+        self._entered = when.groupby(sittings.cohort.to_numpy()).min().to_dict()
+        self._ended = set(runs.index[runs["max"] < when.max() - 1])
+
+    def spared(self, program: str, courses: pd.DataFrame) -> dict[float, set[str]]:
+        """From which cohort on, the courses that were too new or too old to be theirs."""
+        found: dict[float, set[str]] = {}
+        ended: set[str] = set()  # a cohort too young to tell is like the one before it
+        codes = self._courses.get_indexer(courses.course_id)
+        for year, theirs in self._people[self._people.program == program].groupby("year"):
+            first, last = theirs["min"].to_numpy(), theirs["max"].to_numpy()
+            cohort, too_new = theirs.cohort.iloc[0], set()
+            for name, code, term in zip(courses.course_id, codes, courses.usual_term, strict=True):
+                if (past := ((first <= term) & (last > term + 1)).sum()) < MIN_GROUP:
+                    continue
+                if self._takers.get((cohort, code), 0) >= RARE_SHARE * past:
+                    ended.discard(name)
+                elif code in self._ended:
+                    ended.add(name)
+                elif self._began[code] > self._entered[cohort]:
+                    too_new.add(name)
+            if not found or ended | too_new != found[max(found)]:
+                found[year if found else -inf] = ended | too_new
+        return found or {-inf: set()}
 
 
 def _rules(courses: pd.DataFrame, total: float | None, has_credits: bool) -> tuple[Rule, ...]:

@@ -54,5 +54,7 @@ def _rules(edition: Edition) -> Iterator[tuple[str, str, str, str]]:
 
 def _cohorts(edition: Edition, earliest: int) -> str:
     if edition.last < inf:
-        return f"{max(edition.first, earliest):g}-{edition.last:g}"
+        return "-".join(
+            f"{year:g}" for year in sorted({max(edition.first, earliest), edition.last})
+        )
     return f"{edition.first:g}-" if edition.first > -inf else ""

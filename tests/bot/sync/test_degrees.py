@@ -6,7 +6,7 @@ from bot.sync.pipeline import republish, undo
 from storage.database import open_store
 from storage.errors import Refusal
 from storage.records.erasure import erase
-from tests.bot.sync.registrar import GRADES
+from tests.bot.sync.registrar import GRADES, class_of
 
 COURSES = "course_id,credits,same_as\nA1,3,\nA2,3,\nB1,2,\nB2,4,\nOLD,3,A1"
 STUDENTS = "student_id,program,cohort,status,also\na,Art,2024,active,Law\nb,Art,2025,active,"
@@ -111,3 +111,16 @@ async def test_grades_that_name_no_programme_follow_the_only_one(registrar):
     rules = "program,requirement,needs,courses\nArt,Basics,all,A1"
     await registrar.sync(f"{GRADES}\na,2025-1,A1,3,90", rules)
     assert await verdicts(registrar) == [("a", "Art", "complete", 0)]
+
+
+async def test_inferred_rules_ask_no_cohort_for_a_course_from_before_or_after_its_time(registrar):
+    grades = GRADES
+    for year, first in ((2018, "OLD"), (2023, "NEW")):
+        for step, course in enumerate((first, "B", "C")):
+            grades += class_of(12, f"{year + step // 2}-{step % 2 + 1}", course, "80", year * 100)
+    courses = "course_id,category\nOLD,core\nNEW,core\nB,core\nC,core"
+    students = "student_id,status\ns201800,active\ns202300,active"
+    await registrar.sync(grades, courses, students)
+    rows = {row["student_id"]: row for row in await registrar.export("audit")}
+    assert [rows[id_]["courses"] for id_ in ("s201800", "s202300")] == ["B;C;OLD", "B;C;NEW"]
+    assert {row["state"] for row in rows.values()} == {"complete"}

@@ -157,18 +157,26 @@ def gap_lines(turn: Turn, found: Audited, row: Progress, most: int) -> Iterator[
         yield indent + _(
             "{amount} more, from: {courses}", amount=_lacking(turn, row), courses=courses
         )
-    yield from (indent + line for line in cautions(turn, row))
+    yield from (indent + line for line in _cautions(turn, found, row))
 
 
-def cautions(turn: Turn, row: Progress) -> Iterator[str]:
+def _cautions(turn: Turn, found: Audited, row: Progress) -> Iterator[str]:
     terms = turn.terms
     if (floor := row.rule.min_grade) is not None:
         grade = terms.mark(floor)
-        if row.low:
+        marked = {
+            r.course for r in found.candidacy.record.results if r.earned and r.grade is not None
+        }
+        if unmarked := [course for course in row.low if course not in marked]:
+            yield _(
+                "Credited without a mark, so it needs the registrar's approval here: {courses}",
+                courses=terms.titles(unmarked),
+            )
+        if low := [course for course in row.low if course in marked]:
             yield _(
                 "Passed, but not with the {grade} needed here: {courses}",
                 grade=grade,
-                courses=terms.titles(row.low),
+                courses=terms.titles(low),
             )
         elif row.state != "complete":
             yield _("Each course here needs {grade} or better.", grade=grade)
