@@ -10,6 +10,7 @@ from bot.conversation.answers.forecast.answer import forecast_line, thin_note, t
 from bot.conversation.answers.standing.answer import standing_lines
 from bot.conversation.audience import advisee, for_advisors
 from bot.conversation.command import Command
+from bot.conversation.request import Request
 from bot.conversation.text.formatting import button, lines, person
 from bot.conversation.text.reasons import detailed_reasons, work_note
 from bot.conversation.text.translation import N_, _
@@ -30,7 +31,11 @@ async def in_full(turn: Turn, advisor: Advisor) -> Reply:
         else []
     )
     text = lines(past, *ahead)
-    buttons = (button(_("Who is at risk?"), "/atrisk"), button(_("All alerts"), "/alerts"))
+    buttons = (
+        button(_("Who is at risk?"), "/atrisk"),
+        button(_("All alerts"), "/alerts"),
+        button(_("Degree audit"), Request("audit").with_(id=student.record.student_id)),
+    )
     return Reply(text, buttons=buttons)
 
 
