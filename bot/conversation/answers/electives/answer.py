@@ -15,8 +15,13 @@ from bot.conversation.answers.electives.whole_term import (
     total_line,
     waiting_lines,
 )
-from bot.conversation.answers.electives.wishes import PLAN, unmet, wish_buttons, wishes_line
-from bot.conversation.answers.electives.wording import change_in_words, coming_term, gain_of
+from bot.conversation.answers.electives.wishes import PLAN, unmet_lines, wish_buttons, wishes_line
+from bot.conversation.answers.electives.wording import (
+    change_in_words,
+    coming_term,
+    gain_of,
+    why_chosen,
+)
 from bot.conversation.audience import for_students
 from bot.conversation.command import Command
 from bot.conversation.request import Request
@@ -38,11 +43,11 @@ async def electives(turn: Turn, student: StudentFile) -> Reply:
     listed = draft.electives or ()
     match turn.request.view:
         case "why":
-            reply, listed = await _why(turn, student, done), draft.listed
+            reply, listed = _why(turn, done), draft.listed
         case "wishes":
             reply, listed = _wishes(turn, draft), draft.listed
         case "week":
-            reply = await _week(turn, done)
+            reply, listed = await _week(turn, done), tuple(plan.week)
         case "all" if plan.advice.electives:
             reply, listed = await _all_electives(turn, student, plan)
         case _:
@@ -54,14 +59,16 @@ async def electives(turn: Turn, student: StudentFile) -> Reply:
 
 
 async def _whole_plan(turn: Turn, student: StudentFile, done: Edit) -> Reply:
-    """After a change, the grounds and the other plans are left out."""
+    """After a change, what it cannot have altered is left out, to keep the answer short."""
     plan, order = done.plan, done.draft.electives or ()
     planning, advice, term, best = plan.planning, plan.advice, plan.advice.term, plan.best
     by_id = {elective.course_id: elective for elective in advice.electives}
     chosen, is_whole = [by_id[id_] for id_ in order], not done.said
     others = advice.bundles[1:] if is_whole else ()
+    retakes = await first_things(turn, student, planning, term) if term.troubles else ""
+    moves_required = not {*plan.request.pinned}.isdisjoint(planning.position.required)
     text = paragraphs(
-        await first_things(turn, student, planning, term) if term.troubles else None,
+        retakes if is_whole else retakes.partition("\n")[0],
         lines(
             *headline(turn, advice, plan.request, order),
             basis(advice) if chosen and is_whole else None,
@@ -74,7 +81,7 @@ async def _whole_plan(turn: Turn, student: StudentFile, done: Edit) -> Reply:
             total_line(turn, term, plan.credits) if chosen or term.credits else None,
             *(condition_lines(turn, planning, advice.conditions) if advice.conditions else []),
         ),
-        lines(*waiting_lines(turn, term.waiting)),
+        lines(*waiting_lines(turn, term.waiting)) if is_whole or moves_required else None,
         change_in_words(best.change, gain_of(best, chosen))
         if best.change and is_whole and not term.troubles
         else None,
@@ -89,7 +96,7 @@ async def _whole_plan(turn: Turn, student: StudentFile, done: Edit) -> Reply:
 
 
 def _wished(turn: Turn, plan: Plan) -> str:
-    return lines(wishes_line(turn, plan.wishes), *(line for _kinds, line in unmet(turn, plan)))
+    return lines(wishes_line(turn, plan.wishes), *unmet_lines(turn, plan))
 
 
 def _buttons(turn: Turn, plan: Plan, draft: Draft) -> tuple[Button, ...]:
@@ -125,7 +132,7 @@ def _has_times(plan: Plan) -> bool:
     return any(section.meetings for taken in plan.week.values() for section in taken)
 
 
-async def _why(turn: Turn, student: StudentFile, done: Edit) -> Reply:
+def _why(turn: Turn, done: Edit) -> Reply:
     advice, named = done.plan.advice, asking.courses_in(turn.request, done.draft)
     about = [each for each in advice.electives if each.course_id in named]
     closed = [id_ for id_ in named if id_ not in {each.course_id for each in about}]
@@ -133,7 +140,9 @@ async def _why(turn: Turn, student: StudentFile, done: Edit) -> Reply:
         _("Not among the electives for this plan: {courses}.", courses=turn.terms.titles(closed))
         if closed
         else None,
-        lines(*await described(turn, student, about)),
+        lines(
+            *(f"{turn.terms.course(each.course_id)} · {why_chosen(turn, each)}" for each in about)
+        ),
         method(turn, advice),
     )
     weigh = [button(_("Weigh up my own plan"), Request("whatif").with_(course=closed))]

@@ -5,8 +5,14 @@ from dataclasses import dataclass, replace
 from bot.access.student import StudentFile
 from bot.conversation.answers.electives import asking
 from bot.conversation.answers.electives.plan import Plan, plan_for
-from bot.conversation.answers.electives.wishes import PLAN, in_words, unmet, wish_buttons
-from bot.conversation.answers.electives.wording import coming_term, problem_in_words
+from bot.conversation.answers.electives.wishes import (
+    PLAN,
+    cannot_keep,
+    falls_short,
+    in_words,
+    wish_buttons,
+)
+from bot.conversation.answers.electives.wording import coming_term
 from bot.conversation.text.formatting import button, sentences
 from bot.conversation.text.translation import _
 from bot.conversation.turn import Interruption, Turn
@@ -99,8 +105,7 @@ def _refusal(turn: Turn, plan: Plan, wish: Wish) -> str | None:
     course, position = wish.value, plan.planning.position
     values = {"course": turn.terms.title(course), "term": coming_term(turn)}
     if wish.kind == "keep" and course in plan.unkept:
-        why = problem_in_words(turn, plan.unkept[course])
-        return sentences(_("I can't keep {course}.", **values), why)
+        return cannot_keep(turn, plan.unkept[course])
     if wish.kind != "drop" or course in position.registered:
         return None
     if course in plan.advice.term.required:
@@ -157,7 +162,7 @@ def _what_changed(turn: Turn, before: Draft, draft: Draft, plan: Plan) -> list[s
         said.append(_("Taken back: {wishes}.", wishes=in_words(turn, gone)))
     if before.electives is not None:
         said += _effect(turn, before.electives, plan.best.courses, named=[*kept, *dropped])
-    if any(not kinds.isdisjoint(wish.kind for wish in new) for kinds, _line in unmet(turn, plan)):
+    if falls_short(turn, plan, new):
         said.append(_("I can't promise all of that: see below."))
     return said
 

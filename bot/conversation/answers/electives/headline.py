@@ -38,7 +38,7 @@ def headline(
 def is_full(advice: Advice, wishes: PlanRequest) -> bool:
     """It is the usual load that leaves no room, and not a limit that the student set."""
     no_room = advice.problem is not None and advice.problem.obstacle == "credits"
-    return no_room and wishes.credits is None
+    return no_room and (wishes.credits is None or advice.credits < wishes.credits)
 
 
 def needs_none(advice: Advice, wishes: PlanRequest) -> bool:

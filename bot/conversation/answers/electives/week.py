@@ -9,6 +9,7 @@ from bot.conversation.text.meetings import component_name, day_name, section_tim
 from bot.conversation.text.translation import _
 from bot.conversation.turn import Turn
 from bot.messages import Attachment
+from engine.planning.timetable.choosing import miss_of
 from engine.planning.timetable.hours import Hours
 from engine.planning.timetable.meetings import Section
 
@@ -34,14 +35,14 @@ def time_lines(turn: Turn, plan: Plan, courses: Sequence[str]) -> list[str]:
 
 
 def sections_to_choose(turn: Turn, plan: Plan) -> list[str]:
-    """Of the courses that could also be taken outside the hours wanted."""
-    hours, courses = plan.request.hours, plan.planning.program.courses
+    """Of the courses that have a section which suits the hours less."""
+    hours, times = plan.request.hours, plan.planning.program.offer.times
     if hours == Hours():
         return []
     choices = [
         id_
         for id_, taken in plan.week.items()
-        if any(hours.suit(each) is False and each not in taken for each in courses[id_].sections)
+        if any(miss_of(hours, way.sections) > miss_of(hours, taken) for way in times.ways(id_))
     ]
     return [_("Sections to choose:"), *time_lines(turn, plan, choices)] if choices else []
 

@@ -1,6 +1,7 @@
 """A student's wishes in words, and where the plan falls short of them."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from bot.conversation.answers.electives.plan import Plan
 from bot.conversation.answers.electives.wording import problem_in_words
@@ -10,15 +11,16 @@ from bot.conversation.text.meetings import clock, day_name, when
 from bot.conversation.text.translation import N_, _, ngettext
 from bot.conversation.turn import Turn
 from bot.messages import Button
+from engine.electives.keeping import unkept
 from engine.planning.bundles import TOLERANCE
-from engine.planning.draft import Kind, Wish, Wishes, values_of
+from engine.planning.draft import Kind, Wish, Wishes, values_of, wanted_hours
+from engine.planning.results import Problem
 from engine.planning.timetable.choosing import miss_of, outside
 from engine.planning.timetable.hours import Hours
 from engine.planning.timetable.meetings import Section
 
 PLAN = Request("electives")
 MOST_BUTTONS = 10
-OF_HOURS = frozenset({"noday", "after", "before"})
 WORDING = {
     "keep": N_("keep {what}"),
     "drop": N_("not {what}"),
@@ -68,34 +70,50 @@ def wish_buttons(turn: Turn, wishes: Wishes) -> tuple[Button, ...]:
     return (*map(lifting, wishes[-MOST_BUTTONS:]), *afresh)
 
 
-def unmet(turn: Turn, plan: Plan) -> Iterator[tuple[frozenset[str], str]]:
-    """Each line with the kinds of wish that it is about."""
+def falls_short(turn: Turn, plan: Plan, wishes: Wishes) -> bool:
+    """Of these wishes, whatever becomes of the others."""
+    kinds, hours = {wish.kind for wish in wishes}, wanted_hours(wishes)
+    return (
+        any(kind in kinds for kind, _line in _shortfalls(turn, plan))
+        or ("count" in kinds and len(plan.best.courses) != plan.request.count)
+        or (hours != Hours() and bool(off_hours(turn, hours, plan.week, ())))
+    )
+
+
+def unmet_lines(turn: Turn, plan: Plan) -> list[str]:
+    found = [f"⚠ {line}" for _kind, line in _shortfalls(turn, plan)]
+    if plan.request.hours != Hours():
+        found += off_hours(turn, plan.request.hours, plan.week, plan.advice.term.required)
+    return found
+
+
+def _shortfalls(turn: Turn, plan: Plan) -> Iterator[tuple[Kind, str]]:
     request, chosen, total = plan.request, plan.best.courses, number(plan.credits)
-    for course, problem in plan.unkept.items():
-        left_out = _("I can't keep {course}.", course=turn.terms.title(course))
-        kinds = frozenset(["most"] if problem.obstacle == "credits" else [])
-        yield kinds, "⚠ " + sentences(left_out, problem_in_words(turn, problem))
+    for problem in plan.unkept.values():
+        yield "most" if problem.obstacle == "credits" else "keep", cannot_keep(turn, problem)
     if request.credits is not None and plan.credits > request.credits + TOLERANCE:
         text = _("What is required or registered already comes to {total} credits.", total=total)
-        yield frozenset({"most"}), f"⚠ {text}"
+        yield "most", text
     if plan.is_too_light:
-        yield frozenset({"least"}), "⚠ " + _("I can only fill {total} credits.", total=total)
+        yield "least", _("I can only fill {total} credits.", total=total)
     if request.count and len(chosen) > request.count:
-        text = _("You keep, or are registered for, more electives than that number.")
-        yield frozenset({"count"}), f"⚠ {text}"
+        yield "count", _("You keep, or are registered for, more electives than that number.")
+    if request.count and len(chosen) < request.count and plan.advice.term.troubles:
+        text = _("While retakes come first, I don't add electives beyond a usual load.")
+        yield "count", sentences(text, _("You can keep one of your own choice."))
     if booked := [id_ for id_ in request.excluded if id_ in plan.planning.position.registered]:
         text = _(
             "You are still registered for {courses}. Only the registrar can change that.",
             courses=turn.terms.titles(booked),
         )
-        yield frozenset(), f"⚠ {text}"
-    if request.hours != Hours():
-        required = plan.advice.term.required
-        yield from (
-            (OF_HOURS, each) for each in off_hours(turn, request.hours, plan.week, required)
-        )
+        yield "drop", text
     if values_of(plan.wishes, "interest") and request.liked.keys().isdisjoint(chosen):
-        yield frozenset({"interest"}), f"⚠ {_no_match(turn, plan)}"
+        yield "interest", _no_match(turn, plan)
+
+
+def cannot_keep(turn: Turn, problem: Problem) -> str:
+    left_out = _("I can't keep {course}.", course=turn.terms.title(problem.course_id or ""))
+    return sentences(left_out, problem_in_words(turn, problem))
 
 
 def off_hours(
@@ -130,5 +148,23 @@ def _no_match(turn: Turn, plan: Plan) -> str:
     elsewhere = not plan.request.other_departments and liked.keys() & {*program.other_departments}
     return sentences(
         _("No elective that I can add matches your interest."),
+        _nearest_match(turn, plan),
         _("Other departments have some.") if elsewhere else None,
     )
+
+
+def _nearest_match(turn: Turn, plan: Plan) -> str | None:
+    """Why the best match among the programme's own electives is left out."""
+    request, program, position = plan.request, plan.planning.program, plan.planning.position
+    gone = {*position.passed, *position.current, *request.excluded}
+    course = next(
+        (id_ for id_ in request.liked if id_ in program.electives and id_ not in gone), ""
+    )
+    if not course:
+        return None
+    with_it = replace(request, pinned=(*request.pinned, course))
+    if problem := unkept(program, position, with_it).get(course):
+        return problem_in_words(turn, problem)
+    if request.hours.allow(program.courses[course].sections) is False:
+        return _("{course} meets outside your days and hours.", course=turn.terms.title(course))
+    return _("{course} does, but it is too much risk or load.", course=turn.terms.title(course))

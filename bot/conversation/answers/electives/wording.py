@@ -105,7 +105,7 @@ def elective_lines(
     return [
         f"{place}. {turn.terms.course(elective.course_id)}",
         *(["   " + " · ".join(facts)] if facts else []),
-        "   " + sentences(_counts(elective), _why(turn, elective), expectation),
+        "   " + sentences(_counts(elective), why_chosen(turn, elective), expectation),
     ]
 
 
@@ -115,7 +115,7 @@ def _counts(elective: ScoredElective) -> str | None:
     return None if elective.counts_for is None else _("It fills no open requirement.")
 
 
-def _why(turn: Turn, elective: ScoredElective) -> str:
+def why_chosen(turn: Turn, elective: ScoredElective) -> str:
     if elective.verdict == "hurts":
         return _("Take care: students did worse in their core courses after taking it.")
     if elective.verdict == "helps" and elective.why not in ("registered", "interest"):

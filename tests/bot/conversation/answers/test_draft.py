@@ -7,7 +7,7 @@ import pytest
 
 from bot.access import Gate
 from bot.messages import Incoming
-from tests.support.campus import STRONG
+from tests.support.campus import STRONG, WEAK
 
 WHO = f"student:{STRONG}"
 SECTIONS = ["term", "course_id", "section", "schedule"]
@@ -125,6 +125,14 @@ async def test_an_interest_comes_first_or_is_said_to_match_nothing(say):
     for interest, course in (("graphics", "EL2"), ("databases", "EL1"), ("ethics", "EL4")):
         assert electives(await say(f"/electives {interest} view=interest")) == [course]
     assert "No elective that I can add" in (await say("/electives ballet view=interest")).text
+
+
+async def test_the_first_line_warns_only_of_the_new_wish(campus, say):
+    assert "can't promise" in first(await say("/electives view=avoid noday=fri"))
+    assert "can't promise" not in first(await say("/electives view=avoid after=09:00"))
+    assert "Robotics first needs" in (await say("/electives robotics view=interest")).text
+    failing = await campus.ask(f"student:{WEAK}", "/electives 3 view=limit credits=30")
+    assert "can't promise" in first(failing) and "beyond a usual load" in failing.text
 
 
 async def test_a_draft_survives_a_restart(campus):
