@@ -35,7 +35,7 @@ def _worth_having(situation: Situation, slots_of: Callable[[str], int], gate: fl
         for course in sorted(alike, key=lambda c: _order(situation, c, slots_of(c))):
             slots = slots_of(course)
             rivals = sum(count for others, count in free.items() if not slots & ~others)
-            if enough and (rivals < enough + SPARE or course in situation.liking):
+            if (enough and rivals < enough + SPARE) or course in situation.liking:
                 found[course] = None
                 free[slots] += courses[course].needs is None
     return sorted(_with_prerequisites(situation, list(found)))

@@ -122,8 +122,8 @@ class _Term:
         self, position: StudentPosition, request: PlanRequest, first: list[str]
     ) -> tuple[Advice, Placing, bool]:
         """With a plan that begins with it, and whether any elective was turned down. Unless a
-        number is asked for, the bundle has only what the degree needs."""
-        thrifty, risks = not request.count, self.student.risks
+        number or an interest is asked for, the bundle has only what the degree needs."""
+        thrifty, risks = not (request.count or request.liked), self.student.risks
         pieces, coming = self.search.board.pieces, self.situation.coming
         useful = {name for name, piece in pieces.items() if piece.slots >> coming & 1}
         if not self.known:

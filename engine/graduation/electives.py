@@ -17,11 +17,10 @@ def advise_for_degree(
     """`wishes` steer the plan to graduation; whoever asks for electives is not away that term."""
     coming, position = student.prospectus.coming, student.position
     wishes = [w for w in wishes if w.kind != "fail" and (w.kind, w.term) != ("away", coming)]
-    pins = [Wish("pin", coming, c) for c in request.pinned if student.may_take(c)]
-    for steering in dict.fromkeys(((*wishes, *pins), tuple(wishes), ())):
+    for steering in dict.fromkeys((tuple(wishes), ())):
         route = find_route(student, steering, request, listing)
         if isinstance(route, Route) and (advice := route.advice) and advice.degree:
-            free = find_route(student, wishes) if pins or request.credits else route
+            free = find_route(student, wishes) if request.pinned or request.credits else route
             later_by = route.regular_terms - free.regular_terms if isinstance(free, Route) else 0
             return replace(advice, degree=replace(advice.degree, later_by=max(later_by, 0)))
     return advise(student.program, replace(position, has_enough=False), request, student.risks)

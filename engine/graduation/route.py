@@ -87,9 +87,23 @@ def find_route(
     request: PlanRequest | None = None,
     listing: Listing = "best",
 ) -> Route | NoPlan:
-    """`request` is for the coming term's electives."""
+    """`request` is for the coming term's electives. Its pins hold if any plan can keep them."""
     request = request or PlanRequest(most_credits=student.most_credits)
+    pins = [
+        Wish("pin", student.prospectus.coming, c) for c in request.pinned if student.may_take(c)
+    ]
+    if pins and isinstance(route := _route(student, (*pins, *wishes), request, listing), Route):
+        return route
+    return _route(student, wishes, request, listing)
+
+
+def _route(
+    student: Student, wishes: Sequence[Wish], request: PlanRequest, listing: Listing
+) -> Route | NoPlan:
     situation, fails = student.situation(wishes), {w.course for w in wishes if w.kind == "fail"}
+    others = student.program.other_departments if request.other_departments else ()
+    wanted = dict.fromkeys((*others, *request.liked), 0.0)
+    situation = replace(situation, liking={**wanted, **situation.liking})
     if request.credits and situation.coming >= 0:
         situation = situation.with_room(situation.coming, request.credits)
     if failed_now := fails & {*situation.progress.under_way}:

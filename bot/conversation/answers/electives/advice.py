@@ -12,12 +12,25 @@ from bot.messages import Reply
 from bot.published.planning import Planning
 from engine.electives.advice import advise
 from engine.electives.results import Advice, PlanRequest, ScoredElective
+from engine.graduation.coming_term import Listing
+from engine.graduation.electives import advise_for_degree
+from engine.graduation.wishes import Wish
 from engine.planning.results import USUAL_COUNT
 
 QUICK_COUNT = 4  # a search for more electives can take long enough to hold others up
 
 
-async def advice_for(planning: Planning, wishes: PlanRequest) -> Advice:
+async def advice_for(
+    planning: Planning,
+    wishes: PlanRequest,
+    steering: Sequence[Wish] = (),
+    listing: Listing = "best",
+) -> Advice:
+    """`steering` is of the plan to graduation, which the advice keeps to where there is one."""
+    if way := planning.way:
+        return await asyncio.to_thread(
+            advise_for_degree, way, wishes, way.in_force(steering), listing
+        )
     asked = planning.program, planning.position, wishes, planning.risks
     if (wishes.count or USUAL_COUNT) <= QUICK_COUNT:
         return advise(*asked)

@@ -10,6 +10,7 @@ from bot.conversation.answers.electives.headline import basis, headline, is_full
 from bot.conversation.answers.electives.plan import Plan
 from bot.conversation.answers.electives.whole_term import (
     condition_lines,
+    degree_lines,
     first_things,
     required_lines,
     total_line,
@@ -81,6 +82,7 @@ async def _whole_plan(turn: Turn, student: StudentFile, done: Edit) -> Reply:
             total_line(turn, term, plan.credits) if chosen or term.credits else None,
             *(condition_lines(turn, planning, advice.conditions) if advice.conditions else []),
         ),
+        lines(*degree_lines(turn, advice.degree)) if advice.degree else None,
         lines(*waiting_lines(turn, term.waiting)) if is_whole or moves_required else None,
         change_in_words(best.change, gain_of(best, chosen))
         if best.change and is_whole and not term.troubles

@@ -42,10 +42,16 @@ def is_full(advice: Advice, wishes: PlanRequest) -> bool:
 
 
 def needs_none(advice: Advice, wishes: PlanRequest) -> bool:
+    if advice.degree and advice.degree.needs_none:
+        return True
     return is_full(advice, wishes) or (advice.term.has_enough and advice.problem is None)
 
 
 def _why_none(advice: Advice) -> str:
+    if advice.degree and advice.degree.last_term is None:
+        return _("Once you pass what is under way, your degree needs no further course.")
+    if advice.degree and advice.degree.needs_none:
+        return _("None would bring your degree closer.")
     if advice.problem:
         return _("Your required courses already make a full term.")
     return _(
@@ -57,6 +63,8 @@ def _why_none(advice: Advice) -> str:
 def _shortfall(turn: Turn, advice: Advice, wishes: PlanRequest, problem: Problem) -> str:
     if is_full(advice, wishes):
         return _("More would make the term too heavy.")
+    if problem.obstacle == "delays" and not wishes.count:
+        return problem_in_words(turn, problem)
     fewer = _("That is fewer than {count}.", count=wishes.count or USUAL_COUNT)
     return "⚠ " + sentences(fewer, problem_in_words(turn, problem))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from bot.access.student import StudentFile
 from bot.conversation.answers.electives.advice import advice_for, planning_for
@@ -11,6 +11,7 @@ from bot.conversation.turn import Turn
 from bot.published.planning import Planning
 from engine.electives.keeping import unkept
 from engine.electives.results import Advice, Bundle, PlanRequest
+from engine.graduation.coming_term import Listing
 from engine.planning.bundles import TOLERANCE
 from engine.planning.draft import Wishes, amount_of, values_of, wanted_hours
 from engine.planning.results import MOST_ELECTIVES, Problem
@@ -66,10 +67,12 @@ async def plan_for(turn: Turn, student: StudentFile, wishes: Wishes) -> Plan:
         request = replace(request, liked=await fitting(turn, interest, among=among))
     left_out = unkept(program, planning.position, request)
     request = replace(request, pinned=tuple(c for c in request.pinned if c not in left_out))
-    plan = Plan(wishes, planning, request, await advice_for(planning, request), left_out)
+    listing: Listing = "all" if request.liked or turn.request.view in ("all", "why") else "bundles"
+    advised = partial(advice_for, planning, steering=turn.chat.state.plan_wishes, listing=listing)
+    plan = Plan(wishes, planning, request, await advised(request), left_out)
     while plan.is_too_light and not request.count and len(plan.best.courses) < MOST_ELECTIVES:
         more = replace(request, count=len(plan.best.courses) + 1)
-        fuller = replace(plan, request=more, advice=await advice_for(planning, more))
+        fuller = replace(plan, request=more, advice=await advised(more))
         if len(fuller.best.courses) <= len(plan.best.courses):
             break
         plan = fuller

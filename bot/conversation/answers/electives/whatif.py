@@ -57,7 +57,9 @@ async def whatif(turn: Turn, student: StudentFile) -> Reply:
     chosen = [each for each in own.electives if each.why != "required"]
     ours = None
     if chosen:
-        ours = await advice_for(planning, replace(terms, count=len(chosen)))
+        ours = await advice_for(
+            planning, replace(terms, count=len(chosen)), turn.chat.state.plan_wishes
+        )
     is_open = own.verdict != "blocked"
     doomed = [each.course_id for each in chosen if planning.risks.is_probable(each.course_id)]
     has_rank = is_open and chosen and planning.risks.predicts and not own.term.troubles

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from bot.access.spreadsheet import as_csv
 from bot.access.student import OwnFile, StudentFile
+from bot.conversation.answers.electives.editing import draft_of
+from bot.conversation.answers.electives.plan import plan_for
 from bot.conversation.answers.plan import steering, wording
 from bot.conversation.audience import about_a_student
 from bot.conversation.command import Command
@@ -14,6 +16,7 @@ from bot.conversation.text.translation import N_, _
 from bot.conversation.turn import Interruption, Turn
 from bot.conversation.understanding.programmes import programmes_named
 from bot.messages import Attachment, Button, Reply, Status
+from engine.electives.results import PlanRequest
 from engine.graduation.outlook import Outlook, look_ahead
 from engine.graduation.route import Route
 from engine.graduation.situation import NoPlan
@@ -27,12 +30,14 @@ async def plan(turn: Turn, file: StudentFile) -> Reply:
     is_own = isinstance(file, OwnFile)
     before = turn.chat.state.plan_wishes if is_own else ()
     made = await steering.steered(turn, student, before)
-    wishes = student.in_force(made)
-    found = await asyncio.to_thread(look_ahead, student, wishes)
+    wishes = student.in_force((*made, *steering.supposed(turn)))
+    draft = await _draft(turn, file, student) if is_own else None
+    found = await asyncio.to_thread(look_ahead, student, wishes, draft, steering.aim(turn, student))
+    is_added = any([turn.request.words, *map(turn.request.option, ("program", "also"))])
     again = Request("plan").with_(
         id=None if is_own else file.record.student_id,
         program=student.degree.program if student.degree.program != file.record.program else None,
-        also=student.layouts[-1].degree.program if len(student.layouts) > 1 else None,
+        also=student.layouts[-1].degree.program if is_added and student.layouts[1:] else None,
     )
     is_new = view in steering.WISHES
     if is_own and not (is_new and isinstance(found, NoPlan)):
@@ -58,16 +63,17 @@ async def _reply(
     again: Request,
 ) -> Reply:
     view, route, is_own = turn.request.view, found.route, isinstance(file, OwnFile)
+    has_draft = is_own and bool(draft_of(turn, file).wishes)
     headline = wording.headline(turn, file, student, found)
     chances, whole = (
         wording.chances(turn, found, view == "chance"),
         button(_("The whole plan"), again),
     )
-    wished, notes = wording.wish_list(turn, wishes), wording.notes(turn, student, route)
-    if view == "chance":
+    wished, notes = wording.wish_list(turn, wishes, has_draft), wording.notes(turn, student, route)
+    if view == "chance" and found.meets_aim is not False:
         text = paragraphs(chances or wording.no_chance(student, route), headline, wished, notes)
         return Reply(text, "ok" if chances else "no_data", (whole, *_failing(turn, found, again)))
-    if view == "when":
+    if view in ("when", "chance"):
         return Reply(paragraphs(headline, chances, wished, notes), buttons=(whole,))
     files = (
         await _files(turn, student, route) if view in ("", "minor", "chart") and route.slots else ()
@@ -112,6 +118,14 @@ async def _student(turn: Turn, file: StudentFile) -> Student:
         name = program or _("the programme")
         text = _("I don't know what {program} requires, so I can't plan it.", program=name)
     raise Interruption(Reply(text, "no_data"))
+
+
+async def _draft(turn: Turn, file: StudentFile, student: Student) -> PlanRequest | None:
+    """What they have asked of /electives shapes the first term."""
+    wishes = draft_of(turn, file).wishes
+    if not wishes or student.degree.program != file.record.program:
+        return None
+    return (await plan_for(turn, file, wishes)).request
 
 
 async def _program(turn: Turn, words: str, option: str) -> str:
@@ -169,6 +183,7 @@ PLAN = Command(
     about_a_student(plan),
     uses={
         "": "words program also id",
+        **dict.fromkeys(("when", "chance"), "term season credits"),
         "lighter": "term season credits",
         "away": "term season",
         "summer": "term season credits",

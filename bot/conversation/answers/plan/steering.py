@@ -15,6 +15,7 @@ from engine.graduation.student import Student
 from engine.graduation.wishes import MOST_WISHES, Wish
 
 WISHES = ("lighter", "away", "summer", "pin", "fail")
+QUESTIONS = ("when", "chance")
 LIGHTER = 2 / 3  # of the credits that the term had
 TERMS_OFFERED = 6
 SEASONS = {"autumn": ("fall", "wise"), "spring": ("spring", "sose")}  # as terms spell them
@@ -37,6 +38,17 @@ async def steered(turn: Turn, student: Student, made: tuple[Wish, ...]) -> tuple
         undo = button(_("Undo the last wish"), "/plan view=undo")
         raise Interruption(Reply(text, "unclear", (undo,)))
     return made[-4 * MOST_WISHES :]
+
+
+def supposed(turn: Turn) -> list[Wish]:
+    """As in "when would I finish with 12 credits a term?", which changes nothing for good."""
+    credits = _credits(turn) if turn.request.view in QUESTIONS else None
+    return [] if credits is None else [Wish("lighter", credits=credits)]
+
+
+def aim(turn: Turn, student: Student) -> str:
+    """The term in "can I graduate by next spring?"."""
+    return next(iter(_terms(turn, student)), "") if turn.request.view in QUESTIONS else ""
 
 
 def effect(turn: Turn, found: Outlook) -> str | None:

@@ -64,7 +64,10 @@ def headline(turn: Turn, file: StudentFile, student: Student, found: Outlook) ->
     programs = [layout.degree.program for layout in student.layouts]
     whose += [" + ".join(programs)] if programs != [record.program] else []
     text = _("{name}: {details}", name=clauses(whose), details=text) if whose else text
-    return sentences(text, _pace(student, found))
+    verdict = (
+        None if found.meets_aim is None else _("Yes.") if found.meets_aim else _("Not by then.")
+    )
+    return sentences(verdict, text, _pace(student, found))
 
 
 def _pace(student: Student, found: Outlook) -> str | None:
@@ -87,7 +90,7 @@ def chances(turn: Turn, found: Outlook, in_full: bool) -> str | None:
         return None
     term = found.target or turn.reader.catalogue.current_term or ""
     values = {"term": term, "chance": _about(chance.of_finishing)}
-    is_on_time = found.late_by is not None and found.late_by <= 0
+    is_on_time = found.meets_aim is None and found.late_by is not None and found.late_by <= 0
     course, if_passed = chance.hinges_on, _about(chance.if_passed)
     hinge = None
     if course and if_passed != values["chance"]:
@@ -146,8 +149,10 @@ def term_by_term(turn: Turn, route: Route) -> str:
     return "\n\n".join(blocks)
 
 
-def wish_list(turn: Turn, wishes: Sequence[Wish]) -> str | None:
-    return lines(_("Wishes:"), *(f"• {_wish(turn, wish)}" for wish in wishes)) if wishes else None
+def wish_list(turn: Turn, wishes: Sequence[Wish], has_draft: bool = False) -> str | None:
+    named = [_wish(turn, wish) for wish in wishes]
+    named += [_("Those made for the coming term in /electives")] if has_draft else []
+    return lines(_("Wishes:"), *(f"• {each}" for each in named)) if named else None
 
 
 def _wish(turn: Turn, wish: Wish) -> str:

@@ -69,6 +69,29 @@ async def test_the_first_term_agrees_with_the_electives(ruled):
     assert ids and {row for row in suggested if row[0] in ids} <= plans
 
 
+async def test_electives_fill_open_requirements_and_say_so(ruled):
+    text = (await ruled.ask(ME, "/electives")).text
+    assert re.search(r"Counts for (Society|Depth)\.", text) and "no open requirement" not in text
+    assert "This keeps your /plan to graduate in 2027-1." in text
+
+
+async def test_an_elective_that_would_delay_graduation_is_not_suggested(ruled):
+    # One elective fits beside Operating Systems, and the one for Society runs only then.
+    await ruled.sync(RULES[:2], ["program", "requirement", "needs", "courses"], train=False)
+    await ruled.sync([["2027-1", "CS301"], ["2027-1", "EL1"]], ["term", "course_id"], train=False)
+    ruled.configure("[planning]\nmax_credits = 7")
+    text = (await ruled.ask(ME, "/electives 1 view=all")).text
+    assert "(EL4)" in text and "(EL1)" not in text and "(EL2)" not in text
+    pinned = (await ruled.ask(ME, "/electives view=keep course=EL1")).text
+    assert "put graduation off by 1 term." in pinned
+    assert "EL1" in terms_of((await ruled.ask(ME, "/plan")).text)["2026-2"]
+
+
+async def test_a_term_to_aim_at_is_answered_with_yes_or_no(ruled):
+    assert (await ruled.ask(ME, "/plan view=when term=2027-2")).text.startswith("Yes.")
+    assert (await ruled.ask(ME, "/plan view=when term=2027-2 credits=4")).text.startswith("Not by")
+
+
 async def test_wishes_are_shown_kept_and_taken_back(ruled):
     away = await ruled.ask(ME, "/plan view=away term=2026-2")
     assert away.text.startswith("Graduation at the end of 2028-1")
@@ -149,7 +172,7 @@ async def test_the_rule_in_the_way_is_named(ruled):
 
 async def test_on_inferred_requirements_the_plan_follows_the_electives_or_says_so(campus):
     text = (await campus.ask(ME, "/plan view=reset")).text
-    suggested = re.findall(r"• .*\((EL\d)\)", (await campus.ask(ME, "/electives")).text)
+    suggested = re.findall(r"\d\. .*\((EL\d)\)", (await campus.ask(ME, "/electives")).text)
     assert "I inferred them" in text and suggested and set(suggested) <= terms_of(text)["2026-2"]
     assert "/electives also has" in (await campus.ask(NEW, "/plan view=when")).text
 
