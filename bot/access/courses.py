@@ -19,6 +19,10 @@ class Courses:
     async def facts(self, course_id: str) -> CourseFacts:
         return await self._get(courses.COURSE_FACTS, course_id) or CourseFacts()
 
+    async def facts_of(self, course_ids: list[str]) -> dict[str, CourseFacts]:
+        found = await self._many(courses.COURSE_FACTS, course_ids)
+        return {course_id: found.get(course_id, CourseFacts()) for course_id in course_ids}
+
     async def about(self) -> dict[str, About]:
         return await self._get(courses.ABOUT) or {}
 

@@ -59,6 +59,10 @@ class Staff(ABC):
         self._scope, self._id = scope, staff_id
         self.name = name
 
+    @property
+    def staff_id(self) -> str:
+        return self._id
+
     @abstractmethod
     async def names(self) -> dict[str, str]:
         """Of the students within reach, by id."""

@@ -1,10 +1,11 @@
 """Whom a command is for, and so which view of the records its handler is given."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.access.advisor import Advisor
 from bot.access.student import OwnFile, StudentFile
+from bot.conversation.text.formatting import person
 from bot.conversation.text.translation import _
 from bot.conversation.turn import Interruption, Turn, denied
 from bot.conversation.understanding.student_names import student_called, which_student
@@ -51,6 +52,24 @@ def about_a_student(handler: Callable[[Turn, StudentFile], Awaitable[Reply]]) ->
         return await handler(turn, await advisee(turn, advisor, asked)) if advisor else denied()
 
     return Answer(frozenset({"student", "advisor"}), handle)
+
+
+async def student_meant(turn: Turn) -> StudentFile | None:
+    """For what anyone may ask: the advisee whom id= names, else the reader if a student."""
+    own, advisor, asked = turn.reader.student, turn.reader.advisor, turn.request.option("id")
+    if not asked or (own and asked == own.record.student_id):
+        return own
+    if advisor is None:
+        raise Interruption(denied())
+    return await advisee(turn, advisor, asked)
+
+
+def whose(student: StudentFile, reply: Reply) -> Reply:
+    """An answer about an advisee begins with who that is."""
+    if isinstance(student, OwnFile):
+        return reply
+    name = person(student.record.name, student.record.student_id)
+    return replace(reply, text=f"{name} · {reply.text}")
 
 
 async def advisee(turn: Turn, advisor: Advisor, asked: str) -> StudentFile:

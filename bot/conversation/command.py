@@ -10,6 +10,7 @@ from bot.conversation.request import Request
 from bot.conversation.text.formatting import button
 from bot.conversation.text.translation import _
 from bot.messages import Button, Reply
+from bot.published.documents import Catalogue
 from bot.settings.config import Settings
 
 Place = Literal["help", "menu", "unlinked menu"]
@@ -27,6 +28,8 @@ class Command:
     uses: Mapping[str, str] = field(default_factory=dict)
     courses: Literal["none", "optional", "one", "several"] = "none"  # how many its words name
     course_options: tuple[str, ...] = ("course",)  # names in these are turned into ids
+    # Takes out of its words what is no course, such as a term or a mark, as options.
+    reads: Callable[[Request, Catalogue], Request] = lambda request, catalogue: request
     words_name_a_student: bool = False
     prose: str = ""  # words that begin with this pattern are a person's own, and hold no option
     charted: bool = False  # has view=chart

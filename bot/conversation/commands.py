@@ -21,6 +21,9 @@ from bot.conversation.answers.plan.demand import DEMAND
 from bot.conversation.answers.privacy.answer import PRIVACY
 from bot.conversation.answers.search.answer import FIND
 from bot.conversation.answers.standing.answer import ME
+from bot.conversation.answers.target.answer import TARGET
+from bot.conversation.answers.timetable.answer import TIMETABLE
+from bot.conversation.answers.transcript.answer import TRANSCRIPT
 from bot.conversation.request import Request
 
 COMMANDS = {
@@ -30,6 +33,9 @@ COMMANDS = {
         CONSENT,
         ME,
         FORECAST,
+        TIMETABLE,
+        TRANSCRIPT,
+        TARGET,
         ELECTIVES,
         WHATIF,
         AUDIT,

@@ -21,6 +21,9 @@ language = "{language}"
 [grading]
 scale = "percent"
 
+[calendar]
+term_dates = {{ "2026-1" = [2026-09-07, 2027-01-15], "2026-2" = [2027-02-22, 2027-06-25] }}
+
 [sources]
 paths = ["exports"]
 """

@@ -31,8 +31,9 @@ class CourseFacts:
     about: About = field(default_factory=About)
     terms: dict[str, tuple[Taught, ...]] = field(default_factory=dict)  # all its runs, oldest first
     opens: tuple[str, ...] = ()  # the courses that ask for it, before or alongside
-    counts_as: dict[str, str] = field(default_factory=dict)  # by programme, its category
-    inferred: tuple[str, ...] = ()  # the programmes for which no file gave that category
+    weight: float = 1.0  # in averages: its credits, or the usual ones where they are unknown
+    repeatable: bool = False
+    is_unmarked: bool = False  # pass or fail: its latest passes carried no mark into averages
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,10 @@ class Directory:
     listed_terms: tuple[str, ...]  # those with offerings; of others, absence says nothing
     seasons: dict[str, str]  # by term: fall, spring, summer, winter, or a number or code
     breaks: tuple[str, ...] = ()  # terms that are not regular ones, such as summer's
+    terms_with_parts: tuple[str, ...] = ()  # whose offerings tell lectures from labs and the like
+
+    def name(self, staff_id: str) -> str:
+        return self.teachers.get(staff_id, staff_id)
 
 
 DIRECTORY = Kind("records", "directory", Directory)

@@ -80,6 +80,7 @@ class Attempt(NamedTuple):
     written: str = ""  # the registrar's text for the grade
     code: str = ""  # the course's code as imported
     first_sitting: bool = True  # of its enrolment; forecasts and alerts are about this one
+    teacher_id: str = ""  # as the class list names them, with ";" between
 
 
 def outcome_for_staff(outcome: str, is_studying: bool) -> str:

@@ -1,6 +1,7 @@
 """The settings of training and of the academic rules."""
 
-from typing import Literal
+from datetime import date, time
+from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
 from pydantic import ConfigDict, Field, field_validator
@@ -16,6 +17,21 @@ class Calendar(Section):
     current_term: str | None = None
     coming_term: str | None = None
     time_zone: str = "UTC"
+    term_dates: dict[str, tuple[date, date]] = Field(default_factory=dict)
+    days_off: tuple[date | tuple[date, date], ...] = ()
+    periods: dict[str, tuple[time, time]] = Field(default_factory=dict)
+
+    @field_validator("term_dates", "days_off", "periods")
+    @classmethod
+    def _in_order(cls, spans: Any) -> Any:
+        for span in spans.values() if isinstance(spans, dict) else spans:
+            if isinstance(span, tuple) and span[1] < span[0]:
+                raise ValueError(f"{span[1]} lies before {span[0]}; write the start first")
+        return spans
+
+    def is_off(self, day: date) -> bool:
+        spans = (each if isinstance(each, tuple) else (each, each) for each in self.days_off)
+        return any(first <= day <= last for first, last in spans)
 
     @field_validator("time_zone")
     @classmethod

@@ -41,7 +41,7 @@ LAYERS = (
         "bot.sync.publish.records:build",
         "Working out averages and ranks",
         tables=(*ACADEMIC, "staff", "activity"),
-        settings=(*RULES, "forecast.activity_columns"),
+        settings=(*RULES, "forecast.activity_columns", "calendar.periods"),
     ),
     Layer(
         "students",

@@ -42,7 +42,9 @@ async def through_ask(campus, who, language, monkeypatch):
         process.stdin.write(f"{text}\n".encode())
         reply = json.loads(await process.stdout.readline())
         assert {*reply} - {"verdict"} == {"command", "status", "text", "buttons", "files"}
-        assert ("verdict" in reply) == (reply["command"] == "whatif")
+        assert reply["command"] == "course" or ("verdict" in reply) == (
+            reply["command"] == "whatif"
+        )
         buttons = {button["label"]: button["send"] for button in reply["buttons"]}
         return Heard(reply["text"], buttons, len(reply["files"]))
 

@@ -28,9 +28,11 @@ class CourseNames:
 
     def settle(self, asked: Asked) -> None:
         """An unknown name among known ones is reported, and the rest is still answered."""
-        request = asked.request
-        command = COMMANDS[request.command]
-        if command.courses != "none" and request.words:
+        command = COMMANDS[asked.request.command]
+        request = command.reads(asked.request, self.reader.catalogue)
+        may_be_subject = request.words and "words" in command.used_by(request.view)
+        is_subject = may_be_subject and len(self._lookup(request.words)) != 1
+        if command.courses != "none" and request.words and not is_subject:
             names = self._names(request.words) if command.courses == "several" else [request.words]
             request = replace(request, words="").with_(course=names)
         for option in command.course_options:

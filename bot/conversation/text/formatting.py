@@ -1,6 +1,6 @@
 """Numbers, names and lists, as every answer writes them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from babel.lists import format_list
 
@@ -32,6 +32,12 @@ def listed(items: Iterable[str]) -> str:
 
 def either(items: Iterable[str]) -> str:
     return format_list(list(items), "or", locale=locale())
+
+
+def few(items: Sequence[str], most: int, join: Callable[[Iterable[str]], str] = listed) -> str:
+    """The first of a long list, and how many more there are."""
+    more = len(items) - most
+    return join([*items[:most], _("{count} more", count=more)] if more > 1 else items)
 
 
 def locale() -> str:
@@ -84,6 +90,7 @@ class Terms:
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
         self._decimals = 0 if catalogue.scale.span >= WHOLE_MARKS_FROM else 1
+        self.fine_decimals = self._decimals + 1
 
     def title(self, course_id: str) -> str:
         entry = self._catalogue.courses.get(course_id)
@@ -112,7 +119,7 @@ class Terms:
         return f"{amount:.{self._decimals}f}"
 
     def fine_points(self, amount: float) -> str:
-        return f"{amount:.{self._decimals + 1}f}"
+        return f"{amount:.{self.fine_decimals}f}"
 
     def average(self, grade: float) -> str:
         return self.fine_points(self._catalogue.shown(grade))

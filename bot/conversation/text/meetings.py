@@ -38,11 +38,15 @@ PARTS = {
 def day_name(day: int, *, short: bool = False) -> str:
     """Monday is 0."""
     is_short = short or current_language() != "en"
-    return get_day_names("abbreviated" if is_short else "wide", locale=locale())[day]
+    return str(get_day_names("abbreviated" if is_short else "wide", locale=locale())[day])
 
 
 def component_name(component: str) -> str:
     return _(COMPONENTS[component]) if component in COMPONENTS else component
+
+
+def section_name(label: str) -> str:
+    return label and _("Section {label}", label=label)
 
 
 def clock(minutes: int) -> str:

@@ -1,9 +1,10 @@
 """Which terms "next spring", "last year" and "2025-1" mean."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.access.terms import Place, place_of
+from bot.conversation.request import Request
 from bot.conversation.understanding.numbers import NUMBER, value_of
 from bot.published.documents import Catalogue
 
@@ -127,6 +128,17 @@ class Terms:
 
     def _place(self, text: str) -> Place | None:
         return place_of(text, self._catalogue.terms)
+
+
+def with_term(request: Request, catalogue: Catalogue) -> Request:
+    """For a command whose words may be a term, as in `/transcript last spring`."""
+    said = request.words.casefold()
+    labels = tuple(term for term in catalogue.terms if term.casefold() == said)
+    if not labels and not re.fullmatch(f"{TERM}|{_YEAR}", said, re.ASCII):
+        return request
+    meant = Meant(labels) if labels else Terms(catalogue).meant(said)
+    terms = meant.labels or ([] if meant.seasons else [request.words])
+    return replace(request, words="").with_(term=terms, season=meant.seasons)
 
 
 def _direction(said: str) -> int | None:

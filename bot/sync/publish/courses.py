@@ -1,7 +1,8 @@
 """Each course's description, place in the curriculum, and sections in every term."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from datetime import time
 
 import pandas as pd
 
@@ -11,17 +12,18 @@ from bot.published.cache import Item
 from bot.published.courses import About, CourseFacts, Directory, Taught
 from bot.sync.publish.frames import rows_of
 from bot.sync.publish.reach import names_of
-from engine.planning.timetable.meetings import Section
+from engine.planning.timetable.meetings import Meeting, Section
 from engine.planning.timetable.offerings import MAIN, sections_by_row
 from engine.university import University
 from storage.records.loading import Records
 from storage.tables.records import ids_in
 
+Periods = Mapping[str, tuple[time, time]]
 ByTerm = dict[str, dict[str, tuple[Taught, ...]]]
 
 
-def course_documents(records: Records, university: University) -> Iterator[Item]:
-    by_term, about = _sections(records, university), _about(records, university)
+def course_documents(records: Records, university: University, periods: Periods) -> Iterator[Item]:
+    by_term, about = _sections(records, university, periods), _about(records, university)
     yield published.DIRECTORY.item("", _directory(records, university, by_term))
     yield published.ABOUT.item("", about)
     yield from published.SECTIONS.items(by_term)
@@ -35,16 +37,15 @@ def course_documents(records: Records, university: University) -> Iterator[Item]
     for later, need in sorted(university.needs.items()):
         for earlier in need.courses:
             opens[earlier].append(later)
-    places = defaultdict(list)
-    for row in rows_of(university.curriculum, "course_id", "program", "category", "inferred"):
-        places[row[0]].append(row[1:])
-    for course_id in university.courses.index:
+    unmarked, courses = _unmarked(university), university.courses.reset_index(names="course_id")
+    for course_id, weight, repeatable in rows_of(courses, "course_id", "credits", "repeatable"):
         facts = CourseFacts(
             about.get(course_id, About()),
             runs[course_id],
             tuple(each for each in opens[course_id] if each != course_id),
-            {program: category for program, category, _ in places[course_id]},
-            tuple(program for program, _, inferred in places[course_id] if inferred),
+            weight,
+            repeatable,
+            course_id in unmarked,
         )
         yield published.COURSE_FACTS.item(course_id, facts)
 
@@ -70,14 +71,18 @@ def _by_teacher(by_term: ByTerm) -> dict[str, ByTerm]:
     return found
 
 
+def _unmarked(university: University) -> set[str]:
+    columns = ["course_id", "order", "averaged"]
+    attempts = university.attempts
+    passes = attempts.loc[attempts.closed & (attempts.outcome == "passed"), columns]
+    latest = passes[passes.order == passes.groupby("course_id").order.transform("max")]
+    return {*latest.course_id} - {*latest.course_id[latest.averaged]}
+
+
 def _about(records: Records, university: University) -> dict[str, About]:
     """What the code in use leaves blank comes from the course's other codes."""
     found: dict[str, About] = {}
-    rows = rows_of(
-        records.courses.reindex(columns=["course_id", *About._fields], fill_value=""),
-        "course_id",
-        *About._fields,
-    )
+    rows = rows_of(records.courses, "course_id", *About._fields)
     for code, *given in sorted(rows, key=lambda row: row[0] in university.final_codes):
         if any(given):
             course_id = university.final_codes.get(code, code)
@@ -95,10 +100,15 @@ def _directory(records: Records, university: University, by_term: ByTerm) -> Dir
         tuple(terms.term[terms.term.isin(records.offerings.term.unique())]),
         dict(rows_of(terms, "term", "season")),
         tuple(terms.term[~terms.regular]),
+        tuple(
+            term
+            for term, courses in by_term.items()
+            if any(each.section.component != MAIN for of in courses.values() for each in of)
+        ),
     )
 
 
-def _sections(records: Records, university: University) -> ByTerm:
+def _sections(records: Records, university: University, periods: Periods) -> ByTerm:
     """Class lists and grades say who taught where the offerings do not."""
     found: dict[str, dict[str, list[Taught]]] = defaultdict(lambda: defaultdict(list))
     named = _named_in_attempts(records.attempts)
@@ -111,7 +121,8 @@ def _sections(records: Records, university: University) -> ByTerm:
     for _, offerings in records.offerings.groupby("term"):
         for row, section in sections_by_row(offerings):
             known = named.get((row.term, row.course_id), {}).get(row.section, set())
-            add(row.term, row.course_id, section, {*ids_in(row.teacher_id)} or known, row.room)
+            timed = section._replace(meetings=tuple(_timed(m, periods) for m in section.meetings))
+            add(row.term, row.course_id, timed, {*ids_in(row.teacher_id)} or known, row.room)
     for (term, code), sections in named.items():
         listed = found[term].get(university.final_codes.get(code, code), ())
         has_run, has_teachers = bool(listed), any(each.teachers for each in listed)
@@ -119,10 +130,25 @@ def _sections(records: Records, university: University) -> ByTerm:
             if not has_run or (teachers and not has_teachers):
                 add(term, code, Section(label=label, component=MAIN), teachers)
     return {
-        term: {course_id: tuple(each) for course_id, each in sorted(found[term].items())}
+        term: {
+            course_id: tuple(sorted(each, key=_lectures_first))
+            for course_id, each in sorted(found[term].items())
+        }
         for term in university.terms.term
         if term in found
     }
+
+
+def _lectures_first(taught: Taught) -> bool:
+    return taught.section.component != MAIN
+
+
+def _timed(meeting: Meeting, periods: Periods) -> Meeting:
+    """Periods get their clock times, where the settings have them all."""
+    if not meeting.periods or not periods.keys() >= {*meeting.periods}:
+        return meeting
+    minutes = [60 * at.hour + at.minute for each in meeting.periods for at in periods[each]]
+    return meeting._replace(clock=(min(minutes), max(minutes)))
 
 
 def _named_in_attempts(attempts: pd.DataFrame) -> dict[tuple[str, str], dict[str, set[str]]]:

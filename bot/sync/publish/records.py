@@ -36,7 +36,7 @@ async def build(inputs: Inputs) -> Iterable[Item]:
     return [
         documents.CATALOGUE.item("", catalogue(records, university, settings.grading.letters)),
         documents.FINDINGS.item("", Findings(lines)),
-        *course_documents(records, university),
+        *course_documents(records, university, settings.calendar.periods),
         *(documents.TEACHER.item(each.staff_id, each) for each in teaching.teachers),
         *(
             documents.ADVISOR.item(each.staff_id, each)

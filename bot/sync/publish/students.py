@@ -52,7 +52,8 @@ def students(records: Records, university: University) -> Iterator[StudentRecord
 def _as_imported(attempts: pd.DataFrame, records: Records) -> pd.DataFrame:
     """With what the engine has no use for, and no credits that were only assumed."""
     key = ["student_id", "term", "code", "attempt"]
-    given = records.attempts.rename(columns={"course_id": "code"})[[*key, "section", "written"]]
+    given = records.attempts.rename(columns={"course_id": "code"})
+    given = given[[*key, "section", "written", "teacher_id"]]
     attempts = attempts.assign(credits=attempts.credits.where(attempts.credits_known))
     return attempts.merge(given, how="left", on=key)
 

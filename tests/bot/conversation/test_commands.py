@@ -18,8 +18,7 @@ WITH_RECORDS = [command for command in COMMANDS.values() if command.answer]
 
 
 def example(command, role):
-    is_personal = command.roles == {"student", "advisor"} and "id" in command.options
-    on_behalf = role != "student" and is_personal
+    on_behalf = role == "advisor" and "student" in command.roles and "id" in command.used_by("")
     return f"/{command.name} {command.example}" + (f" id={WEAK}" if on_behalf else "")
 
 

@@ -102,9 +102,9 @@ async def test_an_attempt_has_what_a_transcript_needs(registrar):
         "a,2025-1,A,3,50,02,1,core\na,2025-1,A,3,70,02,2,core\na,2025-1,B,,P,,1,elective"
     )
     assert (await registrar.read(documents.STUDENT, "a")).attempts == (
-        ("2025-1", "A", 50, "failed", 3, "02", 1, "core", False, False, "50", "A"),
-        ("2025-1", "A", 70, "passed", 3, "02", 2, "core", True, True, "70", "A"),
-        ("2025-1", "B", None, "passed", None, "", 1, "elective", False, True, "P", "B"),
+        ("2025-1", "A", 50, "failed", 3, "02", 1, "core", False, False, "50", "A", True, ""),
+        ("2025-1", "A", 70, "passed", 3, "02", 2, "core", True, True, "70", "A", False, ""),
+        ("2025-1", "B", None, "passed", None, "", 1, "elective", False, True, "P", "B", True, ""),
     )
 
 

@@ -1,0 +1,286 @@
+"""The questions that a week answers."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+from itertools import groupby
+
+from babel.dates import format_skeleton
+
+from bot.conversation.answers.timetable.dates import is_dated
+from bot.conversation.answers.timetable.week import Slot, Week
+from bot.conversation.text.formatting import (
+    few,
+    lines,
+    listed,
+    locale,
+    number,
+    paragraphs,
+    sentences,
+)
+from bot.conversation.text.hours import hours_in_words, hours_of
+from bot.conversation.text.meetings import clock, component_name, day_name, hours, in_order
+from bot.conversation.text.translation import N_, _, ngettext
+from bot.messages import Reply
+from engine.planning.timetable.hours import Hours
+from engine.planning.timetable.meetings import Meeting
+
+WORKING_DAYS = range(5)
+SHORTEST_GAP = 45  # minutes; less is the walk between two rooms
+MOST_NAMED = 4
+
+
+def whole(week: Week) -> Reply:
+    wanted, slots = hours_of(week.turn.request), _asked(week)
+    conditions = _conditions(week)
+    if not conditions:
+        return Reply(paragraphs(_summary(week), week.days(slots), week.notes()))
+    named = [f"{week.name(s.of)} {_time(s, wanted)}" for s in slots]
+    first = (
+        ngettext(
+            "{n} class {conditions}: {classes}.",
+            "{n} classes {conditions}: {classes}.",
+            len(slots),
+            conditions=conditions,
+            classes=few(named, MOST_NAMED),
+        )
+        if slots
+        else _("No classes {conditions}.", conditions=conditions)
+    )
+    return _reply(week, first, slots)
+
+
+def _summary(week: Week) -> str:
+    slots = week.slots
+    first = ngettext(
+        "{term}: {n} class a week, on {days}.",
+        "{term}: {n} classes a week, on {days}.",
+        len(slots),
+        term=week.term,
+        days=listed(dict.fromkeys(day_name(slot.meeting.day) for slot in slots)),
+    )
+    spans = [(slot.meeting.day, slot.meeting.clock) for slot in slots if slot.meeting.clock]
+    if len(spans) < len(slots) or week.unknown or any(any(s.meeting.weeks) for s in slots):
+        return first
+    load = {
+        day: sum(end - start for _day, (start, end) in own)
+        for day, own in groupby(spans, lambda span: span[0])
+    }
+    busiest = listed(day_name(day) for day in load if load[day] == max(load.values()))
+    total = number(round(sum(load.values()) / 60, 1))
+    return lines(first, _("Hours in class: {hours}. Busiest: {days}.", hours=total, days=busiest))
+
+
+def first(week: Week) -> Reply:
+    return _edge(week, is_start=True)
+
+
+def last(week: Week) -> Reply:
+    return _edge(week, is_start=False)
+
+
+def _edge(week: Week, *, is_start: bool) -> Reply:
+    if not (slots := _asked(week)):
+        return whole(week)
+
+    def edge(slot: Slot) -> tuple[int, list[str]]:
+        periods = in_order(slot.meeting)[2]
+        if slot.meeting.clock:
+            return slot.meeting.clock[not is_start], []
+        return 0, periods[:1] if is_start else periods[-1:]
+
+    pick = min if is_start else max
+    daily = [pick(own, key=edge) for _day, own in groupby(slots, lambda slot: slot.meeting.day)]
+    best = pick(daily, key=edge)
+    values = {
+        "time": clock(edge(best)[0]) if best.meeting.clock else hours(best.meeting),
+        "days": listed(day_name(s.meeting.day) for s in daily if edge(s) == edge(best)),
+        "classes": listed(dict.fromkeys(week.name(s.of) for s in daily if edge(s) == edge(best))),
+    }
+    text = (
+        _("The first class starts at {time} on {days}: {classes}.", **values)
+        if is_start
+        else _("The last class ends at {time} on {days}: {classes}.", **values)
+    )
+    reply = _reply(week, text, daily)
+    return replace(reply, status="no_data") if _is_mixed(slots) else reply
+
+
+def free(week: Week) -> Reply:
+    wanted = hours_of(week.turn.request)
+    days = [day for day in wanted.days or WORKING_DAYS if day not in wanted.not_days]
+    slots = [slot for slot in _asked(week) if slot.meeting.day in days]
+    clear = [day for day in days if all(slot.meeting.day != day for slot in slots)]
+    times = _stretch(wanted)
+    gaps = {day: _gaps([s.meeting for s in week.slots if s.meeting.day == day]) for day in days}
+    rows = [_("{name}: {details}", name=day_name(day), details=gaps[day]) for day in days]
+    if clear:
+        text = _("No classes {conditions}.", conditions=f"{_on(clear)} {times}".strip())
+    elif times:
+        return whole(week)
+    elif len(days) == 1:
+        text, rows = rows[0], []
+    else:
+        text = _("There are classes on each of these days, but with time free around them.")
+    return _reply(week, lines(text, *rows), slots if len(days) == 1 else [])
+
+
+def _gaps(meetings: list[Meeting]) -> str:
+    spans = sorted(meeting.clock for meeting in meetings if meeting.clock)
+    if not meetings:
+        return _("free all day")
+    if len(spans) < len(meetings):
+        return _("free except {times}", times=listed(map(hours, meetings)))
+    gaps, end = [_("until {time}", time=clock(spans[0][0]))], spans[0][1]
+    for start, finish in spans[1:]:
+        if start - end >= SHORTEST_GAP:
+            gaps.append(f"{clock(end)}–{clock(start)}")
+        end = max(end, finish)
+    return _("free {times}", times=listed([*gaps, _("from {time}", time=clock(end))]))
+
+
+def next_class(week: Week) -> Reply:
+    now, calendar = week.now, week.turn.settings.calendar
+    today, minute = now.date(), 60 * now.hour + now.minute
+    ahead, is_sure = [], True
+    for slot in _asked(week):
+        dates, span = week.dates(slot.meeting), slot.meeting.clock
+        is_sure = is_sure and dates is not None and span is not None
+        if dates is None:
+            dates = [_coming(week, slot.meeting.day) + timedelta(step) for step in (0, 7)]
+        ahead += [
+            (day, slot)
+            for day in dates
+            if day > today or (day == today and (not span or span[1] > minute))
+        ]
+    if not ahead:
+        return _reply(week, _("No more classes in {term}.", term=week.term), [])
+    ahead.sort(key=lambda each: (each[0], in_order(each[1].meeting)))
+    said = []
+    for day, slot in ahead[:2]:
+        when = _("today") if day == today else _date(day)
+        values = {"when": f"{when} {hours(slot.meeting)}", "details": week.details(slot)}
+        if day == today and slot.meeting.clock and slot.meeting.clock[0] <= minute:
+            said.append(_("On now, {when}: {details}", **values))
+        else:
+            said.append(_("Next class, {when}: {details}", **values))
+            break
+    is_weekly = not is_dated(ahead[0][1].meeting, week.term, calendar)
+    weekly = _("I go by the weekly timetable, as I don't hold the dates of {term}.", term=week.term)
+    reply = _reply(week, lines(*said, weekly if is_weekly else None), [])
+    return reply if is_sure else replace(reply, status="no_data")
+
+
+def teachers(week: Week) -> Reply:
+    classes = [slot.of for slot in _asked(week)] if _conditions(week) else week.classes
+    if not classes:
+        return whole(week)
+    names = dict.fromkeys(week.directory.name(one) for each in classes for one in each.teachers)
+    rows = dict.fromkeys(
+        "• "
+        + _(
+            "{name}: {details}",
+            name=week.name(each),
+            details=week.teachers(each) or _("not on record"),
+        )
+        for each in classes
+    )
+    if not names:
+        return Reply(
+            _("I don't hold who teaches these classes in {term}.", term=week.term), "no_data"
+        )
+    return Reply(
+        lines(_("Teachers in {term}: {names}.", term=week.term, names=listed(names)), *rows)
+    )
+
+
+def _asked(week: Week) -> list[Slot]:
+    """A class counts for a stretch of the day if any of it falls there."""
+    wanted, parts = hours_of(week.turn.request), week.turn.request.ids("component")
+
+    def fits(slot: Slot) -> bool:
+        start, end = slot.meeting.clock or (0, 24 * 60)
+        return (
+            wanted.is_about(slot.meeting)
+            and slot.meeting.day not in wanted.not_days
+            and (not parts or slot.of.section.component in parts)
+            and (wanted.after is None or end > wanted.after)
+            and (wanted.before is None or start < wanted.before)
+            and (wanted.at is None or start <= wanted.at < end)
+        )
+
+    return list(filter(fits, week.slots))
+
+
+def _conditions(week: Week) -> str:
+    request = week.turn.request
+    wanted = hours_of(request)
+    days = [_on(wanted.days), hours_in_words(wanted).get("noday")]
+    parts = (
+        _("of the kind “{part}”", part=component_name(each)) for each in request.ids("component")
+    )
+    return " ".join(filter(None, [*parts, *days, _stretch(wanted)]))
+
+
+def _on(days: Sequence[int]) -> str:
+    return _("on {weekdays}", weekdays=listed(map(day_name, days))) if days else ""
+
+
+def _stretch(wanted: Hours) -> str:
+    limits = (
+        (N_("after {time}"), wanted.after),
+        (N_("before {time}"), wanted.before),
+        (N_("at {time}"), wanted.at),
+    )
+    return listed(_(text, time=clock(limit)) for text, limit in limits if limit is not None)
+
+
+def _not_this_time(week: Week, slots: list[Slot]) -> str | None:
+    """Asked about one day, most likely the next: a holiday, or a week that a class skips."""
+    days, calendar = hours_of(week.turn.request).days, week.turn.settings.calendar
+    is_now = week.term == week.turn.reader.catalogue.current_term
+    if len(days) != 1 or not is_now or week.term not in calendar.term_dates:
+        return None
+    day = _coming(week, days[0])
+    off = [s for s in slots if (dates := week.dates(s.meeting)) is not None and day not in dates]
+    names = listed(dict.fromkeys(week.name(slot.of) for slot in off))
+    return _("Not held on {date}: {classes}.", date=_date(day), classes=names) if off else None
+
+
+def _coming(week: Week, weekday: int) -> date:
+    today = week.now.date()
+    return today + timedelta((weekday - today.weekday()) % 7)
+
+
+def _date(day: date) -> str:
+    return format_skeleton("MMMEd", day, locale=locale())
+
+
+def _time(slot: Slot, wanted: Hours) -> str:
+    day = "" if len(wanted.days) == 1 else day_name(slot.meeting.day, short=True) + " "
+    return day + hours(slot.meeting)
+
+
+def _is_mixed(slots: list[Slot]) -> bool:
+    """Periods cannot be set against clock times."""
+    return len({slot.meeting.clock is None for slot in slots}) > 1
+
+
+def _reply(week: Week, text: str, slots: list[Slot]) -> Reply:
+    """A class with no known time could change any of these answers."""
+    wanted = hours_of(week.turn.request)
+    by_clock = replace(wanted, days=(), not_days=()) != Hours()
+    untimed = [*week.unknown, *(s.of for s in _asked(week) if by_clock and not s.meeting.clock)]
+    names = listed(dict.fromkeys(map(week.name, untimed)))
+    doubt = (
+        _("I can't be sure, as I don't know the times of {courses}.", courses=names)
+        if names
+        else None
+    )
+    head, _break, rest = text.partition("\n")
+    text = paragraphs(
+        lines(sentences(head, _not_this_time(week, slots), doubt), rest),
+        week.days(slots),
+        week.notes() if doubt else None,
+    )
+    return Reply(text, "no_data" if doubt else "ok")

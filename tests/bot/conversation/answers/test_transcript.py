@@ -1,0 +1,33 @@
+from tests.support.college import first_lines
+
+
+async def test_each_question_is_answered_in_the_first_line(college):
+    expected = {
+        "/transcript": "ok | 6 courses: 3 passed; 2 awaiting a result; 1 not passed. "
+        "Average after 2025-2: 67.0.",
+        "/transcript 2025-2": "ok | 2025-2 · 3 courses: 2 passed; 1 not passed. "
+        "Term average: 85.0.",
+        "/transcript 1999-1": "no_data | I have no term that fits “1999-1”.",
+        "/transcript Biology": "ok | Biology: 2025-1 55 (failed; not in the average) → "
+        "2025-2 80 (passed)",
+        "/transcript Topology": "ok | Topology (MA301) is not on the transcript.",
+        "/transcript view=failed": "ok | 2 courses failed: Biology and Maths. "
+        "Credit earned since: Biology.",
+        "/transcript view=passed dept=Arts": "ok | from Arts · "
+        "2 courses passed: Choir and History.",
+        "/transcript view=best": "ok | Best mark: 90, in History.",
+        "/transcript view=worst term=2025-2": "ok | 2025-2 · Weakest mark: 80, in Biology.",
+        "/transcript view=credits": "ok | Credits earned: 7. Awaiting a result: 7.",
+        "/transcript view=current": "ok | 2026-1 · 3 courses: Maths, Choir, and Physics. "
+        "Credits in all: 7.",
+    }
+    assert await first_lines(college, "student:a", expected) == expected
+
+
+async def test_an_advisor_sees_an_advisee_who_then_sees_the_look(college):
+    assert "Dr Yew" not in (await college.ask("student:a", "/privacy")).text
+    for command in ("/transcript", "/timetable", "/target 70"):
+        assert (await college.ask("advisor:A1", f"{command} id=a")).text.startswith("Ada (a) · ")
+        for who in ("advisor:A2", "teacher:T1", "student:b"):
+            assert (await college.ask(who, f"{command} id=a")).status == "denied"
+    assert "Dr Yew" in (await college.ask("student:a", "/privacy")).text
