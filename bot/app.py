@@ -23,7 +23,7 @@ from bot.operations.logs import set_up_logs
 from bot.operations.metrics import SYNC_FAILURES, add_metrics
 from bot.operations.tasks import Tasks, dismiss
 from bot.settings.config import Secrets, Settings, plain
-from bot.sync.schedule import keep_in_step
+from bot.sync.schedule import keep_in_step, see_changes_through
 from storage.database import Busy, Store, open_store
 from storage.encryption.key_check import cipher_for
 from storage.errors import Refusal
@@ -95,7 +95,8 @@ async def running(
         for each in served.values():
             await stack.enter_async_context(each.running)
         syncing = tasks.start(keep_in_step(settings, store, _sync_failed, downloaded))
-        stack.push_async_callback(dismiss, [syncing])
+        changing = tasks.start(see_changes_through(settings, store, _sync_failed))
+        stack.push_async_callback(dismiss, [syncing, changing])
         yield Service(url, store, tasks, conversation.language_model)
     if tasks.failure:
         raise tasks.failure

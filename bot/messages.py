@@ -1,5 +1,6 @@
 """What passes between a channel and the conversation. All text is plain text."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -17,6 +18,15 @@ class Wording:
 
 
 @dataclass(frozen=True)
+class SentFile:
+    """Its name and size are the sender's word."""
+
+    name: str
+    size: int | None
+    fetch: Callable[[int], Awaitable[bytes | None]]  # at most so many bytes; None if it failed
+
+
+@dataclass(frozen=True)
 class Incoming:
     channel: str
     address: str  # Telegram's chat id, or the web session's secret
@@ -26,6 +36,7 @@ class Incoming:
     origin: str | None = None  # whose wrong guesses count together, if not the address's own
     fresh_address: str | None = None  # where the chat moves if this message redeems a code
     wording: Wording = Wording()
+    file: SentFile | None = None
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Collection
 from dataclasses import dataclass
 
 from bot.access.reader import Reader
-from bot.access.scope import Scope, local_time
+from bot.access.scope import Scope, Turns, local_time
 from bot.accounts.chat import ChannelChat, ChatState, TrustedChat, Unstored, chat_id, read_state
 from bot.accounts.people import People, SignedIn
 from bot.messages import Incoming
@@ -38,7 +38,7 @@ class Gate:
         self._store, self._cipher, self._logs_looks = store, cipher, logs_looks
         self._cache, self._unstored = DocumentCache(store), Unstored()
         self._people = People(store, self._cache, settings)
-        self.settings = settings
+        self.settings, self._turns = settings, Turns()
 
     async def enter(self, sender: Incoming) -> ChannelChat:
         chat = ChannelChat(self._store, self._people, self._unstored, self._cipher, sender)
@@ -71,7 +71,13 @@ class Gate:
         if catalogue is None:
             return None
         scope = Scope(
-            self._store, self._cipher, self.settings, published, catalogue, self._logs_looks
+            self._store,
+            self._cipher,
+            self.settings,
+            published,
+            catalogue,
+            self._logs_looks,
+            self._turns,
         )
         return await Reader.of(scope, roles)
 

@@ -1,4 +1,5 @@
-from dataclasses import dataclass
+import asyncio
+from dataclasses import dataclass, field
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -7,6 +8,16 @@ from bot.published.documents import Catalogue
 from bot.settings.config import Settings
 from storage.database import Store
 from storage.encryption.cipher import Cipher
+
+READERS_AT_ONCE = 2
+
+
+@dataclass(frozen=True)
+class Turns:
+    """Teachers' files are read and applied by other processes, only a few at a time."""
+
+    reading: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(READERS_AT_ONCE))
+    applying: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
 @dataclass(frozen=True)
@@ -19,6 +30,7 @@ class Scope:
     published: PublishedVersion
     catalogue: Catalogue
     logs_looks: bool
+    turns: Turns = field(default_factory=Turns)
 
 
 def local_time(settings: Settings, at: float) -> datetime:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from bot.access.gradebooks import Gradebooks
 from bot.access.scope import Scope
 from bot.access.staff import Case, Enrolled, Staff, cases_of
 from bot.published import documents
@@ -20,6 +21,7 @@ class Teacher(Staff):
     def __init__(self, scope: Scope, record: TeacherRecord) -> None:
         super().__init__(scope, record.staff_id, record.name)
         self.seats = record.seats
+        self.gradebooks = Gradebooks(scope, record.staff_id)
 
     async def names(self) -> dict[str, str]:
         return {seat.student_id: seat.name for seat in self.seats}

@@ -3,6 +3,7 @@ import json
 import sys
 import tempfile
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +11,7 @@ import typer
 
 from bot.cli.context import settings_of
 from bot.cli.people import role_named
-from bot.messages import Reply
+from bot.messages import Reply, SentFile
 from bot.settings.config import Settings
 from storage.encryption.key_check import cipher_for
 from storage.errors import Refusal
@@ -21,10 +22,14 @@ commands = typer.Typer()
 @commands.command()
 def ask(
     context: typer.Context,
-    text: Annotated[
-        list[str], typer.Argument(help="The message; - reads one per line from stdin.")
-    ],
     as_: Annotated[str, typer.Option("--as", metavar="ROLE:ID", help="Whose rights to use.")],
+    text: Annotated[
+        list[str] | None, typer.Argument(help="The message; - reads one per line from stdin.")
+    ] = None,
+    upload: Annotated[
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="A file to send first, like a gradebook."),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="One JSON line per message.")] = False,
     language: Annotated[str | None, typer.Option(help="en, zh-Hans or zh-Hant.")] = None,
     files: Annotated[
@@ -35,10 +40,13 @@ def ask(
     role, _, person_id = as_.partition(":")
     if not person_id:
         raise Refusal("--as takes a role and an id, such as --as student:20260001.")
-    messages = (line for line in sys.stdin if line.strip()) if text == ["-"] else [" ".join(text)]
+    if text is None and upload is None:
+        raise Refusal("Give a message, or a file with --upload.")
+    said = [" ".join(text)] if text else []
+    messages = (line for line in sys.stdin if line.strip()) if text == ["-"] else said
     printer = _Printer(as_json, files)
     asyncio.run(
-        _ask(settings_of(context), role_named(role), person_id, messages, language, printer)
+        _ask(settings_of(context), role_named(role), person_id, upload, messages, language, printer)
     )
 
 
@@ -67,10 +75,15 @@ class _Printer:
         return path
 
 
+async def _content(file: Path, most: int) -> bytes:
+    return (await asyncio.to_thread(file.read_bytes))[:most]
+
+
 async def _ask(
     settings: Settings,
     role: str,
     person_id: str,
+    upload: Path | None,
     messages: Iterable[str],
     language: str | None,
     printer: _Printer,
@@ -82,6 +95,11 @@ async def _ask(
     async with open_published(settings) as store:
         cipher = await cipher_for(store, settings.path(settings.storage.key_file))
         conversation = Conversation(Gate(store, cipher, settings, logs_looks=False))
+        if upload:
+            file = SentFile(upload.name, upload.stat().st_size, partial(_content, upload))
+            printer.show(
+                await conversation.respond_as(role, person_id, "", language=language, file=file)
+            )
         for message in messages:
             printer.show(await conversation.respond_as(role, person_id, message, language=language))
         if warning := conversation.language_model.warning:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from bot.access.advisor import Advisor
 from bot.access.student import OwnFile, StudentFile
+from bot.access.teacher import Teacher
 from bot.conversation.text.formatting import person
 from bot.conversation.text.translation import _
 from bot.conversation.turn import Interruption, Turn, denied
@@ -33,6 +34,13 @@ def for_students(handler: Callable[[Turn, OwnFile], Awaitable[Reply]]) -> Answer
         return await handler(turn, turn.reader.student) if turn.reader.student else denied()
 
     return Answer(frozenset({"student"}), handle)
+
+
+def for_teachers(handler: Callable[[Turn, Teacher], Awaitable[Reply]]) -> Answer:
+    async def handle(turn: Turn) -> Reply:
+        return await handler(turn, turn.reader.teacher) if turn.reader.teacher else denied()
+
+    return Answer(frozenset({"teacher"}), handle)
 
 
 def for_advisors(handler: Callable[[Turn, Advisor], Awaitable[Reply]]) -> Answer:

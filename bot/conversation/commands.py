@@ -16,6 +16,7 @@ from bot.conversation.answers.degree.answer import AUDIT
 from bot.conversation.answers.electives.answer import ELECTIVES
 from bot.conversation.answers.electives.whatif import WHATIF
 from bot.conversation.answers.forecast.answer import FORECAST
+from bot.conversation.answers.gradebook.answer import GRADEBOOK
 from bot.conversation.answers.plan.answer import PLAN
 from bot.conversation.answers.plan.demand import DEMAND
 from bot.conversation.answers.privacy.answer import PRIVACY
@@ -42,6 +43,7 @@ COMMANDS = {
         PLAN,
         AT_RISK,
         ALERTS,
+        GRADEBOOK,
         STUDENT,
         ASSOC,
         CLUSTERS,

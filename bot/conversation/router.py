@@ -24,7 +24,7 @@ from bot.conversation.text.translation import _
 from bot.conversation.turn import Interruption, Turn, denied
 from bot.conversation.understanding.understand import Question
 from bot.meaning.model import LanguageModel
-from bot.messages import Reply
+from bot.messages import Reply, SentFile
 from bot.published.documents import Catalogue
 
 Answered = tuple[Reply, bool]  # and whether it is to end with the day of the data
@@ -34,7 +34,9 @@ class Router:
     def __init__(self, gate: Gate, model: LanguageModel) -> None:
         self._gate, self._model, self._listener = gate, model, Listener(model)
 
-    async def answer(self, chat: Chat, text: str, pressed: bool) -> Reply:
+    async def answer(
+        self, chat: Chat, text: str, pressed: bool, file: SentFile | None = None
+    ) -> Reply:
         request, before = parse(text), chat.state
         if request is None and (send := await _as_button(text, chat)):
             request, pressed = parse(send), True
@@ -49,14 +51,21 @@ class Router:
         elif question := note_prompt.question_in(request):
             reply = await self._route(None, chat, question, pressed)
         else:
-            reply = await self._route(request, chat, text, pressed)
+            reply = await self._route(request, chat, text, pressed, file)
         if chat.state.offered and chat.state.offers == before.offers:
             await chat.remember(replace(chat.state, offered=""))
         if chat.roles:
             await chat.remember(replace(chat.state, buttons=last_buttons.kept(reply)))
         return reply
 
-    async def _route(self, request: Request | None, chat: Chat, text: str, pressed: bool) -> Reply:
+    async def _route(
+        self,
+        request: Request | None,
+        chat: Chat,
+        text: str,
+        pressed: bool,
+        file: SentFile | None = None,
+    ) -> Reply:
         if request and request.command not in COMMANDS:
             return _unknown(self._visit(request, chat), pressed)
         if not chat.consented or (request and COMMANDS[request.command].answer is None):
@@ -68,7 +77,7 @@ class Router:
         if not reader.roles:
             return replace(denied(), command=command)
         if request:
-            replies = [await self._answer(Asked(request), chat, reader)]
+            replies = [await self._answer(Asked(request), chat, reader, file)]
         else:
             replies = await self._free_text(text, chat, reader)
         reply = together([reply for reply, _is_dated in replies])
@@ -91,7 +100,9 @@ class Router:
                 await _remember_course(chat, question)
         return replies
 
-    async def _answer(self, asked: Asked, chat: Chat, reader: Reader) -> Answered:
+    async def _answer(
+        self, asked: Asked, chat: Chat, reader: Reader, file: SentFile | None = None
+    ) -> Answered:
         command = COMMANDS[asked.request.command]
         if command.answer is None:
             return await self._without_records(asked.request, chat), False
@@ -105,7 +116,7 @@ class Router:
         try:
             finder = await self._listener.finder(reader)
             CourseNames(reader, finder, chat.state.course_id).settle(asked)
-            turn = Turn(asked.request, chat, reader, self._gate.settings, self._model)
+            turn = Turn(asked.request, chat, reader, self._gate.settings, self._model, file)
             reply = await command.answer.handler(turn)
         except Interruption as interruption:
             reply = interruption.reply

@@ -20,7 +20,7 @@ from bot.conversation.text.translation import _, speaking
 from bot.conversation.turn import Turn
 from bot.conversation.understanding.language import noticing, spoken
 from bot.meaning.model import LanguageModel
-from bot.messages import Incoming, Notice, Reply
+from bot.messages import Incoming, Notice, Reply, SentFile
 from bot.published.cache import Superseded
 
 MAX_LENGTH = 1000
@@ -36,7 +36,9 @@ class Conversation:
     async def respond(self, incoming: Incoming) -> Reply:
         try:
             chat = await self._gate.enter(incoming)
-            reply = await self._respond(chat, incoming.text, incoming.kind, incoming.language)
+            reply = await self._respond(
+                chat, incoming.text, incoming.kind, incoming.language, incoming.file
+            )
         except Exception as error:
             if is_outage(error) and incoming.kind != "button":
                 reply = await self.during_outage(incoming.text, incoming.language)
@@ -56,9 +58,12 @@ class Conversation:
         chat: str = "",
         language: str | None = None,
         kind: str = "text",
+        file: SentFile | None = None,
     ) -> Reply:
         """With that person's rights, and no link or consent."""
-        return await self._respond(self._gate.trust(role, person_id, chat), text, kind, language)
+        return await self._respond(
+            self._gate.trust(role, person_id, chat), text, kind, language, file
+        )
 
     async def slow_down(self, incoming: Incoming) -> Reply:
         """For a message past the rate limit, which is answered only if it speaks of harm."""
@@ -128,12 +133,14 @@ class Conversation:
     async def notice_sent(self, notice: Notice) -> None:
         await self._gate.mail_sent(notice.role, notice.person_id, notice.rows)
 
-    async def _respond(self, chat: Chat, text: str, kind: str, client: str | None) -> Reply:
+    async def _respond(
+        self, chat: Chat, text: str, kind: str, client: str | None, file: SentFile | None = None
+    ) -> Reply:
         await chat.remember(noticing(chat.state, client, text))
         language = self._language(chat.state)
         with speaking(language):
             try:
-                reply = await self._answer(chat, _storable(text), kind)
+                reply = await self._answer(chat, _storable(text), kind, file)
             except Exception as error:
                 if is_outage(error):
                     raise  # the channel tries again, or tells the person to
@@ -142,7 +149,7 @@ class Conversation:
         language = reply.language or language
         return replace(reply, language=language, in_place=reply.in_place and kind == "button")
 
-    async def _answer(self, chat: Chat, text: str, kind: str) -> Reply:
+    async def _answer(self, chat: Chat, text: str, kind: str, file: SentFile | None) -> Reply:
         if _is_unchecked(text, kind) and await self._crisis.notices(text):
             return await self._offer_people(chat, text)
         if text.startswith(CARRY_ON):
@@ -151,6 +158,11 @@ class Conversation:
             return Reply(
                 _("I don't act on edited messages. Please send it as a new one."), "unclear"
             )
+        takers = (
+            c for c in COMMANDS.values() if c.takes_files and c.roles.intersection(chat.roles)
+        )
+        if file and (taker := next(takers, None)):
+            text, kind = f"/{taker.name}", "text"
         if kind == "other" or not text:
             steps = first_steps(chat, COMMANDS)
             return Reply(_("I can only read text. Ask me in words!"), "unclear", steps)
@@ -163,7 +175,7 @@ class Conversation:
             text = "/stale"
         while True:
             try:
-                return await self._router.answer(chat, text, pressed=kind == "button")
+                return await self._router.answer(chat, text, pressed=kind == "button", file=file)
             except Superseded:
                 continue
 

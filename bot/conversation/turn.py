@@ -11,7 +11,7 @@ from bot.conversation.request import Request
 from bot.conversation.text.formatting import Terms, risk
 from bot.conversation.text.translation import _
 from bot.meaning.model import LanguageModel
-from bot.messages import Attachment, Reply
+from bot.messages import Attachment, Reply, SentFile
 from bot.settings.config import Settings
 
 
@@ -29,6 +29,7 @@ class Turn:
     reader: Reader
     settings: Settings
     language_model: LanguageModel | None = None
+    file: SentFile | None = None
 
     @cached_property
     def terms(self) -> Terms:

@@ -16,6 +16,7 @@ from bot.sync.layers import DEGREE_RULES
 from bot.sync.progress import Progress, part, silent
 from bot.sync.rebuilding import rebuild
 from bot.sync.staleness import code, stale_layers
+from bot.sync.teachers_changes import carry_out_waiting
 from storage import publishing
 from storage.database import Store, open_store
 from storage.errors import Refusal
@@ -158,6 +159,8 @@ async def bring_in_step(
     # Results that an interrupted undo took back must not live on in the statistics.
     forget = bool(await unfinished(store))
     did_publish = await rebuild(store, settings, progress, train=train, forget=forget)
+    while await carry_out_waiting(store):
+        did_publish |= await rebuild(store, settings, silent, train=False)
     return await _conclude(store, settings, did_publish)
 
 

@@ -3,17 +3,21 @@
 import asyncio
 import os
 import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 
 from bot.settings.config import Settings
 from bot.sync import upgrading
-from bot.sync.unattended import NO_SOURCES
+from bot.sync.unattended import NO_SOURCES, TEACHERS_CHANGES
 from storage.database import Busy, Store, open_store
 from storage.errors import Refusal
+from storage.faults import FAULTS
+from storage.gradebooks import changes
+from storage.gradebooks.uploads import ONE_THREAD
 from storage.sync import last_failure
 
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+LOOK_SECONDS, AFTER_FAILURE_SECONDS = 5, 60
 # -P keeps a `bot` or `engine` folder in the working directory from shadowing ours.
 CHILD = (sys.executable, "-P", "-m", "bot.sync.unattended")
 
@@ -46,6 +50,30 @@ async def keep_in_step(
             on_failure(f"The sync could not be started ({type(error).__name__}).")
         with suppress(TimeoutError):
             await asyncio.wait_for(woken.wait(), settings.sources.every_minutes * 60)
+
+
+async def see_changes_through(
+    settings: Settings, store: Store, on_failure: Callable[[str], None]
+) -> None:
+    """Runs until cancelled. Takes up teachers' changes that met a backup, an undo or a restart."""
+    while True:
+        await asyncio.sleep(LOOK_SECONDS)
+        with suppress(*FAULTS):
+            await changes.clear_expired(store)
+            left = [c for c in await changes.waiting(store) if c.at < time.time() - LOOK_SECONDS]
+            if left and (failure := await carry_out_changes(settings, store)):
+                on_failure(failure)
+                await asyncio.sleep(AFTER_FAILURE_SECONDS)
+
+
+async def carry_out_changes(settings: Settings, store: Store) -> str | None:
+    """Unless the sync lock is held. Returns why it failed, if it did."""
+    try:
+        async with store.lock("sync"):
+            pass
+    except Busy:
+        return None
+    return await sync_in_child(settings, TEACHERS_CHANGES)
 
 
 async def prepare(settings: Settings, tell: Callable[[str], None]) -> None:

@@ -12,22 +12,26 @@ from storage.database import Busy, open_store
 from storage.errors import Refusal
 from storage.faults import outage
 
-NICENESS = 15
-NO_SOURCES = "--no-sources"
+NICENESS, WAITED_FOR_NICENESS = 15, 5
+NO_SOURCES, TEACHERS_CHANGES = "--no-sources", "--teachers-changes"
 DETAILS = "Run `coursewise sync` to see it in full."
 # From the first quotation mark to the last, since a cell can hold such marks and line breaks too.
 _QUOTED = re.compile(r"""(?:["“]|(?<!\w)').*["”']""", re.DOTALL)
 
 
-async def sync_quietly(config: Path, *, sources: bool = True) -> str | None:
+async def sync_quietly(config: Path, only: str = "") -> str | None:
     """Returns why it failed, if it did."""
-    from bot.sync.pipeline import catch_up, sync
+    from bot.sync.pipeline import bring_in_step, catch_up, sync
 
     try:
         settings = load_settings(config)
         async with open_store(settings.store_url, create=True) as store:
-            await catch_up(store, settings)
-        if sources and settings.sources.paths:
+            if only == TEACHERS_CHANGES:
+                async with store.lock("sync"):
+                    await bring_in_step(store, settings, train=False)
+            else:
+                await catch_up(store, settings)
+        if not only and settings.sources.paths:
             await sync(settings, only_changed=True)
     except Busy:
         return None
@@ -44,7 +48,7 @@ async def sync_quietly(config: Path, *, sources: bool = True) -> str | None:
 
 if __name__ == "__main__":
     if hasattr(os, "nice"):
-        os.nice(NICENESS)
-    if failure := asyncio.run(sync_quietly(Path(sys.argv[1]), sources=NO_SOURCES not in sys.argv)):
+        os.nice(WAITED_FOR_NICENESS if TEACHERS_CHANGES in sys.argv else NICENESS)
+    if failure := asyncio.run(sync_quietly(Path(sys.argv[1]), *sys.argv[2:])):
         print(failure)
         sys.exit(1)

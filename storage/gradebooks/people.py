@@ -31,8 +31,6 @@ def of_students(source: str, frame: pd.DataFrame, students: Sequence[str]) -> pd
     rows = frame.assign(student_id=cells.coded(students, person, frame.index))
     kept = cells.filled(rows["student_id"])
     rows, person = rows[kept], person[kept]
-    if len(known := [*filter(None, students)]) == len(set(known)):
-        return rows
     group, first = cells.groups([rows[n] for n in ("term", "course_id", "student_id", "item")])
     scores = cells.codes(rows["score"])
     for row in np.flatnonzero(scores != scores[first][group])[:1]:

@@ -50,6 +50,7 @@ class Part:
     faulty_students: set[str] = field(default_factory=set)
     pinned_terms: set[str] = field(default_factory=set)  # words that a setting gave their year
     shaped: pd.DataFrame | None = None  # `frame` before any row was checked
+    origin: str = ""  # the platform that exported a gradebook
     hints: str = ""  # words of a gradebook that may name its course
     unit: str = "rows"
     repeats: int = 0

@@ -50,3 +50,26 @@ gradebook_weights = Table(
     Column("weight", Double, nullable=False),
     info=care(restored="backup"),
 )
+
+# What a teacher has asked for: a draft until they confirm it, then waiting for the sync lock.
+gradebook_changes = Table(
+    "gradebook_changes",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("teacher_id", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("at", Double, nullable=False),  # when it came to this state
+    Column("body", Text, nullable=False),  # as JSON, with nothing about any student
+    info=care(restored="live"),
+)
+
+uploaded_scores = Table(
+    "uploaded_scores",
+    metadata,
+    Column("change", ForeignKey("gradebook_changes.id", ondelete="CASCADE"), primary_key=True),
+    Column("student_id", Text, primary_key=True),
+    Column("book", Integer, nullable=False),  # its place among the upload's sections
+    Column("places", Text, nullable=False),
+    Column("scores", Text, nullable=False),
+    info=care(restored="live", record=True, student="student_id"),
+)

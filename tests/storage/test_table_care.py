@@ -57,5 +57,5 @@ async def test_erasure_leaves_no_id_of_the_student_and_every_row_of_another(stor
     async with store.read() as connection:
         for column in (column for table in personal for column in erasable(table)):
             assert list(await connection.scalars(select(column))) == ["S2"], column
-        for table in parents - {metadata.tables["gradebooks"]}:  # a class has many students
+        for table in (each for each in parents if "gradebook" not in each.name):  # those are shared
             assert await connection.scalar(select(func.count()).select_from(table)) == 1, table

@@ -89,6 +89,12 @@ class User:
         content |= {} if text is None else {"text": text}
         return self.api.push({kind: self._message(next(self.api.ids)) | content})
 
+    async def upload(self, name, content, *, stated_size=True):
+        self.api.files[file_id := f"file{next(self.api.ids)}"] = content
+        document = {"file_id": file_id, "file_unique_id": file_id, "file_name": name}
+        self.write(document=document | ({"file_size": len(content)} if stated_size else {}))
+        return await self.reply(60)
+
     def tap(self, data, message_id):
         press = {"id": str(next(self.api.ids)), "chat_instance": "1", "data": data}
         self.api.open_presses.add(press["id"])
@@ -125,6 +131,7 @@ class BotApi:
         self.pending = deque()  # updates that the bot has not acknowledged
         self.calls = []  # (method, chat, status, time)
         self.open_presses = set()
+        self.files = {}  # that people have sent, by id
         self.webhook = None  # the fields of setWebhook
         self.webhook_info = {}  # further fields of getWebhookInfo
         self.webhook_target = None  # where updates are posted as they arise, if anywhere
@@ -138,6 +145,7 @@ class BotApi:
     async def __aenter__(self):
         app = web.Application(client_max_size=50 * 2**20)
         app.router.add_post("/bot{token}/{method}", self._handle)
+        app.router.add_get(f"/file/bot{self.token}/documents/{{id}}", self._download)
         self._runner = web.AppRunner(
             app, access_log=None, shutdown_timeout=0.01, handler_cancellation=True
         )
@@ -198,6 +206,9 @@ class BotApi:
         self.calls.append((method, chat, status, time.monotonic()))
         return web.json_response(body, status=status)
 
+    async def _download(self, request):
+        return web.Response(body=self.files[request.match_info["id"]])
+
     def _fault_for(self, method, chat):
         for fault in self._faults:
             if fault.times > 0 and fault.method in (method, "*") and fault.chat in (None, chat):
@@ -211,6 +222,9 @@ class BotApi:
         match method:
             case "getMe":
                 return self.me
+            case "getFile":
+                named = dict.fromkeys(("file_id", "file_unique_id"), fields["file_id"])
+                return named | {"file_path": f"documents/{fields['file_id']}"}
             case "getUpdates":
                 return await self._get_updates(fields)
             case "setWebhook" | "deleteWebhook":

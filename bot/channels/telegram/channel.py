@@ -55,7 +55,7 @@ class TelegramChannel:
         buttons = Buttons(store, cipher)
         sender = Sender(self._bot, pacer, buttons, protect=options.protect_content)
         rate = RateLimit(settings.operations.messages_per_minute)
-        self._handler = UpdateHandler(store, cipher, conversation, sender, buttons, rate)
+        self._handler = UpdateHandler(store, cipher, conversation, sender, buttons, rate, self._bot)
         self._dispatcher = Dispatcher(store, pacer, self._handler.answer)
         self._notices = NoticeSender(conversation, sender)
         self._source: Poller | Webhook = Poller(self._bot, self._contact, store, self._receive)

@@ -25,6 +25,7 @@ class Event:
     language: str | None = None
     pressed_message: int | None = None
     pace: Verdict = "allow"
+    document: tuple[str, str, int | None] | None = None  # its id, name and size
 
     def seal(self, cipher: Cipher) -> Entry:
         return Entry(
@@ -59,7 +60,11 @@ def event_of(update: Update) -> Event | None:
         text = re.sub(r"^(/\w+)@\w+", r"\1", message.text)
         return Event(number, chat.id, "text" if update.message else "edit", stamp, text, language)
     if update.message and message.effective_attachment:
-        return Event(number, chat.id, "other", stamp, message.caption or "", language)
+        file = None if message.animation else message.document
+        sent = (file.file_id, file.file_name or "", file.file_size) if file else None
+        return Event(
+            number, chat.id, "other", stamp, message.caption or "", language, document=sent
+        )
     if message.caption:
         return Event(number, chat.id, "edit", stamp, message.caption, language)
     return None  # service messages, and the edits by which a live location moves

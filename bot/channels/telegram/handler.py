@@ -5,16 +5,19 @@ import logging
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from telegram import Update
 
 from bot.channels.rate import RateLimit
 from bot.channels.telegram.buttons import Buttons
 from bot.channels.telegram.events import Event, event_of
+from bot.channels.telegram.files import fetch
 from bot.channels.telegram.sender import Rejected, Sender, Unreachable
+from bot.channels.telegram.transport import Client
 from bot.channels.telegram.wording import WORDING
 from bot.conversation.service import Conversation
-from bot.messages import Incoming, Reply
+from bot.messages import Incoming, Reply, SentFile
 from bot.operations.metrics import ANSWER_SECONDS, ANSWERS, UPDATES
 from storage.database import Store
 from storage.encryption.cipher import Cipher
@@ -35,6 +38,7 @@ class UpdateHandler:
         sender: Sender,
         buttons: Buttons,
         rate: RateLimit,
+        bot: Client,
     ) -> None:
         self._store = store
         self._cipher = cipher
@@ -42,6 +46,7 @@ class UpdateHandler:
         self._sender = sender
         self._buttons = buttons
         self._rate = rate
+        self._bot = bot
         self._presses: dict[str, asyncio.Task[None]] = {}
 
     def admit(self, updates: Sequence[Update]) -> list[Entry]:
@@ -104,6 +109,11 @@ class UpdateHandler:
         if event.kind == "button":
             text = await self._buttons.message_of(event.chat, text)
         incoming = Incoming("telegram", address, text, event.kind, event.language, wording=WORDING)
+        if event.document:
+            file_id, name, size = event.document
+            incoming = replace(
+                incoming, file=SentFile(name, size, partial(fetch, self._bot, file_id))
+            )
         reply = await self._conversation.respond(incoming)
         if reply.forgotten:
             await self._buttons.forget(event.chat)

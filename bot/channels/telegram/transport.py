@@ -29,6 +29,11 @@ class Client(Bot):
         fields = {"offset": offset, "timeout": seconds, "allowed_updates": kinds}
         return await self._post("getUpdates", fields, read_timeout=ANSWER_SECONDS + seconds)
 
+    async def file_path(self, file_id: str) -> str:
+        """`get_file` decides by looking at the disk whether it names a file there."""
+        found: Any = await self._post("getFile", {"file_id": file_id})
+        return str(found.get("file_path", ""))
+
 
 def client(token: str, api_url: str, transport: HTTPXRequest) -> Client:
     os.environ["PTB_TIMEDELTA"] = "1"  # or the library warns at every flood error

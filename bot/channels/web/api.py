@@ -11,11 +11,19 @@ from bot.access import is_outage
 from bot.channels.channel import Persona
 from bot.channels.rate import RateLimit
 from bot.channels.web import cookie, guard
-from bot.channels.web.payloads import Message, Seen, Speaker, Visit, read_body, reply_json
+from bot.channels.web.payloads import (
+    Message,
+    Seen,
+    Speaker,
+    Visit,
+    read_body,
+    read_upload,
+    reply_json,
+)
 from bot.channels.web.words import WORDING, page_words
 from bot.conversation.service import Conversation
 from bot.conversation.text.translation import LANGUAGES, language_of
-from bot.messages import Incoming, Notice, Reply
+from bot.messages import Incoming, Notice, Reply, SentFile
 from bot.settings.config import Settings
 from storage.encryption.cipher import Cipher
 from storage.errors import Refusal
@@ -58,9 +66,16 @@ class Api:
         )
 
     async def message(self, request: web.Request) -> web.Response:
-        message = await read_body(request, Message)
+        return await self._reply(request, await read_body(request, Message))
+
+    async def upload(self, request: web.Request) -> web.Response:
+        return await self._reply(request, *read_upload(request))
+
+    async def _reply(
+        self, request: web.Request, message: Message, file: SentFile | None = None
+    ) -> web.Response:
         try:
-            return await self._message(request, message)
+            return await self._message(request, message, file)
         except Exception as error:
             if not is_outage(error):
                 raise
@@ -68,9 +83,11 @@ class Api:
         reply = await self._conversation.during_outage(message.text, message.language)
         return web.json_response({"reply": reply_json(reply)}, status=503)
 
-    async def _message(self, request: web.Request, message: Message) -> web.Response:
+    async def _message(
+        self, request: web.Request, message: Message, file: SentFile | None
+    ) -> web.Response:
         if message.persona is not None:
-            return await self._as_persona(request, message, message.persona)
+            return await self._as_persona(request, message, message.persona, file)
         # A code logs in under a secret made here and now, never one that the browser brought.
         login, fresh = await self._login(request), cookie.new_secret()
         client = guard.client_of(request, self._web)
@@ -83,6 +100,7 @@ class Api:
             client,
             fresh,
             WORDING,
+            file,
         )
         if (self._people.check(login) if login else self._visitors.check(client)) != "allow":
             reply = await self._conversation.slow_down(incoming)
@@ -168,7 +186,9 @@ class Api:
             raise web.HTTPForbidden(text="Personas exist only in the demo, on its own machine.")
         return personas[index]
 
-    async def _as_persona(self, request: web.Request, message: Message, index: int) -> web.Response:
+    async def _as_persona(
+        self, request: web.Request, message: Message, index: int, file: SentFile | None
+    ) -> web.Response:
         persona = self._persona(request, index)
         reply = await self._conversation.respond_as(
             persona.role,
@@ -177,5 +197,6 @@ class Api:
             chat=DEMO_CHAT,
             language=message.language,
             kind=message.kind,
+            file=file,
         )
         return web.json_response({"linked": True, "reply": reply_json(reply)})

@@ -22,9 +22,9 @@ PROXY_HEADERS = ("Forwarded", "Via", "X-Forwarded-For", "X-Forwarded-Host", "X-R
 
 
 def is_from_our_page(request: web.Request, settings: Web) -> bool:
-    """Another site cannot post JSON without a preflight, which is never granted; and browsers
+    """Another site cannot post these without a preflight, which is never granted; and browsers
     say whose page is asking, which scripts cannot change."""
-    if request.content_type != "application/json":
+    if request.content_type not in ("application/json", "application/octet-stream"):
         return False
     if site := request.headers.get("Sec-Fetch-Site"):
         return site == "same-origin"

@@ -7,10 +7,10 @@ from typing import Any, Literal, TypeVar
 from aiohttp import web
 from pydantic import BaseModel, Field, ValidationError
 
-from bot.messages import Reply
+from bot.messages import Reply, SentFile
 
 LARGEST_BODY = 64 * 1024
-BODY_SECONDS = 15
+BODY_SECONDS, FILE_SECONDS = 15, 60
 
 
 class Visit(BaseModel):
@@ -24,6 +24,12 @@ class Speaker(Visit):
 class Message(Speaker):
     text: str
     kind: Literal["text", "button"] = "text"
+
+
+class Upload(Speaker):
+    """In the query, since the body is the file."""
+
+    name: str
 
 
 class Seen(Speaker):
@@ -47,6 +53,26 @@ async def read_body(request: web.Request, shape: type[Body]) -> Body:
     except (ValidationError, web.RequestPayloadError):
         fields = ", ".join(shape.model_fields)
         raise web.HTTPBadRequest(text=f"The body must be a JSON object with: {fields}.") from None
+
+
+def read_upload(request: web.Request) -> tuple[Message, SentFile]:
+    """The body is read only once the sender is known to be somebody who may send a file."""
+
+    async def fetch(most: int) -> bytes | None:
+        try:
+            async with asyncio.timeout(FILE_SECONDS):
+                return await request.content.readexactly(most)
+        except asyncio.IncompleteReadError as ended:
+            return ended.partial
+        except (TimeoutError, ConnectionError, web.RequestPayloadError):
+            return None
+
+    try:
+        upload = Upload.model_validate(dict(request.query))
+    except ValidationError:
+        raise web.HTTPBadRequest(text="The query must give the file's name.") from None
+    message = Message(text="", language=upload.language, persona=upload.persona)
+    return message, SentFile(upload.name, request.content_length, fetch)
 
 
 def reply_json(reply: Reply) -> dict[str, Any]:

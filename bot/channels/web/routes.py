@@ -39,6 +39,7 @@ def add_web_chat(
     calls = {
         "page": api.page,
         "message": api.message,
+        "upload": api.upload,
         "notices": api.notices,
         "seen": api.seen,
         "logout": api.log_out,

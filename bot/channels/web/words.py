@@ -40,6 +40,7 @@ def page_words(language: str) -> dict[str, str]:
             "conversation": _("Conversation"),
             "commands": _("Commands"),
             "ask": _("Ask in your own words"),
+            "attach": _("Upload a gradebook"),
             "send": _("Send"),
             "youSaid": _("You said:"),
             "waiting": _("Working on it…"),

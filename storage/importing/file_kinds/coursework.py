@@ -36,7 +36,7 @@ def _fits(clues: Clues) -> bool:
 def _describe(part: Part, sheet: Sheet, layout: Layout, importing: Importing) -> None:
     if isinstance(sheet, Unfolded):
         part.label = f"{sheet.origin} gradebook".strip()
-        part.unit, part.hints = "scores", sheet.hints
+        part.unit, part.origin, part.hints = "scores", sheet.origin, sheet.hints
         part.unread += sheet.unread
         part.notes += filter(None, [sheet.note])
 

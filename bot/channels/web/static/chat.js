@@ -3,6 +3,7 @@
 import { closeMenu } from "./menu.js";
 import { $, call, element, useWords, words } from "./page.js";
 import { Thread } from "./thread.js";
+import { onFile } from "./upload.js";
 
 const POLL_MS = 15_000;
 const CONFLICT = 409;
@@ -56,13 +57,14 @@ function showWho() {
   const parts = who ? [who.name, ...who.roles.map((role) => words[role])] : [];
   $("who").querySelector("strong").textContent = parts.join(" · ");
   $("who").hidden = !who;
+  $("attach").hidden = !who?.roles.includes("teacher");
   $("switch").hidden = !label;
   $("log-out").hidden = $("resume").hidden = !login || Boolean(label);
 }
 
 function become(persona) {
-  personaThreads[persona] ??= new Thread(async (text, kind) => {
-    const { reply } = await call("message", { text, kind, persona, language: preferred() });
+  personaThreads[persona] ??= new Thread(async (text, kind, file) => {
+    const { reply } = await call("message", { text, kind, file, persona, language: preferred() });
     return inItsLanguage(reply);
   });
   openThread(personaThreads[persona]);
@@ -110,7 +112,7 @@ async function showEntrance(message = () => "") {
 function openOwn(as) {
   closeOwn();
   login = as;
-  const thread = new Thread((text, kind) => exchange(thread, as, { text, kind }));
+  const thread = new Thread((text, kind, file) => exchange(thread, as, { text, kind, file }));
   own = thread;
   openThread(own);
 }
@@ -212,6 +214,8 @@ $("composer").onsubmit = (event) => {
   closeMenu();
   current.say(text);
 };
+
+onFile((file) => current.upload(file));
 
 $("language").onchange = async ({ target }) => {
   chosen = target.value;

@@ -34,12 +34,20 @@ export function call(name, body = {}, login = null) {
   return result;
 }
 
-async function post(name, body, login) {
-  const response = await fetch(`api/${name}`, {
+// A file is sent as it is, with the rest of its message in the query.
+function request(name, { file, ...fields }) {
+  if (!file) return [`api/${name}`, "application/json", JSON.stringify(fields)];
+  const query = new URLSearchParams({ ...fields, name: file.name });
+  return [`api/upload?${query}`, "application/octet-stream", file];
+}
+
+async function post(name, fields, login) {
+  const [address, type, body] = request(name, fields);
+  const response = await fetch(address, {
     method: "POST",
-    headers: { "Content-Type": "application/json", "Coursewise-Login": login?.tag ?? "" },
-    body: JSON.stringify(body),
-    signal: AbortSignal.timeout(PATIENCE_MS),
+    headers: { "Content-Type": type, "Coursewise-Login": login?.tag ?? "" },
+    body,
+    signal: AbortSignal.timeout(fields.file ? 3 * PATIENCE_MS : PATIENCE_MS),
   });
   // A 429 carries a reply of its own.
   if (response.ok || response.status === 429) return response.json();

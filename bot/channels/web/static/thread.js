@@ -10,7 +10,7 @@ export class Thread {
   #pending = 0;
   #exchange;
 
-  // `exchange(text, kind)` gives the reply, or nothing if the login has ended.
+  // `exchange(text, kind, file)` gives the reply, or nothing if the login has ended.
   constructor(exchange) {
     this.#exchange = exchange;
   }
@@ -35,15 +35,20 @@ export class Thread {
     return this.send(text, "text", (reply) => this.show(reply, false, question));
   }
 
-  async send(text, kind = "text", show = (reply) => this.show(reply)) {
+  upload(file) {
+    const question = this.#add(questionBubble(`📎 ${file.name}`));
+    return this.send("", "text", (reply) => this.show(reply, false, question), file);
+  }
+
+  async send(text, kind = "text", show = (reply) => this.show(reply), file = null) {
     this.#wait(1);
     try {
-      const reply = await this.#exchange(text, kind);
+      const reply = await this.#exchange(text, kind, file);
       this.#wait(-1);
       if (reply) show(reply);
     } catch (error) {
       this.#wait(-1);
-      this.#apologise(error, () => this.send(text, kind, show));
+      this.#apologise(error, () => this.send(text, kind, show, file));
     }
   }
 

@@ -3,8 +3,10 @@ from playwright.async_api import expect
 
 from bot.channels.web.words import page_words
 from storage.accounts import linking
+from storage.gradebooks.loading import load
 from tests.support.browser import PHONE, answered, ask, chromium
 from tests.support.campus import WEAK
+from tests.support.gradebooks import SHEET
 
 pytestmark = pytest.mark.browser
 
@@ -173,3 +175,25 @@ async def test_the_demo_pages_in_place_keeps_personas_apart_and_changes_language
     await page.get_by_label("Language").select_option("zh-Hant")
     await expect(page.locator("html")).to_have_attribute("lang", "zh-Hant")
     await expect(page.locator("#synthetic")).to_have_text(page_words("zh-Hant")["synthetic"])
+
+
+async def test_a_teacher_picks_or_drops_a_gradebook_and_confirms_it(page, site, url, campus):
+    await log_in(page, site, url, "student")
+    await expect(page.locator("#attach")).to_be_hidden()
+    await log_in(page, site, url, "teacher")
+    async with page.expect_file_chooser() as choosing:
+        await page.locator("#attach").click()
+    large = {"name": MARKUP, "mimeType": "text/csv", "buffer": b"0" * 6 * 2**20}
+    await (await choosing.value).set_files(large)
+    await expect(page.locator("#log")).to_contain_text("over the limit of 5 MB")
+    await expect(page.locator(".question").last).to_contain_text(MARKUP)
+    dragged = await page.evaluate_handle(
+        "text => { const d = new DataTransfer(); "
+        "d.items.add(new File([text], '成绩.csv')); return d }",
+        SHEET,
+    )
+    await page.dispatch_event("#scroller", "drop", {"dataTransfer": dragged})
+    await expect(page.locator("#log")).to_contain_text("Students matched: 40.", timeout=60_000)
+    await button(page, "Confirm").click()
+    await expect(page.locator("#log")).to_contain_text("Saved the gradebook", timeout=60_000)
+    assert len(await load(campus.store)) == 120
