@@ -139,8 +139,10 @@ def _sections(records: Records, university: University, periods: Periods) -> ByT
     }
 
 
-def _lectures_first(taught: Taught) -> bool:
-    return taught.section.component != MAIN
+def _lectures_first(taught: Taught) -> tuple[bool, str, int, str]:
+    """Then by label, with 2 before 10."""
+    section = taught.section
+    return section.component != MAIN, section.component, len(section.label), section.label
 
 
 def _timed(meeting: Meeting, periods: Periods) -> Meeting:

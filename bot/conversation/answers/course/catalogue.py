@@ -10,7 +10,7 @@ from bot.conversation.text.prerequisites import described
 from bot.conversation.text.translation import _, ngettext
 from bot.conversation.understanding.terms import SEASONS, Terms
 from bot.messages import Reply
-from engine.planning.prerequisites.requirement import Requirement, parts_of
+from engine.planning.prerequisites.requirement import Requirement
 
 MOST_NAMED = 6
 PAGE = 12
@@ -99,8 +99,9 @@ def unread_mentions(course: Subject) -> str | None:
     found = [
         each.title
         for each in course.turn.reader.catalogue.courses.values()
-        for part in parts_of(each.needs)
-        if part.kind == "unread" and named.search(part.text)
+        if each.needs and each.course_id not in (course.id, *course.facts.opens)
+        for part in each.needs.walk()
+        if part.kind in ("unread", "condition", "unlisted") and named.search(part.text)
     ]
     if not found:
         return None
@@ -138,7 +139,7 @@ def runs(course: Subject) -> Reply:
         terms=listed(past if len(past) <= MOST_NAMED else [past[0], "…", *past[-4:]]),
     )
     is_held = all(each.status == "ok" for each in absent) or (running and not course.asked_terms)
-    is_yes = course.asked_terms and running and not absent
+    is_yes = request.view == "runs" and course.asked_terms and running and not absent
     first = sentences(
         _("Yes.") if is_yes else None,
         offered if running else None,

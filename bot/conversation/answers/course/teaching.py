@@ -7,7 +7,7 @@ from dataclasses import replace
 from bot.conversation.answers.course.card import section_lines
 from bot.conversation.answers.course.subject import Subject
 from bot.conversation.answers.timetable.classes import attended
-from bot.conversation.text.formatting import clauses, either, few, lines, listed, sentences
+from bot.conversation.text.formatting import clauses, few, lines, listed, sentences
 from bot.conversation.text.meetings import clock, component_name, section_time
 from bot.conversation.text.paging import page_of
 from bot.conversation.text.translation import _, ngettext
@@ -170,12 +170,15 @@ def _by_component(sections: Sections, value: Callable[[Taught], str]) -> str:
     for each in sections:
         if text := value(each):
             found[each.section.component][text] = None
-    return clauses(
-        few(list(texts), MOST_NAMED, either)
-        if [*found] == ["lecture"]
-        else f"{component_name(component)} {few(list(texts), MOST_NAMED, either)}"
-        for component, texts in found.items()
-    )
+    choices = {
+        name: " / ".join(texts)
+        if len(texts) < MOST_NAMED
+        else _("{count} choices", count=len(texts))
+        for name, texts in found.items()
+    }
+    if [*choices] == ["lecture"]:
+        return choices["lecture"]
+    return clauses(f"{component_name(name)} {text}" for name, text in choices.items())
 
 
 def _times(sections: Sections) -> str:

@@ -59,6 +59,8 @@ def _summary(week: Week) -> str:
         term=week.term,
         days=listed(dict.fromkeys(day_name(slot.meeting.day) for slot in slots)),
     )
+    if week.unknown:
+        first = sentences(first, _("More are listed below, without a sure time."))
     spans = [(slot.meeting.day, slot.meeting.clock) for slot in slots if slot.meeting.clock]
     if len(spans) < len(slots) or week.unknown or any(any(s.meeting.weeks) for s in slots):
         return first

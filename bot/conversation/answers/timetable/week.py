@@ -9,7 +9,7 @@ from typing import NamedTuple
 from bot.access.scope import local_time
 from bot.conversation.answers.timetable.classes import Class
 from bot.conversation.answers.timetable.dates import dates_of
-from bot.conversation.text.formatting import either, few, lines, listed, paragraphs
+from bot.conversation.text.formatting import few, lines, listed, paragraphs
 from bot.conversation.text.meetings import (
     component_name,
     day_name,
@@ -104,7 +104,8 @@ class Week:
         )
         if times[1:]:
             text = _(
-                "I don't know which section; it is {times}", times=few(times, MOST_CHOICES, either)
+                "I don't know which section; it is {times}",
+                times=few(times, MOST_CHOICES, " / ".join),
             )
         else:
             text = times[0] if times else _("no time on record")

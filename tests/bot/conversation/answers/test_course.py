@@ -80,3 +80,11 @@ async def test_chinese_answers_have_no_english_days_or_joins(college):
         for text in ("/course MA101 view=teacher", "/course PH101", "/timetable", "/transcript"):
             said = (await college.ask("student:a", text)).text.replace("Limits and sums", "")
             assert not re.search(r"\b(and|or|Mon|Tue|Thu|Fri|lab|lecture|weeks)\b", said), said
+
+
+async def test_a_condition_that_was_not_understood_may_still_name_the_course(college):
+    assert (await college.ask("student:a", "/course PH101 view=opens")).status == "ok"
+    header = ["course_id", "course_title", "prerequisites"]
+    await college.sync([["PH201", "Optics", "Physics II (GIR)"]], header, train=False)
+    reply = await college.ask("student:a", "/course PH101 view=opens")
+    assert reply.status == "no_data" and "Optics" in reply.text.splitlines()[0]
