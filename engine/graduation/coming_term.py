@@ -9,7 +9,8 @@ from engine.degree.progress import Progress
 from engine.degree.rules import USING_COURSES, Holding
 from engine.electives.advice import advise
 from engine.electives.results import Advice, ForDegree, PlanRequest
-from engine.graduation.board import Placing
+from engine.graduation.board import Placing, length
+from engine.graduation.packing import latest_slots
 from engine.graduation.search import Search
 from engine.graduation.situation import Plan
 from engine.graduation.student import Student
@@ -53,7 +54,9 @@ class _Term:
         advice = advise(self.program, self.position, request, self.student.risks)
         best = advice.bundles[0].courses if advice.bundles and not advice.term.has_enough else ()
         self._hold([*advice.term.required, *best], thrifty=False)
-        return ComingTerm(self.search.plan(self.known, self.held), advice)
+        return ComingTerm(
+            self.search.plan(self.known, self.held, bool(advice.term.troubles)), advice
+        )
 
     def serving(self, request: PlanRequest, listing: Listing) -> ComingTerm:
         coming, pins = self.situation.coming, self.situation.pinned
@@ -64,14 +67,15 @@ class _Term:
             pinned=tuple(dict.fromkeys((*request.pinned, *own))),
             excluded=(*request.excluded, *elsewhere),
         )
-        self._hold([c for c in self.position.required if c in self.known], thrifty=True)
+        due = [course for course in self.position.required if course in self.known]
+        self._hold(list(dict.fromkeys((*self._pressing(), *due))), thrifty=True)
         position, gaps = self._position(), self._gaps()
         named = (c for c in self.search.board.pieces if any(_names(gap, c) for gap in gaps))
         first = [c for c in named if c in self.program.courses and not self._is_compulsory(c)]
         advice, chosen, barred = self._best(position, request, first)
         best = advice.bundles[0].courses if advice.bundles else ()
         kept = [course for course in (*self.held, *best) if chosen.get(course) == coming]
-        plan = self.search.plan(chosen, kept)
+        plan = self.search.plan(chosen, kept, only=bool(advice.term.troubles))
         advice = _only(advice, best) if listing == "best" else self._checked(advice, best, listing)
         counts = self._allocation(best, gaps)
         electives = tuple(
@@ -84,6 +88,13 @@ class _Term:
             needs_none=not (best or request.count) and (barred or not self._has_electives(plan)),
         )
         return ComingTerm(plan, replace(advice, electives=electives, degree=degree))
+
+    def _pressing(self) -> list[str]:
+        """Required courses that cannot wait a term, whether or not they are due."""
+        situation, known = self.situation, self.known
+        required = [course for course in known if situation.is_required(course)]
+        latest = latest_slots(self.search.board, required, length(known))
+        return [c for c in sorted(required) if latest[c] == known[c] == situation.coming]
 
     def _hold(self, courses: Sequence[str], thrifty: bool) -> None:
         """As many as the plan can take in the coming term without ending later."""

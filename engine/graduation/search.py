@@ -6,6 +6,7 @@ bound, and a quick packing meets it. The solver takes the horizons in between.
 
 from collections.abc import Collection
 from contextlib import suppress
+from copy import copy
 from itertools import accumulate
 from time import monotonic
 
@@ -70,9 +71,17 @@ class Search:
                     found = self._within(board, horizon, cheapest)
         return found if found is not None and board.credits(found) <= most else None
 
-    def plan(self, placing: Placing, keeping: Collection[str] = ()) -> Plan:
-        """Arranged to the student's advantage, `keeping` those courses in the coming term."""
-        board = self.board.pinning(keeping, self.situation.coming) or self.board
+    def plan(self, placing: Placing, keeping: Collection[str] = (), only: bool = False) -> Plan:
+        """Arranged to the student's advantage, `keeping` those courses in the coming term, and
+        `only` those if it ends no later."""
+        coming = self.situation.coming
+        board = self.board.pinning(keeping, coming) or self.board
+        if only and keeping:
+            light = copy(board)
+            held = board.credits(name for name, slot in board.fixed.items() if slot == coming)
+            light.rooms = [*board.rooms[:coming], held, *board.rooms[coming + 1 :]]
+            if (found := pack(light, placing, length(placing))) is not None:
+                board, placing = light, found
         terms = board.terms(arrange(board, placing))
         return Plan(terms, board.credits(placing) / UNIT, self.proven, self._assumed)
 

@@ -7,6 +7,7 @@ from engine.degree.rules import Rule
 from engine.graduation.board import Board
 from engine.graduation.obstacles import plan_or_obstacle
 from engine.graduation.route import Route
+from engine.graduation.search import Search
 from engine.graduation.situation import NoPlan
 from engine.planning.prerequisites import Requirement
 from tests.engine.graduation.reference import Case, fault, random_case, shortest
@@ -152,3 +153,9 @@ def test_without_a_plan_the_rule_in_the_way_is_named(changes, why):
     rules = [("Core", "all", 0, ["B"], None), ("Other", "all", 0, ["C"], None)]
     case = Case(dict.fromkeys("ABC", 3), rules, 6, needs={"B": before("A")})
     assert plan_of(replace(case, **changes)) == why
+
+
+def test_the_coming_term_stays_light_unless_that_ends_later():
+    search = Search(situation_of(required(dict.fromkeys("ABC", 3), 6, needs={"C": before("B")})))
+    assert search.plan(search.shortest(), ["B"], only=True).terms == (("B",), ("A", "C"))
+    assert search.plan(search.shortest(), ["A"], only=True).terms == (("A", "B"), ("C",))

@@ -51,7 +51,7 @@ def _why_none(advice: Advice) -> str:
     if advice.degree and advice.degree.last_term is None:
         return _("Once you pass what is under way, your degree needs no further course.")
     if advice.degree and advice.degree.needs_none:
-        return _("None would bring your degree closer.")
+        return _("Your earliest graduation has no use for one in that term.")
     if advice.problem:
         return _("Your required courses already make a full term.")
     return _(

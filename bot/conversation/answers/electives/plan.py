@@ -32,8 +32,14 @@ class Plan:
         return self.advice.bundles[0] if self.advice.bundles else Bundle((), 0, None)
 
     @property
+    def beside(self) -> tuple[str, ...]:
+        """What the plan to graduation adds to the term."""
+        return self.advice.degree.beside if self.advice.degree else ()
+
+    @property
     def credits(self) -> float:
-        return self.advice.term.credits + self.best.credits
+        beside = sum(self.planning.program.courses[course].credits for course in self.beside)
+        return self.advice.term.credits + self.best.credits + beside
 
     @property
     def is_too_light(self) -> bool:
@@ -41,7 +47,7 @@ class Plan:
 
     @cached_property
     def week(self) -> dict[str, tuple[Section, ...]]:
-        courses = [*self.advice.term.required, *self.best.courses]
+        courses = [*self.advice.term.required, *self.best.courses, *self.beside]
         return week_of(self.planning.program.offer.times, self.request.hours, courses)
 
 
