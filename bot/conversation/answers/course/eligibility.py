@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bot.conversation.answers.course import catalogue
 from bot.conversation.answers.course.subject import Subject
+from bot.conversation.answers.plan.fail_cost import delay_in_words
 from bot.conversation.audience import student_meant, whose
 from bot.conversation.text.formatting import few, lines, sentences
 from bot.conversation.text.prerequisites import obstacles
@@ -112,8 +113,10 @@ async def blocks(course: Subject) -> Reply:
     if student and course.id in passed:
         text = _("{course} is already passed, so it blocks nothing.", course=course.title)
         return whose(student, Reply(text))
+    delay = await delay_in_words(turn, student, course.id)
     if not course.facts.opens:
-        return catalogue.nothing_follows(course)
+        reply = catalogue.nothing_follows(course)
+        return replace(reply, text=lines(reply.text, delay))
     waves = await _held_up(course, passed)
     direct, further = waves[0] if waves else [], [each for wave in waves[1:] for each in wave]
     open_anyway = [each for each in course.facts.opens if each not in {*direct, *further, *passed}]
@@ -138,6 +141,7 @@ async def blocks(course: Subject) -> Reply:
         _("These ask for it, but may have another way in: {courses}.", courses=named(open_anyway))
         if open_anyway
         else None,
+        delay,
         catalogue.unread_mentions(course),
         _("The next chance to take it is {term}.", term=again[0])
         if again

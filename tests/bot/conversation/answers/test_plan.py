@@ -182,6 +182,12 @@ async def test_advisors_see_what_a_fail_costs(ruled):
     assert "A fail blocks 3 courses." in text and re.search("costs a student on schedule", text)
 
 
+async def test_what_a_fail_blocks_comes_with_its_cost_in_terms(ruled):
+    asked = "/course course=CS202 view=blocks"
+    assert "put graduation off by 2 terms, to 2028-1." in (await ruled.ask(ME, asked)).text
+    assert "CS: It costs a student on schedule" in (await ruled.ask(ADVISOR, asked)).text
+
+
 async def test_demand_is_counted_from_the_plans_without_small_groups(ruled):
     text = (await ruled.ask(ADVISOR, "/demand course=CS202,STAT201")).text
     # The 40 who take Algorithms now go on to it, as do a few who failed it.
