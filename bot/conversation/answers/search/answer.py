@@ -169,7 +169,8 @@ async def _by_the_clock(turn: Turn, found: Found, *, is_earliest: bool) -> Reply
         head = _("I have no clock times for courses {conditions}.", conditions=conditions(found))
         return Reply(head, "no_data", (button(_("List the courses"), asking(turn, None)),))
     ranked = sorted(times, key=lambda course_id: times[course_id] * (1 if is_earliest else -1))
-    tied = [turn.terms.title(id_) for id_ in ranked if times[id_] == times[ranked[0]]]
+    first = (id_ for id_ in ranked if times[id_] == times[ranked[0]])
+    tied = [*dict.fromkeys(map(turn.terms.title, first))]
     values = {
         "time": clock(times[ranked[0]]),
         "courses": wording.among(tied[:TITLES_SHOWN], tied),

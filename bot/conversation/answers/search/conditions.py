@@ -13,7 +13,7 @@ from bot.conversation.turn import Interruption, Turn
 from bot.messages import Reply
 from bot.published.documents import StudentRecord
 from bot.published.search import Listing
-from engine.planning.prerequisites import Progress, check
+from engine.planning.prerequisites import Check, Progress, Requirement, check
 from engine.planning.term_plan import TermPlan
 
 CATEGORIES = {
@@ -51,11 +51,13 @@ async def on_courses(turn: Turn, listing: Listing, program: str) -> list[Conditi
 def on_record(
     turn: Turn, record: StudentRecord, plan: TermPlan, *, must_be_open: bool
 ) -> list[Condition]:
+    checked: dict[Requirement | None, Check] = {}  # many courses ask for the same
+
     def is_open(course_id: str) -> bool | None:
         course = plan.courses.get(course_id)
         if course is None or (plan.has_taken(course_id) and not course.repeatable):
             return False
-        needs = plan.check(course_id)
+        needs = checked.get(course.needs) or checked.setdefault(course.needs, plan.check(course_id))
         if needs.verdict == "blocked":  # a co-requisite can be taken with it
             return bool(needs.alongside) and not (needs.missing or needs.excluded_by)
         return False if needs.missing else None if needs.verdict == "unchecked" else True
