@@ -46,7 +46,8 @@ def reasons_after(
                 Reason(each.kind, shift, each.course_id, each.value, each.reference, each.column)
             )
     causes.sort(key=lambda each: -abs(each.shift))
-    felt = [each for each in causes if abs(each.shift) >= NOTICEABLE * scale.span]
+    least = max(NOTICEABLE * scale.span, (abs(from_scores) + abs(from_undone)) / 10)
+    felt = [each for each in causes if abs(each.shift) >= least]
     return tuple([*missing, *felt][:3])
 
 

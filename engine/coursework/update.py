@@ -22,6 +22,7 @@ PRACTICE = 0.5  # attention shared evenly among the pieces, so that work without
 FIDELITY = 0.95  # the correlation of a finished gradebook's total with the grade
 ARITHMETIC = 0.8  # trust that a finished gradebook's total is the grade, and will not be curved
 USUAL_SPREAD = 0.15  # of the scores on one piece, as shares of its maximum
+RETURN_SPREAD = 0.35  # the same for a student who has stopped, and may or may not start again
 LEAST_DOUBT = 0.2  # the share of the variance in level that no transcript explains
 TINY = 1e-9
 
@@ -195,9 +196,10 @@ def weigh(prior: Prior, work: Tally, against: Yardstick, scale: Scale) -> Eviden
     trust = against.in_points * against.is_exact * ARITHMETIC * work.marked**4
     to_come = ((1 - work.marked) * USUAL_SPREAD * scale.span) ** 2
     variance = (1 - trust) * variance + trust * to_come
-    # Their disagreement widens the range only, or a worse score could lower the risk.
+    # These widen the range only, or a worse score could lower the risk.
+    may_return = work.undone * ((1 - work.marked) * RETURN_SPREAD * scale.span) ** 2
     disagreement = trust * (1 - trust) * (by_points - shift) ** 2
-    narrowed = clipped((variance + disagreement) ** 0.5 / before, 0, 1)
+    narrowed = clipped((variance + disagreement + may_return) ** 0.5 / before, 0, 1)
     even = RANGE_SPREADS * before * (1 - narrowed)
     on_class = (work.average - work.class_average) * scale.span
     moves = (

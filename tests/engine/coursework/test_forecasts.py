@@ -71,6 +71,11 @@ def test_points_that_are_gone_outweigh_a_fine_transcript():
     assert suppose(replace(work, basis=fine), {"Midterm": 3}).forecast.fail_risk > 0.35
 
 
+def test_a_student_who_has_stopped_may_yet_return():
+    stopped, steady = (work_of([score] * 3).forecast for score in (None, 74))
+    assert stopped.high - stopped.grade > steady.high - steady.grade
+
+
 def test_a_score_is_read_against_the_class():
     assert risk([50, 50, 50], harder=25) < 0.1 < 0.4 < risk([50, 50, 50])
 
