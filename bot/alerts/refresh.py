@@ -18,6 +18,7 @@ from storage.alerts.follow_up import Alert
 from storage.alerts.rounds import Ledger, Revision
 from storage.database import Store
 
+LAYERS_READ = ("records", "students", "forecasts", "coursework")
 Teachers = defaultdict[Enrolment, set[str]]
 
 
@@ -65,7 +66,8 @@ async def refresh_alerts(store: Store, settings: Settings) -> int:
 
 
 def _basis(versions: dict[str, str], policy: Alerting) -> str:
-    return json.dumps([versions, policy.model_dump()], sort_keys=True)
+    read = {layer: version for layer, version in versions.items() if layer in LAYERS_READ}
+    return json.dumps([read, policy.model_dump()], sort_keys=True)
 
 
 async def _scope(published: PublishedVersion, policy: Alerting, latest: str | None) -> Scope | None:
