@@ -1,5 +1,8 @@
+import asyncio
+
 import pytest
 
+from tests.support.campus import copy_of
 from tests.support.college import college_in
 
 DATES = """[calendar]
@@ -9,7 +12,17 @@ days_off = [[2026-10-19, 2026-10-20]]
 """
 
 
+@pytest.fixture(scope="session")
+def synced_college(tmp_path_factory):
+    async def build(folder):
+        async with college_in(folder):
+            return folder
+
+    return asyncio.run(build(tmp_path_factory.mktemp("college")))
+
+
 @pytest.fixture
-async def college(tmp_path):
-    async with college_in(tmp_path, DATES) as found:
+async def college(synced_college, tmp_path):
+    async with copy_of(synced_college, tmp_path / "college") as found:
+        found.configure(DATES)
         yield found
