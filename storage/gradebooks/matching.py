@@ -9,6 +9,7 @@ from typing import NamedTuple
 from storage.gradebooks.classes import Roll, sections_of
 from storage.gradebooks.versions import Course
 
+LONGEST_ID = 16  # of those with leading zeros
 NEAR = 0.05  # of a file's students: a class that fits it no worse than by this is as likely
 
 
@@ -40,6 +41,12 @@ class Directory:
             return person.student_id
         found = (self._known.get(_key(text), ()) for text in person[:3] if text)
         return next((min(each) for each in found if len(each) == 1), "")
+
+
+def spellings(text: str) -> set[str]:
+    """The ids that it may stand for."""
+    padded = (_key(text).zfill(width) for width in range(LONGEST_ID + 1) if text.isdecimal())
+    return {text, text.upper(), text.lower(), *padded}
 
 
 def _key(text: str) -> str:

@@ -5,12 +5,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
-from sqlalchemy import ColumnElement, func, select, tuple_
+from sqlalchemy import ColumnElement, func, or_, select, tuple_
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from storage.errors import Refusal
 from storage.gradebooks.classes import Roll, rolls
-from storage.gradebooks.matching import Directory, Fit, fits, likeliest
+from storage.gradebooks.matching import Directory, Fit, Person, fits, likeliest, spellings
 from storage.gradebooks.people import of_students, people_in
 from storage.gradebooks.versions import Course
 from storage.importing.merging.rules import Delta, is_open
@@ -21,7 +21,7 @@ from storage.sync.plan import as_it_will_be
 from storage.tables.records import attempts, students, terms
 
 SEAT = ("term", "course_id", "student_id")
-FEW_STUDENTS = 2000  # are looked up by id; for more, reading all enrolments is as quick
+FEW_STUDENTS = 500  # are looked up by id; for more, reading all enrolments is as quick
 
 
 @dataclass(frozen=True)
@@ -55,12 +55,13 @@ async def placed(
     """With the registrar's ids, term, course and sections, and without anyone not enrolled."""
     if not files:
         return []
-    directory = await _directory(connection, deltas)
-    found = [[*map(directory.find, people_in(frame)[1])] for _, frame in files]
+    people = [people_in(frame)[1] for _, frame in files]
+    directory = await _directory(connection, deltas, {each for own in people for each in own})
+    found = [[*map(directory.find, own)] for own in people]
     everyone = {student for own in found for student in own} - {""}
     live, some = attempts.live.c, []
     if len(everyone) <= FEW_STUDENTS:
-        theirs = live.term.in_(select(terms.live.c.term)) & live.student_id.in_(everyone)
+        theirs = _enrolments_of(everyone)
         least = min(len({*own} - {""}) for own in found) / 2
         taken = select(live.term, live.course_id).where(theirs).group_by(live.term, live.course_id)
         # This sync's own enrolments may add to any class.
@@ -86,9 +87,26 @@ async def placed(
     return result
 
 
-async def _directory(connection: AsyncConnection, deltas: Sequence[Delta]) -> Directory:
-    listed = await as_it_will_be(connection, students, deltas)
-    enrolled = {*await connection.scalars(select(attempts.live.c.student_id).distinct())}
+def _enrolments_of(ids: Collection[str]) -> ColumnElement[bool]:
+    """Naming every term lets the table's key be used."""
+    live = attempts.live.c
+    return live.term.in_(select(terms.live.c.term)) & live.student_id.in_(ids)
+
+
+async def _directory(
+    connection: AsyncConnection, deltas: Sequence[Delta], people: Collection[Person]
+) -> Directory:
+    known, seats = students.live.c, select(attempts.live.c.student_id).distinct()
+    some = []
+    if len(people) <= FEW_STUDENTS:
+        texts = {text for person in people for text in person[:3] if text}
+        ids = {spelling for text in texts for spelling in spellings(text)}
+        lowered = [text.lower() for text in texts]
+        by_account = (func.lower(known[name]).in_(lowered) for name in ("login", "email"))
+        some = [or_(known.student_id.in_(ids), *by_account)]
+        seats = seats.where(_enrolments_of(ids))
+    listed = await as_it_will_be(connection, students, deltas, *some)
+    enrolled = {*await connection.scalars(seats)}
     for delta in (delta for delta in deltas if delta.table is attempts):
         enrolled.update(cells.distinct(delta.written["student_id"]))
     accounts = zip(*(cells.texts(listed[n]) for n in ("student_id", "login", "email")), strict=True)

@@ -9,7 +9,7 @@ from storage.importing.columns.layout import Clues, Layout
 from storage.importing.columns.mapping import COURSE
 from storage.importing.file_kinds.kind import ACCOUNTS, FileKind, Reading
 from storage.importing.formats.sheets import Sheet
-from storage.importing.gradebooks.scores import on_scale, points, score_of, written
+from storage.importing.gradebooks.scores import on_scale, points, score_of, ungrouping, written
 from storage.importing.gradebooks.signs import names_items, reshaped
 from storage.importing.gradebooks.unfolding import Unfolded
 from storage.importing.options import Importing
@@ -33,7 +33,11 @@ def _fits(clues: Clues) -> bool:
     )
 
 
-def _describe(part: Part, sheet: Sheet, layout: Layout, importing: Importing) -> None:
+def _finish(part: Part, sheet: Sheet, layout: Layout, importing: Importing) -> None:
+    amounts = [name for name in ("score", "max_score") if name in part.frame]
+    ungrouped = ungrouping([text for name in amounts for text in cells.distinct(part.frame[name])])
+    for name in amounts:
+        part.frame[name] = cells.recode(part.frame[name], ungrouped)
     if isinstance(sheet, Unfolded):
         part.label = f"{sheet.origin} gradebook".strip()
         part.unit, part.origin, part.hints = "scores", sheet.origin, sheet.hints
@@ -153,7 +157,7 @@ KIND = FileKind(
     from_context=_CLASS,
     reshape=reshaped,
     fits=_fits,
-    finish=_describe,
+    finish=_finish,
     holds_coursework=True,
     check_rows=_check_rows,
     tables={},

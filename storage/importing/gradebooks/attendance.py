@@ -51,7 +51,7 @@ def attendance(meetings: Sequence[Work]) -> Work | None:
         str(row.count("present")) if count else "EX" * bool(held)
         for row, count in zip(rows, due, strict=True)
     ]
-    is_chinese = any(not each.name.isascii() for each in meetings)
+    is_chinese = any(re.search("[一-鿿]", "".join([each.name, *each.scores])) for each in meetings)
     weights = [float(each.weight) for each in meetings if each.weight]
     return Work(
         "出勤" if is_chinese else "Attendance",

@@ -90,7 +90,7 @@ def _second_row(header: Row, row: Row) -> str:
     own = [
         (upper, cell) for upper, cell in zip(header, row, strict=True) if cell not in ("", upper)
     ]
-    if all(upper and cell.endswith("%") for upper, cell in own):
+    if all(upper and _WEIGHT.fullmatch(cell) for upper, cell in own):
         return "weight"
     are_maxima = all(upper and points(cell.lstrip("/")) is not None for upper, cell in own)
     return "max_score" if are_maxima else "names"
@@ -119,7 +119,8 @@ def _columns(header: Row, said: Mapping[str, Row], students: Mapping[int, Row]) 
     sizes, found = Counter(groups), {}
     for place, group in enumerate(groups):
         upper = _described(header[group])
-        own = _described(lower[place] * (lower[place] != header[place]))
+        is_unit = lower[place] == header[place] or is_listed(lower[place], "units", "gradebooks")
+        own = _described("" if is_unit else lower[place])
         shared = written(float(upper.weight) / sizes[group]) if upper.weight else ""
         if name := f"{upper.name} {own.name}".strip():
             found[place] = Work(

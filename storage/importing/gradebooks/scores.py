@@ -1,6 +1,7 @@
 """What a gradebook's cells say, in the form in which they are stored."""
 
 import re
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from storage.importing.vocabulary import fold, is_blank, number, plain, value_words
@@ -9,7 +10,11 @@ from storage.tables.gradebooks import EXCUSED, SUBMITTED
 MAX_ITEMS = 1000  # in one section's gradebook
 MAX_POINTS = 1_000_000
 
-_THOUSANDS = re.compile(r"\d{1,3}(?:(,)\d{3})+\.\d+|\d{1,3}(?:([. ])\d{3})+,\d+")
+_THOUSANDS = re.compile(
+    r"\d{1,3}(?:(?:(,)\d{3})+\.\d+|(?:(\.)\d{3})+,\d+|(?:( )\d{3})+(?:[.,]\d+)?)"
+)
+_EITHER = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")  # 2,000 is two to some
+_DECIMAL = re.compile(r"[\d., ]*\d([.,])\d+")
 _UNIT = re.compile(r"(?<=\d) ?(分|pts?\.?|points?|marks?)$", re.IGNORECASE)
 
 
@@ -21,9 +26,21 @@ class Score(NamedTuple):
 def points(text: str) -> float | None:
     text = _UNIT.sub("", plain(text))
     if grouped := _THOUSANDS.fullmatch(text):
-        text = text.replace(grouped[1] or grouped[2], "")
+        text = text.replace(grouped[grouped.lastindex or 0], "")
     value = number(text)
     return value if value is not None and abs(value) <= MAX_POINTS else None
+
+
+def ungrouping(texts: Collection[str]) -> Callable[[str], str]:
+    """Takes a mark for one of thousands where the file's other numbers show that it is."""
+    plain_ones = (_DECIMAL.fullmatch(text) for text in texts if not _EITHER.fullmatch(text))
+    marks = {found[1] for found in plain_ones if found} or {"."}
+
+    def ungrouped(text: str) -> str:
+        either = _EITHER.fullmatch(text)
+        return text.replace(either[1], "") if either and either[1] not in marks else text
+
+    return ungrouped
 
 
 def written(value: float | None) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
 
-from storage.importing.columns.layout import Layout, declared_kind
+from storage.importing.columns.layout import Layout, declared_kind, is_disowned
 from storage.importing.columns.mapping import COURSE, Unsettled, count
 from storage.importing.columns.unread import LOOKED_AT, strange_columns, values_in
 from storage.importing.formats.sheets import Sheet
@@ -53,9 +53,12 @@ def as_coursework(sheet: Sheet, layout: Layout | None, importing: Importing) -> 
                 f'"{sheet.names[item]}" names pieces of work. If these are final grades, add {line}'
             )
             return _noting(_by_rows(sheet, item, importing), why)
+        _check_deadlines(sheet, grades, headers)
     if piece := _piece_of_work(sheet, layout, grades, bool(has_course), importing):
         line = setting("exports.kinds", sheet.grid.sheet or sheet.grid.file, '"KIND"')
         why = f'"{piece}" is a piece of work. If this is another kind of file, add {line}'
+        if grades and not has_course:
+            why += f'; if "{sheet.names[grades[0]]}" is final, sync it with --course and --term'
         return _noting(unfolded(sheet, own_table(sheet.grid, headers), importing), why)
     name, word = _telling_name(sheet)
     if word and (any(values_in(sheet, p) for p in grades) or (layout and layout.kind == "wide")):
@@ -130,6 +133,17 @@ def _check_stages(sheet: Sheet, places: list[int]) -> None:
                 f'"{name}" holds "{doubtful[0][:60]}", so these may be no final grades. If all '
                 f"are, add {final}; if none is, add {coursework}; if some are, export those apart",
             )
+
+
+def _check_deadlines(sheet: Sheet, grades: list[int], headers: Headers) -> None:
+    """A course has no due date."""
+    are_scores = all(is_listed(sheet.names[place], "weak_grades") for place in grades)
+    for name in sheet.names if are_scores else ():
+        if _listed(name, "due") and not is_disowned(name, headers):
+            item = setting("exports.columns", "HEADER", '"item"')
+            final = setting("exports.columns", name, '"ignore"')
+            cause = f'"{name}" suggests coursework, but no column names the piece of work'
+            raise Unsettled(sheet, f"{cause}. Add {item} or, if these are final grades, {final}")
 
 
 def _piece_of_work(

@@ -39,6 +39,8 @@ def terms_of_dates(column: pd.Series, importing: Importing) -> pd.Series:
 
 def moment_of(text: str, order: str = "") -> str:
     """In ISO form, with the time if it has one. Blank for what is no date, or may be two."""
+    if re.fullmatch(r"[3-6]\d{4}(\.\d+)?", text):  # a spreadsheet's count of days
+        text = str((pd.Timestamp("1899-12-30") + pd.Timedelta(days=float(text))).round("min"))
     text = re.sub("[年月]", "-", text).replace("日", " ").strip()
     if date := re.match(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})", text):
         order = "day_first" if date[2] == "." or date[1] == date[3] else order

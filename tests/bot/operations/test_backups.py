@@ -81,6 +81,20 @@ def site(template, tmp_path):
     return Site(shutil.copytree(template, tmp_path / "site #1"))
 
 
+async def test_gradebooks_go_back_too_but_not_an_erased_students_scores(site):
+    async def sync_quiz(score):
+        rows = "".join(f"\nS{n},2026-1,ECO,Quiz,{score}" for n in (1, 2))
+        file = export(site.file.parent, f"student_id,term,course_id,item,score{rows}")
+        await sync(site.settings, [file], train=False)
+
+    await sync_quiz(5)
+    await back_up(site.settings, site.backup)
+    await sync_quiz(9)
+    await site.do(erasure.erase, "S1")
+    await restore(site.settings, site.backup)
+    assert site.query("SELECT student_id, scores FROM gradebook_scores") == [("S2", "5")]
+
+
 async def test_records_go_back_while_the_bot_keeps_answering(site, monkeypatch):
     async with BotApi() as api:
         monkeypatch.setenv("COURSEWISE_TELEGRAM_TOKEN", api.token)

@@ -159,9 +159,8 @@ async def test_a_teachers_workbook_with_titles_two_headers_and_averages(read, tm
 
 
 async def test_rows_of_maxima_and_weights(read):
-    text = (
-        "Email,Midterm,Final\nOut of,50,100\nWeight,40%,60%\ns1@example.edu,41,\ns2@example.edu,41,"
-    )
+    text = "Email,Midterm,Final\n,%,pts\nOut of,50,100\nWeight,40%,60%"
+    text += "\ns1@example.edu,41,\ns2@example.edu,41,"
     assert await read(text, "item score max_score weight") == [
         ("Final", None, 100, 60),
         ("Midterm", 41, 50, 40),
@@ -182,7 +181,8 @@ async def test_attendance_is_one_item(read, marks, expected):
     found = await read(
         f"Student ID,Name,9/1,9/8,Sep 15,Week 4{body}", "student_id item score max_score"
     )
-    assert [row[1:] for row in found] == [("Attendance", *pair) for pair in expected]
+    name = "出勤" if "缺" in body else "Attendance"
+    assert [row[1:] for row in found] == [(name, *pair) for pair in expected]
 
 
 @pytest.mark.parametrize(

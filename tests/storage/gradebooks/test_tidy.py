@@ -6,8 +6,11 @@ import pytest
 from sqlalchemy import func, select
 
 from storage.errors import Refusal
+from storage.gradebooks import changes
+from storage.gradebooks.changes import Change, Upload
 from storage.gradebooks.loading import load
-from storage.gradebooks.versions import revisions
+from storage.gradebooks.teaching import carry_out, taught
+from storage.gradebooks.versions import Section, revisions
 from storage.records.erasure import erase
 from storage.records.state import read_state
 from storage.sync.undo import UNDO_LEVELS, undo_latest
@@ -130,7 +133,56 @@ async def test_a_bad_row_keeps_its_whole_course_out(registrar, tmp_path, row, ca
     assert (tmp_path / "aside.csv").read_text().count("CS1") == 3
 
 
+async def test_a_teachers_upload_outlasts_an_unchanged_source_until_it_is_taken_back(registrar):
+    async def ask_for(change, scores=()):
+        await changes.draft(store, "T1", [(change, scores)])
+        await changes.confirm(store, "T1", change.id)
+        async with store.write() as connection:
+            own = await taught(connection, "2025-1", ["CS1"], {"a0", "a1", "a2", "a3"})
+            assert await carry_out(connection, change, "T1", own)
+            await changes.conclude(connection, change.id, "done")
+            return (await taught(connection, "2025-1", ["CS1"], own.roll)).latest_upload("T1")
+
+    store, files = registrar.store, (book("a", "Quiz", 5), book("b", "Quiz", 6))
+    await registrar.sync(ROSTER, *files)
+    upload = Upload("", ((Section("2025-1", "CS1", "a"), (("Essay", "", "", "", ""),)),), (), ())
+    at = await ask_for(
+        Change("2025-1", "CS1", upload, weights={"Essay": 30}), [("a0", 0, "0", "7")]
+    )
+    assert not (await registrar.sync(*files)).changed
+    assert await held(registrar, "section item weight") == [("a", "Essay", 30), ("b", "Quiz", None)]
+    await ask_for(Change("2025-1", "CS1", take_back=at))
+    assert await held(registrar) == [("a", "Quiz", 5), ("b", "Quiz", 6)]
+
+
 async def test_two_files_that_disagree_are_refused(registrar):
     with pytest.raises(Refusal, match='different scores for "Quiz"'):
         await registrar.sync(book("a", "Quiz", 5), book("a", "Quiz", 6))
     assert (await load(registrar.store)).empty
+
+
+@pytest.mark.parametrize(
+    ("cells", "meant"),
+    [
+        ('41,"2,000",45951', (41, 2000)),
+        ('"1.250,5",2.000,21.10.2025', (1250.5, 2000)),
+        ('"1 250,5",2 000,2025年10月21日', (1250.5, 2000)),
+        ("7.125,10.000,10/21/2025", (7.125, 10)),
+    ],
+)
+async def test_numbers_and_dates_as_spreadsheets_save_them(registrar, cells, meant):
+    await registrar.sync(f"{TIDY},max_score,due\na0,2025-1,CS1,Essay,{cells}")
+    due = datetime.fromisoformat("2025-10-21T23:59:59Z").timestamp()
+    assert await held(registrar, "score max_score due") == [(*meant, due)]
+
+
+async def test_an_id_that_lost_its_zeros_is_the_enrolled_students(registrar):
+    await registrar.sync(
+        "student_id,term,course_id\n007,2025-1,CS1", f"{TIDY}\n7,2025-1,CS1,Quiz,5"
+    )
+    assert await held(registrar, "student_id") == ["007"]
+
+
+async def test_scores_that_are_due_but_name_no_item_are_not_results(registrar):
+    with pytest.raises(Refusal, match="suggests coursework"):
+        await registrar.sync("student_id,term,course_id,score,due\na0,2025-1,CS1,41,2025-10-21")
