@@ -1,0 +1,88 @@
+"""How free text is best classified, and what understanding a message costs.
+
+python -m benchmarks.free_text methods
+python -m benchmarks.free_text speed QUESTIONS.csv
+
+`methods` leaves out a fifth of the phrasings' lines, each with all its alternatives, and scores
+each method on them. `speed` reads the `question` column against 5,000 synthetic courses.
+"""
+
+import argparse
+import csv
+import itertools
+import random
+import time
+import zlib
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+import psutil
+
+from bot.conversation.understanding import intents
+from bot.conversation.understanding.courses import CourseFinder
+from bot.conversation.understanding.directory import Directory
+from bot.conversation.understanding.examples import examples
+from bot.conversation.understanding.meaning import as_sentence, vectors_of
+from bot.conversation.understanding.phrasings import phrasings
+from bot.conversation.understanding.readings import Context
+from bot.conversation.understanding.understand import understand, warm_up
+from bot.demo.curriculum import programs
+from bot.demo.design import Design
+from bot.meaning.model import load
+from bot.published.documents import CourseEntry
+from bot.settings.config import Settings
+
+COURSES, MESSAGES = 5000, 400
+
+
+def methods() -> None:
+    names = sorted({intent for intent, _ in examples()})
+    messages = [words for _, words in examples()]
+    labels = np.array([names.index(intent) for intent, _ in examples()])
+    vectors = vectors_of([as_sentence(words) for words in messages], load(Settings()))
+    is_held = np.array([zlib.crc32(each.line.encode()) % 5 == 0 for each in phrasings()])
+    known, held = np.flatnonzero(~is_held), np.flatnonzero(is_held)
+    is_chinese = np.array([any(word.han for word in messages[i]) for i in held])
+    print(f"{len(names)} intents, {len(known)} examples, {len(held)} held out")
+    for method, share in (("wording", 0), ("meaning", 1), ("both", intents.MEANING_SHARE)):
+        with patch.object(intents, "MEANING_SHARE", share):
+            taught = [messages[i] for i in known]
+            model = intents.fit(taught, labels[known].tolist(), vectors[known] if share else None)
+            found = [model.scores(messages[i], vectors[i] if share else None) for i in held]
+        right = np.argmax(found, axis=1) == labels[held]
+        print(f"{method}: English {right[~is_chinese].mean():.0%}, ", end="")
+        print(f"Chinese {right[is_chinese].mean():.0%}")
+
+
+def speed(questions: Path) -> None:
+    seeded = random.Random(0)
+    titles = [course.title for program in programs(Design()) for course in program.courses]
+    pairs = seeded.sample(list(itertools.combinations(titles, 2)), COURSES)
+    finder = CourseFinder(
+        CourseEntry(f"AB{1000 + n}", f"{one} for {two}", 3, (), None, (), "", None)
+        for n, (one, two) in enumerate(pairs)
+    )
+    context = Context(finder, Directory({}, {}), frozenset({"student"}))
+    with questions.open(encoding="utf-8-sig", newline="") as file:
+        asked = seeded.sample([row["question"] for row in csv.DictReader(file)], MESSAGES)
+    for name, encoder in (("without the model", None), ("with it", load(Settings()))):
+        start = time.process_time()
+        warm_up(encoder)
+        ready, costs = time.process_time() - start, []
+        for text in asked:
+            start = time.process_time()
+            understand(text, context, encoder, lambda intent: True)
+            costs.append(1000 * (time.process_time() - start))
+        median, p95 = np.percentile(costs, [50, 95])
+        memory = psutil.Process().memory_info().rss / 1e6
+        print(f"{name}: ready in {ready:.1f} s; CPU ms: median {median:.0f}, p95 {p95:.0f}; ", end="")
+        print(f"{memory:.0f} MB")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=["methods", "speed"])
+    parser.add_argument("questions", type=Path, nargs="?")
+    arguments = parser.parse_args()
+    methods() if arguments.what == "methods" else speed(arguments.questions)
