@@ -76,7 +76,9 @@ def speed(questions: Path) -> None:
             costs.append(1000 * (time.process_time() - start))
         median, p95 = np.percentile(costs, [50, 95])
         memory = psutil.Process().memory_info().rss / 1e6
-        print(f"{name}: ready in {ready:.1f} s; CPU ms: median {median:.0f}, p95 {p95:.0f}; ", end="")
+        print(
+            f"{name}: ready in {ready:.1f} s; CPU ms: median {median:.0f}, p95 {p95:.0f}; ", end=""
+        )
         print(f"{memory:.0f} MB")
 
 

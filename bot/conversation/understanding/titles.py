@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import takewhile
 
 from rapidfuzz import process
@@ -51,6 +52,7 @@ class TitleIndex:
         self._by_stem: dict[str, set[str]] = defaultdict(set)
         for word in self._words:
             self._by_stem[stem(word)].add(word)
+        self._slips = lru_cache(maxsize=2000)(self._near_words)  # each span of a message asks
         self._by_single_letters = {_single_letters(w): w for w in self._words if len(w) > 6}
 
     def exact(self, tokens: Tokens) -> Ids:
@@ -137,7 +139,7 @@ class TitleIndex:
             return {name[0] for name in subject_names()[(word,)] if name[0] in self._holding}
         return self._slips(word)
 
-    def _slips(self, word: str) -> set[str]:
+    def _near_words(self, word: str) -> set[str]:
         """A real word is no slip: macroeconomics is not Microeconomics."""
         if len(word) < 5 or word in subject_words() or is_everyday([word]):
             return set()

@@ -1,0 +1,150 @@
+"""The request that a message becomes, given the one before it."""
+
+from dataclasses import replace
+from datetime import date
+
+import pytest
+
+from bot.access import Gate
+from bot.accounts.chat import ChatState
+from bot.conversation.dialogue.interpret import Interpreter
+from bot.conversation.dialogue.listener import Listener
+from bot.conversation.turn import Interruption
+from storage.encryption.cipher import Cipher
+from tests.support.campus import WEAK
+
+A_MONDAY = date(2026, 10, 5)
+
+
+@pytest.fixture
+def meant(campus):
+    """The requests, each with its options in order, or else the status of the reply."""
+    cipher = Cipher.from_file(campus.folder / "coursewise.key")
+    gate = Gate(campus.store, cipher, campus.settings)
+    listener = Listener(campus.conversation.language_model)
+
+    async def requests(text, who=f"student:{WEAK}", **state):
+        reader, found = await gate.reader(dict([who.split(":")])), []
+        for question in await listener.questions(text, reader):
+            try:
+                for asked in await Interpreter(reader, ChatState(**state), A_MONDAY).requests(
+                    question
+                ):
+                    options = dict(sorted(asked.request.options.items()))
+                    found += [str(replace(asked.request, options=options))]
+                    found += [f"unused: {said}" for said in asked.unused]
+            except Interruption as interruption:
+                found.append(interruption.reply.status)
+        return "; ".join(found)
+
+    return requests
+
+
+async def differences(meant, cases, **context):
+    found = {text: await meant(text, **context) for text in cases}
+    return {text: request for text, request in found.items() if request != cases[text]}
+
+
+async def test_a_student_asks(meant):
+    cases = {
+        "Which courses did I fail?": "/transcript view=failed",
+        "whos teaching databses next sem": "/course course=EL1 term=2026-2 view=teacher",
+        "Databases是誰教的": "/course course=EL1 view=teacher",
+        "do I need Calculus before Statistics": "/course course=STAT201 view=prerequisites",
+        "what classes do I have tomorrow": "/timetable day=tue",
+        "3-credit courses not on Friday": "/find credits=3 noday=fri",
+        "I like marine biology": "/find marine biology",
+        "我想学人工智能": "/find 人工智能",
+        "will I pass Statistics and Algorithms?": (
+            "/forecast course=STAT201; /forecast course=CS201"
+        ),
+        "how many credits is Robotics, and what's my gpa?": "/course course=EL5 view=credits; /me",
+        "what if I take Databases and Data Science?": "/whatif course=EL1,Data%20Science",
+        "Why is my fail risk so high?": "/forecast view=why",
+        "Switch forecasts off": "/privacy off",
+        "please don't delete my account": "/privacy",
+        "change from English to Chinese": "/language zh-Hans",
+        "英文看不懂": "/language zh-Hans",
+        "plot my rank": "/me view=chart",
+        "what's my rank on Fridays": "/me; unused: on Fridays",
+        "show me the grades of S2501": "denied",
+    }
+    assert not await differences(meant, cases)
+
+
+async def test_a_plan_is_edited(meant):
+    cases = {
+        "I want to keep Robotics": "/electives course=EL5 view=keep",
+        "保留Robotics": "/electives course=EL5 view=keep",
+        "not Robotics": "/electives course=EL5 view=drop",
+        "don't keep Robotics": "/electives course=EL5 view=drop",
+        "Robotics but not Databases": "/electives course=EL5 skip=EL1 view=keep",
+        "swap Robotics for Databases": "/electives course=EL5,EL1 view=swap",
+        "Databases instead of Robotics": "/electives course=EL5,EL1 view=swap",
+        "Not the first one": "/electives nth=1 view=drop",
+        "no 8am classes": "/electives after=09:00 view=avoid",
+        "nothing before ten": "/electives after=10:00 view=avoid",
+        "not on Monday": "/electives noday=mon view=avoid",
+        "I work Fridays": "/electives noday=fri view=avoid",
+        "no more than 18 credits": "/electives credits=-18 view=limit",
+        "what about Robotics": "/whatif course=EL5",
+    }
+    assert not await differences(meant, cases, last_request="/electives")
+
+
+async def test_a_follow_up_asks_the_last_question_again(meant):
+    cases = {
+        "and Statistics?": "/course course=STAT201 view=teacher",
+        "what about next term?": "/course course=EL1 term=2026-2 view=teacher",
+        "is it hard?": "/forecast course=EL1",
+        "它几个学分": "/course course=EL1 view=credits",
+        "who teaches astrophysics": "/course course=astrophysics view=teacher",
+    }
+    last = {"last_request": "/course course=EL1 view=teacher", "course_id": "EL1"}
+    assert not await differences(meant, cases, **last)
+    cases = {
+        "why?": "/forecast view=why",
+        "show me a chart": "/forecast view=chart",
+        "what about next term?": "/electives",
+    }
+    assert not await differences(meant, cases, last_request="/forecast")
+
+
+async def test_an_advisor_asks_what_a_student_would(meant):
+    cases = {
+        "which courses did Sample Swift fail": "/transcript id=Sample%20Swift view=failed",
+        "how is S2502 doing?": "/student id=S2502",
+        "what should she take": f"/student id={WEAK}",
+        "who is at risk": "/atrisk",
+        "download the class list": "/atrisk view=csv",
+    }
+    assert not await differences(meant, cases, who="advisor:A1", last_request=f"/student id={WEAK}")
+
+
+async def test_what_is_not_held_gets_no_neighbouring_answer(meant):
+    cases = {
+        "How do I appeal a grade?": "unsupported",
+        "which textbook do I need for Statistics": "no_data",
+        "how many seats are left in Robotics": "no_data",
+        "Statistics的助教是誰": "no_data",
+        "what's the pass rate of Statistics": "unsupported",
+    }
+    assert not await differences(meant, cases)
+    cases = {
+        "who made the dean's list": "no_data",
+        "who is on probation": "no_data",
+        "my strongest students": "unsupported",
+        "please flag her": "unsupported",
+        "add note: came to office hours": "unsupported",
+    }
+    assert not await differences(meant, cases, who="teacher:T1", last_request="/atrisk")
+
+
+@pytest.mark.model
+async def test_meaning_reads_wordings_that_share_few_words_with_any_phrasing(meant):
+    cases = {
+        "which educator is responsible for Databases": "/course course=EL1 view=teacher",
+        "Wer unterrichtet Databases?": "/course course=EL1 view=teacher",
+        "how pricey is a semester here": "no_data",
+    }
+    assert not await differences(meant, cases)
