@@ -25,13 +25,15 @@ def labelled(text: str, state: ChatState) -> str | None:
     """What the button with this label sends. A command's own label works at any time."""
     always = ((_key(_(c.summary)), f"/{c.name}") for c in COMMANDS.values() if "menu" in c.listed)
     key = _key(text)
-    return next((send for label, send in (*state.buttons, *always) if key and label == key), None)
+    send = next((send for label, send in (*state.buttons, *always) if key and label == key), None)
+    commits = send and (send == "/consent" or " sure=" in send)
+    return None if commits and _asks(text) else send
 
 
 def is_agreement(text: str) -> bool:
     """Consent is never guessed: it takes one of its phrasings, or a plain yes, word for word."""
     said = texts(split(text))
-    return not {"?", "？"} & set(text) and any(
+    return not _asks(text) and any(
         each.intent in ("/consent", "yes") and texts(each.words) == said for each in phrasings()
     )
 
@@ -48,6 +50,10 @@ def listed(state: ChatState) -> tuple[str, list[dict[str, tuple[str, ...]]]]:
         if len(ids) > 1:
             return kind, [{option: (id_,)} for id_ in ids]
     return "", []
+
+
+def _asks(text: str) -> bool:
+    return bool({"?", "？"} & set(text))
 
 
 def _key(label: str) -> int:
