@@ -60,8 +60,10 @@ async def _index(reader: Reader) -> Indexes:
     courses, teachers = reader.catalogue.courses, (await reader.courses.directory()).teachers
     departments = {each.department for each in (await reader.courses.about()).values()}
     prefixes = {found[0] for id_ in courses if (found := CODE_PREFIX.match(id_))}
+    degrees = await reader.degrees.names()
     named = {
-        "program": list(reader.catalogue.rank_basis),
+        "program": [*reader.catalogue.rank_basis, *degrees],
+        "requirement": [name for names in degrees.values() for name in names],
         "dept": [*sorted(prefixes), *sorted(departments)],
     }
     return await asyncio.to_thread(
