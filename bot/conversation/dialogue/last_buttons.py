@@ -1,11 +1,13 @@
 """The buttons of the last reply, which a person may answer in words."""
 
 import zlib
+from dataclasses import replace
 
 from bot.accounts.chat import ChatState
 from bot.conversation.commands import COMMANDS, parse
 from bot.conversation.request import Request
 from bot.conversation.text.translation import _
+from bot.conversation.understanding.parts import Part
 from bot.conversation.understanding.phrasings import phrasings
 from bot.conversation.understanding.words import split, texts
 from bot.messages import Reply
@@ -42,14 +44,17 @@ def suggested(state: ChatState) -> Request | None:
     return next((parse(send) for label, send in state.buttons if label == YES), None)
 
 
-def listed(state: ChatState) -> tuple[str, list[dict[str, tuple[str, ...]]]]:
-    """The kind of thing that the buttons list, and each one as a part's values."""
+def chosen(part: Part, state: ChatState) -> Part:
+    """For "the second one", the student or course that the buttons list there."""
+    if part.kind != "nth":
+        return part
+    nth = int(part.values["nth"][0])
     requests = list(filter(None, (Request.parse(send) for _label, send in state.buttons)))
     for kind, option in (("student", "id"), ("course", "course")):
         ids = list(dict.fromkeys(id_ for request in requests for id_ in request.ids(option)))
-        if len(ids) > 1:
-            return kind, [{option: (id_,)} for id_ in ids]
-    return "", []
+        if len(ids) >= max(nth, 2):
+            return replace(part, kind=kind, values={option: (ids[nth - (nth > 0)],)})
+    return part
 
 
 def _asks(text: str) -> bool:

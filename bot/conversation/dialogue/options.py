@@ -14,7 +14,7 @@ from bot.conversation.understanding.clauses import turned_down
 from bot.conversation.understanding.conditions import hints_in
 from bot.conversation.understanding.parts import Part
 from bot.conversation.understanding.terms import Terms
-from bot.conversation.understanding.understand import Question
+from bot.conversation.understanding.understand import SURE, Question
 from bot.conversation.understanding.words import as_typed
 from bot.published.documents import Catalogue
 
@@ -68,12 +68,13 @@ class Filler:
                 found[name] = [(value,)]
         for name, lists in found.items():
             request = self._with(request, name, list(dict.fromkeys(lists)), asked)
-        if request.command in LISTS:
-            asked.unused += [
-                as_typed(question.words[start:end])
-                for start, end in slots.out_of_scope(question.words)
-                if not any(map(Part(start, end, "").overlaps, question.parts))
-            ]
+        asking = question.places_asking()
+        asked.unused += [
+            as_typed(question.words[start:end])
+            for start, end in slots.out_of_scope(question.words)
+            if not any(map(Part(start, end, "").overlaps, question.parts))
+            and (request.command in LISTS or (start in asking and question.score < 2 * SURE))
+        ]
         asked.request = request
         return asked
 
@@ -168,6 +169,8 @@ class Filler:
         return {"term": labels}
 
     def _matters(self, part: Part, request: Request) -> bool:
+        if {"number", "item"} <= self.question.kinds and part.kind == "number":
+            return True  # a score, which a forecast would pass over
         return part.kind not in SETTLED_ANYWAY.get(request.command, "").split()
 
     def _is_busy(self, request: Request) -> bool:

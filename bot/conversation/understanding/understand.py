@@ -10,7 +10,8 @@ from bot.conversation.understanding.parts import Part, masked
 from bot.conversation.understanding.readings import Context, Reading, read
 from bot.conversation.understanding.slots import frames, strange
 from bot.conversation.understanding.subjects import subject_names
-from bot.conversation.understanding.words import Word, Words, as_typed, split
+from bot.conversation.understanding.vocabulary import concepts_by_token
+from bot.conversation.understanding.words import Word, Words, as_typed, split, texts
 
 if TYPE_CHECKING:
     from bot.meaning.encoder import Encoder
@@ -51,13 +52,30 @@ class Question:
         return support >= needed and support - rival >= CLEAR_LEAD
 
     def _strange_words(self) -> float:
-        """Those of the question itself that no phrasing has, which may be what it is about."""
+        """Those that no phrasing has may be what the question is about."""
+        unusual = strange(self.words)
+        return sum(0.5 if self.words[i].han else 1 for i in self.places_asking() if unusual[i])
+
+    @property
+    def kinds(self) -> set[str]:
+        return {part.kind for part in self.parts}
+
+    def is_only(self, kind: str) -> bool:
+        return [(p.kind, p.end - p.start) for p in self.parts] == [(kind, len(self.words))]
+
+    def says(self, concept: str) -> bool:
+        said = concepts_by_token(texts(masked(self.words, self.parts)))
+        return any(concept in names for names in said)
+
+    def taken_as(self, intent: str) -> "Question":
+        return replace(self, ranked=[(intent, 1.0)])
+
+    def places_asking(self) -> set[int]:
+        """The words of the question itself, less its parts and the statements around it."""
         stretches = clauses(self.words, self.parts)
         asking = [(a, b) for a, b, asks in stretches if asks] or [(0, len(self.words))]
         places = {i for start, end in asking for i in range(start, end)}
-        places -= {i for part in self.parts for i in range(part.start, part.end)}
-        unusual = strange(self.words)
-        return sum(0.5 if self.words[i].han else 1 for i in places if unusual[i])
+        return places - {i for part in self.parts for i in range(part.start, part.end)}
 
     def of_kind(self, kind: str) -> list[Part]:
         return [part for part in self.parts if part.kind == kind]

@@ -25,7 +25,9 @@ async def test_an_answer_that_passes_over_a_condition_says_so_first(campus, text
 @pytest.mark.parametrize("opening", ["what if I take", "/whatif"])
 async def test_an_unknown_title_is_named_and_hides_nothing(campus, opening):
     reply = await campus.ask(STUDENT, f"{opening} Databases, Computer Graphics and Robottiques")
-    assert reply.text.startswith("I don't know a course called “Robottiques”. Did you mean Robotics?")
+    assert reply.text.startswith(
+        "I don't know a course called “Robottiques”. Did you mean Robotics?"
+    )
     assert (reply.status, reply.verdict) == ("unclear", "blocked")
     corrected = await campus.ask(STUDENT, "yes")
     assert corrected.status == "ok" and "Robotics" in corrected.text

@@ -1,0 +1,76 @@
+"""What a question's grammar adds to its request, where meaning alone is too coarse to tell."""
+
+import re
+
+from bot.conversation.commands import COMMANDS
+from bot.conversation.request import Request
+from bot.conversation.understanding.clauses import turned_down
+from bot.conversation.understanding.understand import Question
+from bot.conversation.understanding.words import texts
+
+MOST_COURSES = 6
+OF_TWO_COURSES = ("compare", "together")
+
+
+def refined(request: Request, question: Question) -> Request:
+    """The command and view that the question's parts call for."""
+    kinds, charted = question.kinds, COMMANDS[request.command].charted
+    match request.command, request.view:
+        case "electives", "keep" | "drop" | "" if kinds & {"course", "nth"} and not request.words:
+            return _keeping_or_dropping(request, question)
+        case "course", "" | "runs" if kinds & {"day", "time"}:
+            return request.with_(view="times")
+        case "course", view if "term" in kinds and _has_no_term(view, question):
+            return request.with_(view="runs")
+        case "timetable", "" if "course" in kinds:
+            return Request("course").with_(view="times")
+        case "me", "" if "course" in kinds:
+            return Request("transcript")
+        case "atrisk", "" if question.says("csv"):
+            return request.with_(view="csv")
+        case _, "" if charted and question.says("chart"):
+            return request.with_(view="chart")
+    return request
+
+
+def in_order(request: Request, question: Question) -> Request:
+    """A swap names the course that goes and then the one that comes, however it was put."""
+    between = _between_courses(question)
+    is_reversed = re.search("instead|than|in place|代 替|取 代|替 换$", between)
+    if request.view == "swap" and (is_reversed or "prefer" in texts(question.words)):
+        return request.with_mentions("course", request.mentions("course")[::-1])
+    return request
+
+
+def one_by_one(request: Request, question: Question) -> list[Request]:
+    """A command that takes one course answers for each in turn."""
+    mentions, between = request.mentions("course"), _between_courses(question)
+    is_for_all = request.command == "electives" or request.view in OF_TWO_COURSES
+    if len(mentions) < 2 or is_for_all or COMMANDS[request.command].courses == "several":
+        return [request]
+    is_listed = len(mentions) > 2 or re.fullmatch("|and|or|和|跟|或", between)
+    if request.view in ("prerequisites", "eligible", "blocks", "opens") and not is_listed:
+        # "Is A a prerequisite of B?" is about B, and "does A require B?" is about A.
+        needs = question.says("must") and "before" in between
+        is_second = needs or re.search(r"\b(?:for|of|to|if)\b|^是|能|可 以", between)
+        mentions = [mentions[bool(is_second) and request.view != "opens"]]
+    return [request.with_mentions("course", [mention]) for mention in mentions[:MOST_COURSES]]
+
+
+def _keeping_or_dropping(request: Request, question: Question) -> Request:
+    """“Keep it” and “don't keep it” are close in meaning."""
+    named = [*question.of_kind("course"), *question.of_kind("nth")]
+    refused = [part for part in turned_down(question.words, question.parts) if part in named]
+    if refused:
+        return request.with_(view="drop" if len(refused) == len(named) else "keep")
+    return request.with_(view=request.view or "keep")
+
+
+def _has_no_term(view: str, question: Question) -> bool:
+    is_obeyed = "term" in COMMANDS["course"].used_by(view)
+    return not view or (question.intent == "again" and not is_obeyed)
+
+
+def _between_courses(question: Question) -> str:
+    named = question.of_kind("course")
+    return " ".join(texts(question.words[named[0].end : named[1].start])) if named[1:] else ""
