@@ -31,7 +31,8 @@ WITHOUT_A_COMMAND = (*FOLLOW_UPS, "thanks", "yes", "no", "aside", "difficulty", 
 BEYOND_DOUBT = 0.6  # the score from which words alone may change a setting
 CHOICES = 3
 POINTING_BACK = re.compile(
-    r"(?<!make )\bit\b(?! (?:possible|take))|\b(?:its|(?:that|this|the same) (?:one|course|class))\b"
+    r"(?<!make )\bit\b(?! (?:possible|take))"
+    r"|\b(?:its|(?:that|this|the same) (?:one|course|class))\b"
     r"|它|[这那] [门堂]|[这那] 个 课"
 )
 

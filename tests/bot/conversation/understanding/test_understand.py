@@ -17,10 +17,8 @@ def parts(text, role="student", students=()):
     """Each part as its kind and its value, or else its words and a question mark."""
     context = Context(FINDER, DIRECTORY, frozenset({role}), students=students)
     (question,) = understand(text, context, None, lambda intent: True)
-    return ", ".join(
-        f"{part.kind} {'|'.join(*part.values.values()) if part.values else question.said(part) + '?'}"
-        for part in question.parts
-    )
+    values = ("|".join(*p.values.values() or [[f"{question.said(p)}?"]]) for p in question.parts)
+    return ", ".join(f"{p.kind} {value}" for p, value in zip(question.parts, values, strict=True))
 
 
 @pytest.mark.parametrize(
