@@ -124,7 +124,7 @@ class Router:
         if reply.status == "denied":
             await _drop_student(chat)
         else:
-            await _remember(chat, request, reader.catalogue)
+            await _remember(chat, request, reply, reader.catalogue)
         is_dated = reply.status in ("ok", "no_data") and command.dated(request)
         in_place = reply.in_place or "page" in request.options
         return replace(asked.around(reply), command=command.name, in_place=in_place), is_dated
@@ -163,9 +163,12 @@ async def _remember_course(chat: Chat, question: Question) -> None:
         await chat.remember(replace(chat.state, course_id=ids[0] if len(ids) == 1 else ""))
 
 
-async def _remember(chat: Chat, request: Request, catalogue: Catalogue) -> None:
+async def _remember(chat: Chat, request: Request, reply: Reply, catalogue: Catalogue) -> None:
     last = COMMANDS[request.command].repeat(request) or ""
     subject = request.course_id or chat.state.course_id
+    if request.command == "find":  # "it" is then the one course found, or none
+        found = last_buttons.listed(last_buttons.kept(reply), "course")
+        subject = found[0] if len(found) == 1 else ""
     subject = subject if subject in catalogue.courses else ""
     await chat.remember(replace(chat.state, last_request=str(last), course_id=subject))
 

@@ -6,6 +6,7 @@ from bot.conversation.request import Request
 from bot.conversation.text.paging import page_number
 from bot.conversation.text.translation import _
 from bot.conversation.turn import Interruption
+from bot.conversation.understanding.clauses import turned_down
 from bot.conversation.understanding.understand import Question
 from bot.messages import Reply
 
@@ -38,6 +39,8 @@ def following(intent: str, question: Question, last: Request | None) -> Request 
             return last.with_(page=page + 1)
         case "chart" | "csv":
             return _as_a_file(last, intent)
+    if turned_down(question.words, question.parts):  # "not on Thursday" narrows what was asked
+        return refined(last, question)
     gone = (name for kind in question.kinds for name in REPLACED.get(kind, ()))
     return refined(last.with_(**dict.fromkeys(gone)), question)
 

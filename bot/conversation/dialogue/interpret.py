@@ -15,7 +15,7 @@ from bot.conversation.dialogue.follow_ups import FOLLOW_UPS, following
 from bot.conversation.dialogue.limits import is_limit, limit
 from bot.conversation.dialogue.options import Filler
 from bot.conversation.dialogue.refining import OF_TWO_COURSES, in_order, one_by_one, refined
-from bot.conversation.request import Request
+from bot.conversation.request import Mention, Request
 from bot.conversation.text.formatting import Terms, button
 from bot.conversation.text.translation import _
 from bot.conversation.turn import Interruption, denied
@@ -30,6 +30,7 @@ from bot.messages import Button, Reply
 WITHOUT_A_COMMAND = (*FOLLOW_UPS, "thanks", "yes", "no", "aside", "difficulty", "leaving")
 BEYOND_DOUBT = 0.6  # the score from which words alone may change a setting
 CHOICES = 3
+BOTH = re.compile(r"\b(?:them|they|both|these|those|which)\b|它 们|两 门|哪 [个门]")
 POINTING_BACK = re.compile(
     r"(?<!make )\bit\b(?! (?:possible|take))"
     r"|\b(?:its|(?:that|this|the same) (?:one|course|class))\b"
@@ -119,13 +120,22 @@ class Interpreter:
             question = replace(question, parts=parts)
         asked = Filler(question, self.reader.catalogue, self.today).fill(request)
         request = asked.request
-        if self._means_last_course(request, question):
+        if several := self._last_courses(request, question):
+            request = request.with_mentions("course", several)
+        elif self._means_last_course(request, question):
             if not (self.state.course_id or _needs_course(request)):
                 raise Interruption(Reply(_("Which course? Send its title or code."), "unclear"))
             earlier = [(self.state.course_id,)] if self.state.course_id else []
             request = request.with_mentions("course", [*earlier, *request.mentions("course")])
         asked.request = in_order(request, question)
         return asked
+
+    def _last_courses(self, request: Request, question: Question) -> list[Mention]:
+        """For "can I take them together?" after a question about two."""
+        earlier = self._last.mentions("course") if self._last else []
+        is_plural = request.view in OF_TWO_COURSES or BOTH.search(" ".join(texts(question.words)))
+        takes_any = _needs_course(request) or question.intent == "difficulty"
+        return earlier if earlier[1:] and is_plural and takes_any and not request.course_id else []
 
     def _means_last_course(self, request: Request, question: Question) -> bool:
         named = len(request.mentions("course"))
@@ -163,6 +173,8 @@ class Interpreter:
                 intent = "/forecast" if is_student else "/course view=results"
             case "leaving":
                 intent = "/advisor view=leaving"
+            case "/course view=results" if is_student and "my" in texts(question.words):
+                intent = "/transcript"
             case "/course view=results" if not self.reader.staff:
                 intent = "distributions"
             case "/forecast" if not is_student and not question.says("me"):

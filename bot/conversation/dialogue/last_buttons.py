@@ -44,14 +44,18 @@ def suggested(state: ChatState) -> Request | None:
     return next((parse(send) for label, send in state.buttons if label == YES), None)
 
 
+def listed(buttons: tuple[tuple[int, str], ...], option: str) -> list[str]:
+    requests = filter(None, (Request.parse(send) for _label, send in buttons))
+    return list(dict.fromkeys(id_ for request in requests for id_ in request.ids(option)))
+
+
 def chosen(part: Part, state: ChatState) -> Part:
     """For "the second one", the student or course that the buttons list there."""
     if part.kind != "nth":
         return part
     nth = int(part.values["nth"][0])
-    requests = list(filter(None, (Request.parse(send) for _label, send in state.buttons)))
     for kind, option in (("student", "id"), ("course", "course")):
-        ids = list(dict.fromkeys(id_ for request in requests for id_ in request.ids(option)))
+        ids = listed(state.buttons, option)
         if len(ids) >= max(nth, 2):
             return replace(part, kind=kind, values={option: (ids[nth - (nth > 0)],)})
     return part

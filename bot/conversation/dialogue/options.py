@@ -71,7 +71,9 @@ class Filler:
         asking = question.places_asking()
         asked.unused += [
             as_typed(question.words[start:end])
-            for start, end in slots.out_of_scope(question.words)
+            for start, end in slots.out_of_scope(
+                question.words, is_a_search=request.command == "find"
+            )
             if not any(map(Part(start, end, "").overlaps, question.parts))
             and (request.command in LISTS or (start in asking and question.score < 2 * SURE))
         ]
@@ -134,6 +136,8 @@ class Filler:
                 return {}
             case "term":
                 return self._term(part, asked, uses)
+            case "subject" if "dept" in part.values and "dept" in uses:
+                return dict(part.values)
             case "subject" | "program" | "dept" | "requirement":
                 name = part.values.get(part.kind, (said,))
                 if part.kind in uses:

@@ -73,6 +73,10 @@ def read(words: Words, context: Context, familiarity: Callable[[Words], float]) 
         other = apart([part, *chosen])
         if other != chosen and not _splits(part, chosen) and (found := merit(other)) > best:
             chosen, best = other, found
+    departments = {_place(p)[:2]: p.values for p, _ in worth.values() if p.kind == "dept"}
+    for place, part in enumerate(chosen):  # "CS classes" are a department's, not about "CS"
+        if part.kind == "subject" and _is_headed(words, part) and _place(part)[:2] in departments:
+            chosen[place] = replace(part, values=departments[part.start, part.end])
     doubtful = [part for part in chosen if worth[_place(part)][1] < EXACT]
     return Reading(apart([*settled, *chosen]), doubtful)
 

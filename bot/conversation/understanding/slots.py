@@ -20,6 +20,7 @@ from bot.conversation.understanding.words import (
 )
 
 KINDS = ("course", "subject", "program", "requirement", "teacher")
+OF_COURSES = ("assessment", "delivery", "workload", "seats")  # topics
 EDGE = ""  # of a clause
 REACH = 2  # ordinary words that a name may have at either end, as in "data science"
 GRAMMAR = 30  # uses, from which a word is no part of a name
@@ -32,6 +33,7 @@ class Frames:
 
     said: Counter[str]  # stems, and pairs of Chinese characters
     out_of_scope: frozenset[str]  # the same, of those said only about what is not held
+    unsearchable: frozenset[str]  # those that describe courses in ways that no search covers
     before: dict[str, set[str]]  # by kind
     after: dict[str, set[str]]
     kinds: dict[str, set[str]]  # by intent
@@ -40,10 +42,13 @@ class Frames:
 @cache
 def frames() -> Frames:
     said, elsewhere = Counter[str](), Counter[tuple[str, str]]()
+    searched: set[str] = set()
     before, after, kinds = (defaultdict[str, set[str]](set) for _ in range(3))
     for phrasing in phrasings():
         stems = [stem(word.text) for word in phrasing.words]
         pieces = [*stems, *(a + b for a, b in pairwise(stems) if is_han(a) and is_han(b))]
+        if phrasing.intent.startswith(("/find", "/electives", "again", "aside")):
+            searched.update(pieces)
         if phrasing.is_in_scope:
             said.update(pieces)
         elif phrasing.intent != "off_topic":
@@ -54,7 +59,8 @@ def frames() -> Frames:
             before[kind].add(EDGE if pause_before(phrasing.words, place) else stems[place - 1])
             after[kind].add(EDGE if pause_before(phrasing.words, place + 1) else stems[place + 1])
     out_of_scope = frozenset(p for (p, _), uses in elsewhere.items() if uses > 1 and p not in said)
-    return Frames(said, out_of_scope, before, after, kinds)
+    often = (p for (p, topic), uses in elsewhere.items() if uses > 2 and topic in OF_COURSES)
+    return Frames(said, out_of_scope, frozenset(often) - searched, before, after, kinds)
 
 
 def strange(words: Words, common: float = COMMON) -> list[bool]:
@@ -69,14 +75,17 @@ def strange(words: Words, common: float = COMMON) -> list[bool]:
     return [is_strange(i) for i in range(len(words))]
 
 
-def out_of_scope(words: Words) -> Iterator[tuple[int, int]]:
-    """Where the words are those of a topic that is not held: "without exams", "online"."""
-    tokens, known = texts(words), frames().out_of_scope
-    for i, is_strange in enumerate(strange(words)):
-        if words[i].han and "".join(tokens[i : i + 2]) in known and any(strange(words)[i : i + 2]):
-            yield i, min(i + 2, len(words))
-        elif is_strange and not words[i].han and stem(tokens[i]) in known:
-            yield i, i + 1
+def out_of_scope(words: Words, *, is_a_search: bool) -> Iterator[tuple[int, int]]:
+    """Where the words are those of a topic that is not held: "online", or in a search "exams"."""
+    tokens, unusual = texts(words), strange(words)
+    for i, word in enumerate(words):
+        size = 1 + word.han
+        piece = stem("".join(tokens[i : i + size]))
+        if len(tokens) < i + size:
+            break
+        is_unheld = piece in frames().out_of_scope and any(unusual[i : i + size])
+        if is_unheld or (is_a_search and piece in frames().unsearchable):
+            yield i, i + size
 
 
 def guesses(words: Words, taken: list[Part], in_titles: Callable[[str], bool]) -> Iterator[Part]:
