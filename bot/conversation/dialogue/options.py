@@ -37,6 +37,10 @@ SETTLED_ANYWAY = {
 _WITHOUT_COMPONENT = re.compile(
     r"\b(?:no|without|dont have|not have) (?:an? |any )?(?:lab|tut|lec)|(?<!有 )没 有 实|不 用 做"
 )
+_SO_FAR = re.compile(
+    r"\b(?:in the past|previously|ever|used to|ha(?:s|ve) taught|been (?:offered|taught))\b"
+    r"|以 前|过 去|[教开] 过"
+)
 SPOKEN = ("start", "help", "language", "privacy", "forget", "consent", "advisor", "new")
 
 
@@ -66,6 +70,10 @@ class Filler:
                 name = "without"
             if name in uses and "requirement" not in found and self._is_a_filter(name, request):
                 found[name] = [(value,)]
+        if self._is_of_any_time(request) and not question.of_kind("term") and "term" in uses:
+            found["term"] = [tuple(filter(self.catalogue.has_begun, self.catalogue.terms))]
+        if question.intent.startswith("/find") and "term" in question.kinds:  # "only in spring"
+            asked.unused += [word.typed for word in question.words if word.text == "only"]
         for name, lists in found.items():
             request = self._with(request, name, list(dict.fromkeys(lists)), asked)
         asking = question.places_asking()
@@ -126,7 +134,7 @@ class Filler:
                 return {"words": part.values["mark"]}
             case "nth" | "item" | "number" | "student":
                 return dict(part.values)
-            case _ if is_refused and is_filter:
+            case kind if is_refused and (is_filter or kind in ("dept", "program", "level")):
                 return None
             case "teacher" if is_refused:  # "who else teaches it?" wants them all
                 return {}
@@ -157,7 +165,8 @@ class Filler:
         is_numbered = not re.search(r"[^\W\d]{2}", "".join(catalogue.terms))
         if meant.seasons and "season" in uses and not is_numbered:
             return {"season": meant.seasons}
-        labels = meant.labels or terms.of_seasons(meant.seasons, past=command == "transcript")
+        is_past = command == "transcript" or self._is_of_any_time(asked.request)
+        labels = meant.labels or terms.of_seasons(meant.seasons, past=is_past)
         if "term" not in uses:
             own = {catalogue.coming_term if command in PLANS else catalogue.current_term}
             own |= {catalogue.coming_term} if self.question.of_kind("course") else set()
@@ -171,6 +180,11 @@ class Filler:
             took = _("I took {words} to mean {terms}.", words=quoted(said), terms=listed(labels))
             asked.assumed.append(took)
         return {"term": labels}
+
+    def _is_of_any_time(self, request: Request) -> bool:
+        said = " ".join(word.text for word in self.question.words)
+        is_history = request.command == "course" and request.view in ("teacher", "runs")
+        return is_history and "teacher" not in self.question.kinds and bool(_SO_FAR.search(said))
 
     def _matters(self, part: Part, request: Request) -> bool:
         if {"number", "item"} <= self.question.kinds and part.kind == "number":

@@ -8,7 +8,8 @@ from bot.conversation.understanding.words import Words, pause_before
 
 MOST_QUESTIONS = 3
 _OPENER = (
-    r"(?:who|what|when|where|which|how|why)s?|is|are|am|do|does|did|can|could|will|should"
+    r"(?:who|what|where|which|how|why)s?|whens|when(?= (?:is|are|do|does|did|will|can|was|should)\b| ?$)"
+    r"|is|are|am|do|does|did|can|could|will|should"
     r"|show|list|tell|give|find|recommend|suggest"
 )
 _ASKS = re.compile(

@@ -21,7 +21,7 @@ COURSE_NUMBER = re.compile(r"[1-9]\d{2,3}")
 HEADED = 0.1  # on top, where the next word says what it is
 HEADS = {
     "program": "major|minor|degree|program|department|专业|系",
-    "requirement": "requirement",
+    "requirement": "requirement|courses|classes",
     "subject": "courses|classes|electives|modules|方面|相关|有关",
 }
 MOST_TRIED = 24  # readings of one message
@@ -75,7 +75,8 @@ def read(words: Words, context: Context, familiarity: Callable[[Words], float]) 
             chosen, best = other, found
     departments = {_place(p)[:2]: p.values for p, _ in worth.values() if p.kind == "dept"}
     for place, part in enumerate(chosen):  # "CS classes" are a department's, not about "CS"
-        if part.kind == "subject" and _is_headed(words, part) and _place(part)[:2] in departments:
+        is_a_group = _is_headed(words, part) or words[part.start].typed.isupper()
+        if part.kind == "subject" and is_a_group and _place(part)[:2] in departments:
             chosen[place] = replace(part, values=departments[part.start, part.end])
     doubtful = [part for part in chosen if worth[_place(part)][1] < EXACT]
     return Reading(apart([*settled, *chosen]), doubtful)
@@ -87,6 +88,8 @@ def _place(part: Part) -> tuple[int, int, str]:
 
 def _is_headed(words: Words, part: Part) -> bool:
     following = "".join(word.text for word in words[part.end : part.end + 2])
+    if part.kind == "requirement" and not part.values:
+        return following.startswith("requirement")
     is_named = part.kind in HEADS and not pause_before(words, part.end)
     return is_named and bool(re.match(HEADS[part.kind], following))
 
@@ -177,7 +180,7 @@ def _choices(
     for part, _ in courses:
         if not any(word.text.isdecimal() for word in words[part.start : part.end]):
             yield replace(part, kind="subject"), KNOWN
-    for part, _ in named:
+    for part in (part for part, _ in named if part.kind != "requirement"):
         yield Part(part.start, part.end, "subject"), 0
     for person in (each for each in people_in(words) if each.clear or context.is_staff):
         part = _student(person.start, person.end, as_typed(words[person.start : person.end]))
