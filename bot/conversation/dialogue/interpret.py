@@ -28,7 +28,7 @@ from bot.conversation.understanding.words import texts
 from bot.messages import Button, Reply
 
 WITHOUT_A_COMMAND = (*FOLLOW_UPS, "thanks", "yes", "no", "aside", "difficulty", "leaving")
-BEYOND_DOUBT = 0.6  # the score from which words alone may change a setting
+BEYOND_DOUBT = 0.5  # the score from which words alone may change a setting
 CHOICES = 3
 BOTH = re.compile(r"\b(?:them|they|both|these|those|which)\b|它 们|两 门|哪 [个门]")
 POINTING_BACK = re.compile(
@@ -181,6 +181,8 @@ class Interpreter:
                 intent = "/atrisk"
             case "/find" if self._last_was("electives") and _is_only_an_interest(question):
                 intent = "/electives view=interest"
+            case "/find" if self.reader.advisor and _asks_for_links(question):
+                intent = "/assoc"
             case "/me" if self._is_about_the_past(question) and not question.says("rank"):
                 intent = "/transcript"
             case "/language":
@@ -264,6 +266,12 @@ def _needs_course(request: Request) -> bool:
 
 def _is_only_an_interest(question: Question) -> bool:
     return question.kinds == {"subject"} and not question.says("course")
+
+
+def _asks_for_links(question: Question) -> bool:
+    """To an advisor, the courses "related to" one course are those linked to it."""
+    is_one_course = [len(part.values.get("course", ())) for part in question.parts] == [1]
+    return is_one_course and question.says("related")
 
 
 def _is_in_doubt(question: Question) -> bool:

@@ -8,7 +8,8 @@ from bot.conversation.understanding.words import Words, pause_before
 
 MOST_QUESTIONS = 3
 _OPENER = (
-    r"(?:who|what|where|which|how|why)s?|whens|when(?= (?:is|are|do|does|did|will|can|was|should)\b| ?$)"
+    r"(?:who|what|where|which|how|why)s?|whens"
+    r"|when(?= (?:is|are|do|does|did|will|can|was|should)\b| ?$)"
     r"|is|are|am|do|does|did|can|could|will|should"
     r"|show|list|tell|give|find|recommend|suggest"
 )
