@@ -116,7 +116,7 @@ async def test_an_advisor_asks_what_a_student_would(meant):
         "how is S2502 doing?": "/student id=S2502",
         "what should she take": f"/student id={WEAK}",
         "who is at risk": "/atrisk",
-        "download the class list": "/atrisk view=csv",
+        "export the at-risk list": "/atrisk view=csv",
     }
     assert not await differences(meant, cases, who="advisor:A1", last_request=f"/student id={WEAK}")
 
