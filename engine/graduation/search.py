@@ -68,7 +68,7 @@ class Search:
             with suppress(CutShort):
                 cheapest = choose(board, horizon, self.deadline, len(self._assumed))
                 if cheapest and board.credits(cheapest.names) <= most:
-                    found = self._within(board, horizon, cheapest)
+                    found = self._within(board, horizon, cheapest, any_courses=not thrifty)
         return found if found is not None and board.credits(found) <= most else None
 
     def plan(self, placing: Placing, keeping: Collection[str] = (), only: bool = False) -> Plan:
@@ -91,7 +91,9 @@ class Search:
         certain = (n for n in cheapest.names if n in board.fixed or self.situation.is_required(n))
         return max([by_credits, *(first_slot(board.pieces[name]) + 1 for name in certain)])
 
-    def _within(self, board: Board, horizon: int, cheapest: Choice) -> Placing | None:
+    def _within(
+        self, board: Board, horizon: int, cheapest: Choice, any_courses: bool = True
+    ) -> Placing | None:
         assumed, choice = len(self._assumed), cheapest
         if any(first_slot(board.pieces[name]) >= horizon for name in choice.names):
             if (sooner := choose(board, horizon, self.deadline, assumed)) is None:
@@ -102,7 +104,7 @@ class Search:
         found = pack(board, choice.names, horizon)
         if found is None:
             found = place(board, choice.names, horizon, self.deadline)
-        if found is None and len(choice.names) < len(board.pieces):
+        if found is None and any_courses and len(choice.names) < len(board.pieces):
             found = choose_and_place(board, horizon, self.deadline, assumed)
         return found
 

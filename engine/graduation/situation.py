@@ -9,7 +9,7 @@ from engine.degree.holdings import earned, expected
 from engine.degree.layout import Layout
 from engine.degree.rules import Holding, Record
 from engine.graduation.prospectus import FutureTerm, Prospectus
-from engine.planning.prerequisites import Progress
+from engine.planning.prerequisites import Progress, check
 
 Terms = tuple[tuple[str, ...], ...]  # the courses of each slot
 
@@ -87,7 +87,7 @@ class Situation:
         def later(slots: Mapping[str, int]) -> dict[str, int]:
             return {course: slot - gone for course, slot in slots.items() if slot >= gone}
 
-        return replace(
+        then = replace(
             self,
             record=record,
             slots=self.slots[gone:],
@@ -95,6 +95,13 @@ class Situation:
             pinned=later(self.pinned),
             usual_slot={course: slot - gone for course, slot in self.usual_slot.items()},
         )
+        kept = {c: slot for c, slot in then.registered.items() if not then._rests_on(c, failed)}
+        return replace(then, registered=kept)
+
+    def _rests_on(self, course: str, failed: Set[str]) -> bool:
+        """A registration lapses with the fail of its prerequisite."""
+        needs = self.prospectus.courses[course].needs
+        return not failed.isdisjoint(check(needs, self.progress).missing)
 
 
 @dataclass(frozen=True)

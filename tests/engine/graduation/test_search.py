@@ -159,3 +159,10 @@ def test_the_coming_term_stays_light_unless_that_ends_later():
     search = Search(situation_of(required(dict.fromkeys("ABC", 3), 6, needs={"C": before("B")})))
     assert search.plan(search.shortest(), ["B"], only=True).terms == (("B",), ("A", "C"))
     assert search.plan(search.shortest(), ["A"], only=True).terms == (("A", "B"), ("C",))
+
+
+def test_a_registration_lapses_with_the_fail_of_its_prerequisite():
+    case = required(dict.fromkeys("AB", 3), 9, needs={"B": before("A")}, under_way={"A"})
+    situation = situation_of(case, registered={"B": 0})
+    assert plan_or_obstacle(situation).terms == (("B",),)
+    assert plan_or_obstacle(situation.after((), {"A"})).terms == (("A",), ("B",))
