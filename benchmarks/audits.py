@@ -59,8 +59,7 @@ def degree_of(own: str, pools: Pools, draw: random.Random) -> Degree:
     return reading.editions[0].degree
 
 
-def record_of(degree: Degree, catalogue: Catalogue, draw: random.Random) -> Record:
-    """At any stage, from the first term to the last."""
+def record_of(degree: Degree, catalogue: Catalogue, draw: random.Random, terms: int) -> Record:
     courses = [
         *degree.named["Core"].courses,
         *degree.named[draw.choice(["Physics", "Biology"])].courses,
@@ -75,7 +74,7 @@ def record_of(degree: Degree, catalogue: Catalogue, draw: random.Random) -> Reco
         courses += draw.sample(degree.named[name].courses, count)
     courses += draw.sample(list(catalogue.credits), 10)
     courses = sorted(dict.fromkeys(courses), key=lambda c: int(c[3]) + 3 * draw.random())
-    done = 5 * draw.randrange(10)
+    done = 5 * terms
     return Record(
         tuple(Holding(c, catalogue.credits[c], draw.randint(63, 99)) for c in courses[:done]),
         tuple(Holding(c, catalogue.credits[c]) for c in courses[done : done + 5]),
@@ -83,14 +82,31 @@ def record_of(degree: Degree, catalogue: Catalogue, draw: random.Random) -> Reco
     )
 
 
+def catalogue_of(draw: random.Random) -> tuple[Catalogue, Pools]:
+    credits = {f"{s}{n}": draw.choice([1, 2, 3, 3, 3, 3, 4, 4]) for s in SUBJECTS for n in LEVELS}
+    return Catalogue(dict(credits)), Pools({c: c for c in credits}, {}, {})
+
+
+def graduates(students: int) -> None:
+    """What a sync asks: whether each would pass."""
+    draw = random.Random(0)
+    (catalogue, pools), seconds, passing = catalogue_of(draw), 0.0, 0
+    for subject in SUBJECTS[:PROGRAMMES]:
+        degree = degree_of(subject, pools, draw)
+        records = [record_of(degree, catalogue, draw, 10) for _ in range(students // PROGRAMMES)]
+        began = time.process_time()
+        passing += sum(map(Auditor(degree, catalogue).is_complete, records))
+        seconds += time.process_time() - began
+    print(f"{students:,} graduates: {seconds:.1f} s of CPU, and {passing:,} pass")
+
+
 def speed(students: int) -> None:
     draw = random.Random(0)
-    credits = {f"{s}{n}": draw.choice([1, 2, 3, 3, 3, 3, 4, 4]) for s in SUBJECTS for n in LEVELS}
-    catalogue, pools = Catalogue(dict(credits)), Pools({c: c for c in credits}, {}, {})
+    catalogue, pools = catalogue_of(draw)
     seconds, calls, cut_short, alone = 0.0, 0, 0, []
     for subject in SUBJECTS[:PROGRAMMES]:
         degree = degree_of(subject, pools, draw)
-        records = [record_of(degree, catalogue, draw) for _ in range(students // PROGRAMMES)]
+        records = [record_of(degree, catalogue, draw, draw.randrange(10)) for _ in range(students // PROGRAMMES)]
         began = time.process_time()
         auditor = Auditor(degree, catalogue)
         cut_short += sum(not auditor.verdict(record).proven for record in records)
@@ -115,6 +131,7 @@ def main() -> None:
     if options.cases:
         agreement(options.cases)
     if options.students:
+        graduates(options.students)
         speed(options.students)
 
 
