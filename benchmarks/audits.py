@@ -106,7 +106,10 @@ def speed(students: int) -> None:
     seconds, calls, cut_short, alone = 0.0, 0, 0, []
     for subject in SUBJECTS[:PROGRAMMES]:
         degree = degree_of(subject, pools, draw)
-        records = [record_of(degree, catalogue, draw, draw.randrange(10)) for _ in range(students // PROGRAMMES)]
+        records = [
+            record_of(degree, catalogue, draw, draw.randrange(10))
+            for _ in range(students // PROGRAMMES)
+        ]
         began = time.process_time()
         auditor = Auditor(degree, catalogue)
         cut_short += sum(not auditor.verdict(record).proven for record in records)
