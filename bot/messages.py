@@ -45,6 +45,11 @@ class Button:
     send: str  # the message that a press sends; of any length
 
 
+def is_private(send: str) -> bool:
+    """A supposed score is never written to the store."""
+    return "view=suppose" in send
+
+
 @dataclass(frozen=True)
 class Attachment:
     name: str

@@ -7,7 +7,7 @@ from cachetools import LRUCache
 from pydantic import TypeAdapter
 
 from bot.accounts.people import People
-from bot.messages import Incoming, Wording
+from bot.messages import Incoming, Wording, is_private
 from engine.graduation.wishes import Wish
 from engine.planning.draft import Draft
 from storage.accounts import linking
@@ -42,6 +42,14 @@ class ChatState:
         """With nothing left of what was said, but still in the person's language."""
         return ChatState(
             self.chosen_language, self.client_language, self.written_language, offers=self.offers
+        )
+
+    def lasting(self) -> "ChatState":
+        """What may be stored. The rest lives in this process's memory alone."""
+        return replace(
+            self,
+            last_request="" if is_private(self.last_request) else self.last_request,
+            buttons=tuple(each for each in self.buttons if not is_private(each[1])),
         )
 
 
@@ -133,7 +141,9 @@ class ChannelChat(Chat):
             self.disputed = stored.roles
             return
         self.roles, self.disputed, self.consented = stored.roles, {}, stored.consented
-        self.state = read_state(self._cipher, stored.state) if stored.state else self.state
+        if stored.state:
+            state, whole = read_state(self._cipher, stored.state), self._unstored.get(self._key)
+            self.state = whole if whole.lasting() == state else state
         if not stored.reachable:  # whoever writes has not blocked us
             await linking.update_chat(self._store, self._key, reachable=True)
 
@@ -173,8 +183,9 @@ class ChannelChat(Chat):
             await (self._save(state) if self.roles else super().remember(state))
 
     async def _save(self, state: ChatState) -> None:
-        self.state = state
-        sealed = self._cipher.encrypt(STATE.dump_json(state).decode())
+        self.state, lasting = state, state.lasting()
+        self._unstored.put(self._key, ChatState() if lasting == state else state)
+        sealed = self._cipher.encrypt(STATE.dump_json(lasting).decode())
         await linking.update_chat(self._store, self._key, state=sealed)
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from cachetools import TTLCache
 from telegram import InlineKeyboardButton, InlineKeyboardMarkup
 
 from bot.channels.telegram.layout import rows_of
-from bot.messages import Button
+from bot.messages import Button, is_private
 from storage.database import Store
 from storage.encryption.cipher import Cipher
 from storage.messaging import inbox
@@ -13,6 +14,7 @@ from storage.messaging import inbox
 DATA_BYTES = 64
 TOKEN_MARK = "~"
 STALE = "/stale"
+MOST_PRIVATE, PRIVATE_SECONDS = 10_000, 3600
 
 
 def chat_key(cipher: Cipher, chat: int) -> str:
@@ -23,12 +25,15 @@ class Buttons:
     def __init__(self, store: Store, cipher: Cipher) -> None:
         self._store = store
         self._cipher = cipher
+        self._private = TTLCache[tuple[int, str], str](MOST_PRIVATE, PRIVATE_SECONDS)
 
     async def keyboard(self, chat: int, buttons: Sequence[Button]) -> InlineKeyboardMarkup | None:
         if not buttons:
             return None
         data = {button.send: self._data(chat, button.send) for button in buttons}
-        if long := {t: self._cipher.encrypt(send) for send, t in data.items() if t != send}:
+        tokens = {token: send for send, token in data.items() if token != send}
+        self._private.update({(chat, t): send for t, send in tokens.items() if is_private(send)})
+        if long := {t: self._cipher.encrypt(s) for t, s in tokens.items() if not is_private(s)}:
             await inbox.keep_buttons(self._store, chat_key(self._cipher, chat), long)
         return InlineKeyboardMarkup(
             [
@@ -44,7 +49,7 @@ class Buttons:
         if not data[1:].isalnum():
             return STALE
         body = await inbox.button(self._store, chat_key(self._cipher, chat), data)
-        return self._cipher.decrypt(body) if body else STALE
+        return self._cipher.decrypt(body) if body else self._private.get((chat, data), STALE)
 
     async def forget(self, chat: int) -> None:
         await inbox.forget_buttons(self._store, chat_key(self._cipher, chat))

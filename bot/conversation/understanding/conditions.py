@@ -46,8 +46,9 @@ ITEM = (
     r"(?:\b(?:the|my) )?\b(?P<item>mid-?terms?(?: exam)?(?: \d\b)?|final exam"
     r"|(?<=the )final(?! (?:grade|mark|result|year|paper|score))"
     r"|(?:quiz|homework|hw|assignment|problem set|lab|test|exam|project) ?\d\d?\b)"
-    r"|(?P<chinese>期中(?:考试?)?|期末考试?|(?:作业|小考|测验|小测)\s*\d\d?)"
+    r"|(?P<chinese>期中(?:考试?)?|期末(?:考试?)?|(?:作业|小考|测验|小测|实验)\s*\d\d?(?![\d分.%/]))"
 )
+OUT_OF = rf"(?P<score>{DIGITS})(?:%|(?:\s*/\s*| out of |分?[,(]?\s*满分)(?P<most>\d{{1,3}})(?![\d/]))"
 AMOUNT = (
     rf"(?P<number>{DIGITS}(?![a-z]|[-/:]\d)|(?!one\b){SPELT}|(?:(?<=just )|(?<=only ))one$"
     rf"|\bone(?= (?:more|elective|course|class))|(?<![哪这那第每同下上]){IN_CHINESE}(?=门|分|堂))%?"
@@ -144,6 +145,10 @@ def _nth(found: Found) -> Values:
     return {"nth": ("-1" if said == "last" else f"{value_of(said[0]):g}",)}
 
 
+def _out_of(found: Found) -> Values:
+    return {"mark": (found["score"] + (f"/{found['most']}" if found["most"] else "%"),)}
+
+
 def _amount(found: Found) -> Values:
     return {"mark": (found["letter"].upper() if found["letter"] else f"{value_of(found[1]):g}",)}
 
@@ -158,6 +163,7 @@ _READERS: tuple[tuple[str, str, Callable[[Found], Values | None]], ...] = (
     ("time", clock.TIME_IN_CHINESE, clock.times),
     ("time", clock.PART_OF_DAY, clock.part_of_day),
     ("nth", NTH, _nth),
+    ("number", OUT_OF, _out_of),
     ("number", AMOUNT, _amount),
 )
 READERS = [(kind, re.compile(pattern, re.ASCII), read) for kind, pattern, read in _READERS]
