@@ -20,6 +20,7 @@ from bot.conversation.answers.gradebook.answer import GRADEBOOK
 from bot.conversation.answers.plan.answer import PLAN
 from bot.conversation.answers.plan.demand import DEMAND
 from bot.conversation.answers.privacy.answer import PRIVACY
+from bot.conversation.answers.scores.answer import SCORES
 from bot.conversation.answers.search.answer import FIND
 from bot.conversation.answers.standing.answer import ME
 from bot.conversation.answers.target.answer import TARGET
@@ -34,6 +35,7 @@ COMMANDS = {
         CONSENT,
         ME,
         FORECAST,
+        SCORES,
         TIMETABLE,
         TRANSCRIPT,
         TARGET,

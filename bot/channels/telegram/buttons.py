@@ -25,7 +25,7 @@ class Buttons:
     def __init__(self, store: Store, cipher: Cipher) -> None:
         self._store = store
         self._cipher = cipher
-        self._private = TTLCache[tuple[int, str], str](MOST_PRIVATE, PRIVATE_SECONDS)
+        self._private: TTLCache[tuple[int, str], str] = TTLCache(MOST_PRIVATE, PRIVATE_SECONDS)
 
     async def keyboard(self, chat: int, buttons: Sequence[Button]) -> InlineKeyboardMarkup | None:
         if not buttons:

@@ -29,7 +29,6 @@ SETTLED_ANYWAY = {
     "alerts": "number day time term",
     "student": "course term",
     "course": "subject credits program requirement level",
-    "target": "item",
     "data": "term day item",
     "accuracy": "term number course",
     "audit": "course",

@@ -46,9 +46,12 @@ ITEM = (
     r"(?:\b(?:the|my) )?\b(?P<item>mid-?terms?(?: exam)?(?: \d\b)?|final exam"
     r"|(?<=the )final(?! (?:grade|mark|result|year|paper|score))"
     r"|(?:quiz|homework|hw|assignment|problem set|lab|test|exam|project) ?\d\d?\b)"
-    r"|(?P<chinese>期中(?:考试?)?|期末(?:考试?)?|(?:作业|小考|测验|小测|实验)\s*\d\d?(?![\d分.%/]))"
+    r"|(?P<chinese>期中(?:考试?)?|期末(?:考试?|(?=[要得至最只拿才需\d]))"
+    r"|(?:作业|小考|测验|小测|实验)\s*\d\d?(?![\d分.%/]))"
 )
-OUT_OF = rf"(?P<score>{DIGITS})(?:%|(?:\s*/\s*| out of |分?[,(]?\s*满分)(?P<most>\d{{1,3}})(?![\d/]))"
+OUT_OF = (
+    rf"(?P<score>{DIGITS})(?:%|(?:\s*/\s*| out of |分?[,(]?\s*满分)(?P<most>\d{{1,3}})(?![\d/]))"
+)
 AMOUNT = (
     rf"(?P<number>{DIGITS}(?![a-z]|[-/:]\d)|(?!one\b){SPELT}|(?:(?<=just )|(?<=only ))one$"
     rf"|\bone(?= (?:more|elective|course|class))|(?<![哪这那第每同下上]){IN_CHINESE}(?=门|分|堂))%?"

@@ -1,7 +1,5 @@
 """/scores: this term's work so far."""
 
-from dataclasses import replace
-
 from bot.access.student import OwnFile, StudentFile
 from bot.conversation.answers.scores.finding import items_called, with_item, work_asked
 from bot.conversation.answers.scores.suppose import what_if
@@ -31,8 +29,6 @@ async def scores(turn: Turn, student: StudentFile) -> Reply:
         reply = _one_course(turn, student, found[0])
     else:
         reply = _overview(turn, student, found)
-    if isinstance(student, OwnFile):
-        reply = replace(reply, buttons=(*reply.buttons,))
     return whose(student, reply)
 
 
