@@ -34,7 +34,7 @@ SETTLED_ANYWAY = {
     "audit": "course",
 }
 _WITHOUT_COMPONENT = re.compile(
-    r"\b(?:no|without|dont have|not have) (?:an? |any )?(?:lab|tut|lec)|(?<!有 )没 有 实|不 用 做"
+    r"\b(?:no|not|dont|without) (?:[a-z]+ ){0,4}(?:lab|tut|lec)|(?<!有 )没 有 实|不 [用想要] [做有]"
 )
 _SO_FAR = re.compile(
     r"\b(?:in the past|previously|ever|used to|ha(?:s|ve) taught|been (?:offered|taught))\b"

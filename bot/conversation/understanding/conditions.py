@@ -50,7 +50,8 @@ ITEM = (
     r"|(?:作业|小考|测验|小测|实验)\s*\d\d?(?![\d分.%/]))"
 )
 OUT_OF = (
-    rf"(?P<score>{DIGITS})(?:%|(?:\s*/\s*| out of |分?[,(]?\s*满分)(?P<most>\d{{1,3}})(?![\d/]))"
+    rf"(?P<score>{DIGITS})(?:%|(?:\s*/\s*| out of |分?[,(]?\s*满分)"
+    r"(?P<most>\d{1,3})(?![\d/]))"
 )
 AMOUNT = (
     rf"(?P<number>{DIGITS}(?![a-z]|[-/:]\d)|(?!one\b){SPELT}|(?:(?<=just )|(?<=only ))one$"

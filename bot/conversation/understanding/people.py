@@ -26,7 +26,10 @@ SURNAMES = frozenset(
     "武莫孔汤庄游詹施柯翁欧小"
 )
 PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae"})
-NO_ID = re.compile(r"(19|20)\d\d([-/.]\d{1,4})*|\d+(st|nd|rd|th|cr|credits?|ects)|(top|year)\d+")
+NO_ID = re.compile(
+    r"(19|20)\d\d([-/.]\d{1,4})*|\d+(st|nd|rd|th|cr|credits?|ects)|(top|year|hw|quiz|lab)\d+"
+    r"|\d{1,3}(\.\d\d?)?/\d{1,3}"  # a score out of something
+)
 
 
 @dataclass(frozen=True)
