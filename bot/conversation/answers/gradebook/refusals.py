@@ -46,14 +46,17 @@ WHY: dict[uploads.Cause, str] = {
 
 def refusal(unread: Unread) -> Reply:
     value = short(unread.value)
+    scores, memory = f"{uploads.MAX_SCORES:,}", f"{uploads.MAX_MEMORY_MEGABYTES:,}"
+    if unread.cause == "twice":
+        value = value or _("row {row}", row=unread.row)
     why = _(
         WHY[unread.cause],
-        value=value or (_("row {row}", row=unread.row) if unread.cause == "twice" else ""),
+        value=value,
         row=unread.row,
         megabytes=uploads.MAX_MEGABYTES,
-        scores=f"{uploads.MAX_SCORES:,}",
+        scores=scores,
         seconds=uploads.MAX_SECONDS,
-        memory=f"{uploads.MAX_MEMORY_MEGABYTES:,}",
+        memory=memory,
     )
     status: Status = "denied" if unread.cause == "no_class" else "unclear"
     return Reply(lines(why, _("Nothing was changed.")), status)
