@@ -23,6 +23,7 @@ from engine.graduation.student import Student
 from engine.graduation.wishes import MOST_TERMS, Wish
 
 CHANCE_STEP = 0.05  # a finer figure would be false precision
+LEAST_SAID, MOST_SAID = 0.2, 0.9  # in simulation, chances beyond these are too sure
 UNCHECKED_SHOWN = 4
 WISH = {
     "lighter": N_("{term}: at most {credits} credits"),
@@ -124,10 +125,9 @@ def no_chance(student: Student, route: Route) -> str:
 
 
 def _about(chance: float) -> str:
-    rounded = round(chance / CHANCE_STEP) * CHANCE_STEP
-    if CHANCE_STEP / 2 < rounded < 1 - CHANCE_STEP / 2:
-        return _("about {share}", share=percent(rounded))
-    return f"<{percent(CHANCE_STEP)}" if rounded < 0.5 else f">{percent(1 - CHANCE_STEP)}"
+    if LEAST_SAID <= chance <= MOST_SAID:
+        return _("about {share}", share=percent(round(chance / CHANCE_STEP) * CHANCE_STEP))
+    return f"<{percent(LEAST_SAID)}" if chance < LEAST_SAID else f">{percent(MOST_SAID)}"
 
 
 def term_by_term(turn: Turn, route: Route) -> str:

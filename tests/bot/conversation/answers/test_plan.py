@@ -146,8 +146,8 @@ async def test_the_chance_follows_the_students_own_risks(ruled):
     strong, weak = [
         (await ruled.ask(f"student:{s}", "/plan view=chance")).text for s in (STRONG, WEAK)
     ]
-    assert ": >95%." in strong.splitlines()[0] and "simulated students only" in strong
-    assert re.search(r"(<5%|about [1-4]?\d%)\.\nIt depends most on", weak)
+    assert ": >90%." in strong.splitlines()[0] and "simulated students only" in strong
+    assert re.search(r"(<20%|about [1-4]?\d%)\.\nIt depends most on", weak)
 
 
 async def test_without_forecasts_there_is_a_plan_but_no_chance(ruled):
