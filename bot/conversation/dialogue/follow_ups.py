@@ -50,7 +50,7 @@ def _as_a_file(last: Request, kind: str) -> Request:
         case "electives", "chart":
             return last.with_(view="week")
         case "timetable", _:
-            return last.with_(view="ical" if kind == "csv" else None)
+            return last.with_(view="ical" if kind == "csv" else kind)
         case "atrisk", _:
             return last.with_(view=kind)
         case command, "chart" if COMMANDS[command].charted:

@@ -20,12 +20,13 @@ log = logging.getLogger(__name__)
 CODE_PREFIX = re.compile(r"[A-Z]{2,}(?=\W?\d)")
 
 Indexes = tuple[CourseFinder, Directory]
+Degrees = dict[str, tuple[str, ...]]  # the names of requirements, by programme
 
 
 class Listener:
     def __init__(self, model: LanguageModel) -> None:
         self._model = model
-        self._indexes: tuple[Catalogue, asyncio.Task[Indexes]] | None = None
+        self._indexes: tuple[Catalogue, Degrees, asyncio.Task[Indexes]] | None = None
 
     async def questions(self, text: str, reader: Reader) -> list[Question]:
         names = tuple(sorted(set((await students_of(reader)).values())))
@@ -46,11 +47,12 @@ class Listener:
         return understand(text, context, None, allowed)
 
     async def _indexes_of(self, reader: Reader) -> Indexes:
-        """Built once for each catalogue, however many messages wait for them."""
-        if self._indexes is None or self._indexes[0] is not reader.catalogue:
-            self._indexes = reader.catalogue, asyncio.create_task(_index(reader))
+        """Built once for each set of names, however many messages wait for them."""
+        degrees, built = await reader.degrees.names(), self._indexes
+        if built is None or built[0] is not reader.catalogue or built[1] != degrees:
+            self._indexes = built = reader.catalogue, degrees, asyncio.create_task(_index(reader))
         try:
-            return await asyncio.shield(self._indexes[1])
+            return await asyncio.shield(built[2])
         except Exception:  # as when the store is away; the next message tries again
             self._indexes = None
             raise

@@ -63,4 +63,4 @@ def test_the_stored_vectors_are_those_of_the_phrasings():
     encoder = load(Settings())
     sentences = [meaning.as_sentence(words) for _, words in examples()[::100]]
     cosines = np.sum(meaning.vectors_of(sentences, encoder) * encoder.encode(sentences), axis=1)
-    assert cosines.min() > 0.97
+    assert cosines.min() > 0.9 and cosines.mean() > 0.97  # each value is stored in four bits
