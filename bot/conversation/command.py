@@ -37,6 +37,8 @@ class Command:
     # What “why?” and “more” ask again, if anything. It must not change things.
     repeat: Callable[[Request], Request | None] = lambda request: request
     dated: Callable[[Request], bool] = lambda request: True  # ends with the day of the data
+    # By intent, the view of its own that such a message means just after one of its answers.
+    follow_ups: Mapping[str, str] = field(default_factory=dict)
     asks_first: str = ""  # if it acts at once when typed: the words that make it ask instead
     listed: tuple[Place, ...] = ("help", "menu")
     first_step_for: tuple[str, ...] = ()  # the roles that are greeted with a button for it

@@ -153,6 +153,8 @@ class Interpreter:
 
     def _request(self, question: Question) -> Request:
         intent, is_student = question.intent, bool(self.reader.student)
+        if self._last and (view := COMMANDS[self._last.command].follow_ups.get(intent)):
+            return self._last.with_(view=view)
         if self._last_was("find") and re.match("/electives view=(avoid|limit)", intent):
             intent = "again"
         match intent:

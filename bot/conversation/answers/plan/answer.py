@@ -190,6 +190,11 @@ PLAN = Command(
         "pin": "course term season",
         "fail": "course",
     },
+    follow_ups={
+        "/electives view=undo": "undo",
+        "/electives view=reset": "reset",
+        "/course view=blocks": "fail",
+    },
     charted=True,
     repeat=_without_steering,
 )

@@ -99,7 +99,7 @@ async def test_wishes_are_shown_kept_and_taken_back(ruled):
     await ruled.ask(ME, "/me")
     pinned = await ruled.ask(ME, "/plan view=pin course=EL4 term=2028-1")
     assert "• 2026-2: away" in pinned.text and "EL4" in terms_of(pinned.text)["2028-1"]
-    undone = await ruled.ask(ME, "/plan view=undo")
+    undone = await ruled.ask(ME, "undo that")
     assert "• 2026-2: away" in undone.text and "• 2028-1" not in undone.text
     assert "Wishes:" not in (await ruled.ask(ME, "/plan view=reset")).text
 
@@ -138,7 +138,8 @@ async def test_summer_is_used_only_where_there_is_one_and_it_is_asked_for(ruled)
 
 @pytest.mark.parametrize(("course", "last"), [("CS201", "2028-1"), ("CS301", "2028-1")])
 async def test_a_supposed_fail_is_retaken_in_its_season(ruled, course, last):
-    text = (await ruled.ask(ME, f"/plan view=fail course={course}")).text
+    await ruled.ask(ME, "/plan view=when")
+    text = (await ruled.ask(ME, f"what if I fail {CORE[course][0]}?")).text
     assert text.startswith(f"Graduation at the end of {last}") and f"({course}) · retake" in text
 
 
