@@ -48,7 +48,7 @@ def demo(
     messages.print(f"Making a synthetic university in {folder}")
     with progress_bar() as progress:
         progress("Making up students and grades", 0)
-        from bot.demo.showcase import pick_people, write_demo
+        from bot.demo.showcase import SAMPLE, pick_people, write_demo
         from bot.demo.university import generate
         from bot.sync.pipeline import sync
 
@@ -63,6 +63,10 @@ def demo(
     messages.print(f"\nFrom a terminal, try `coursewise --config {config} ask --as WHO /help` as:")
     for person in people:
         messages.print(f"  {person.role}:{person.person_id}  {person.name}")
+    messages.print(
+        f"It is mid-term. As the teacher, drop {folder / SAMPLE} into the chat, or give it to "
+        "`ask` with --upload, to add the midterm's scores."
+    )
     if not prepare_only:
         from bot.app import serve
         from bot.channels.channel import Persona
@@ -106,7 +110,8 @@ def _add_missing(config: Path, folder: Path) -> None:
         if not path.is_file() or path.read_bytes() != ours.get(path.name):
             raise _not_ours(path)
     (folder / "exports").mkdir(parents=True, exist_ok=True)
-    for name in (config.name, *(f"exports/{name}" for name in ours)):
+    beside = sorted(path.name for path in config.parent.iterdir() if path.is_file())
+    for name in (*beside, *(f"exports/{name}" for name in ours)):
         if not (folder / name).exists():
             partial = shutil.copyfile(config.parent / name, folder / ".partial")
             partial.replace(folder / name)  # a half-written file would pass for someone's own

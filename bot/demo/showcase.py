@@ -6,10 +6,13 @@ from pathlib import Path
 import pandas as pd
 
 from bot.demo.design import CURRENT_YEAR, PASS_MARK
+from bot.demo.gradebooks import gradebooks
 from bot.demo.requirements import exceptions, requirements, with_minors
 from bot.demo.university import SyntheticUniversity
 
 SHAKY = PASS_MARK - 6
+STRUGGLING = PASS_MARK - 12
+SAMPLE = "sample-gradebook.csv"
 CONFIG = """\
 # Every person and grade in this folder is synthetic.
 
@@ -41,6 +44,7 @@ def write_demo(university: SyntheticUniversity, folder: Path) -> Path:
     """Writes the exports and a config that names them, and returns the config's path."""
     university.write(folder / "exports")
     _write_degrees(university, folder / "exports")
+    _write_gradebooks(university, folder)
     chinese = university.design.chinese
     config = folder / "config.toml"
     text = CONFIG.format(
@@ -62,14 +66,22 @@ def _write_degrees(university: SyntheticUniversity, folder: Path) -> None:
         table.to_csv(folder / f"{name}.csv", index=False, lineterminator="\n")
 
 
+def _write_gradebooks(university: SyntheticUniversity, folder: Path) -> None:
+    seat = _shaky_seat(university)
+    tidy, sheet = gradebooks(university, seat["teacher_id"], seat["course_id"])
+    tidy.to_csv(folder / "exports" / "coursework.csv", index=False, lineterminator="\n")
+    sheet.to_csv(folder / SAMPLE, index=False, lineterminator="\n")
+
+
 def pick_people(university: SyntheticUniversity) -> tuple[DemoPerson, ...]:
-    """A student midway with one shaky course, a first-year, and the former's own staff."""
+    """A student midway with one shaky course, a first-year at risk, and the former's own staff."""
     students = university.students.set_index("student_id")
-    midway = students.index[students["cohort"].isin([str(CURRENT_YEAR - n) for n in (1, 2)])]
-    shaky = _shaky_seat(_core_seats(university, midway))
+    shaky = _shaky_seat(university)
     student, teacher = shaky["student_id"], shaky["teacher_id"]
     fellows = students[students["program"] == students.at[student, "program"]]
-    first_year = fellows.index[fellows["cohort"] == str(CURRENT_YEAR)][0]
+    lowest = university.truth.current.groupby("student_id")["grade"].min()
+    newest = lowest[fellows.index[fellows["cohort"] == str(CURRENT_YEAR)]]
+    first_year = str((newest - STRUGGLING).abs().idxmin())
     advisor = students.at[student, "advisor_id"]
     names = pd.concat([students["name"], university.staff.set_index("staff_id")["name"]])
     return (
@@ -99,8 +111,11 @@ def _core_seats(university: SyntheticUniversity, students: pd.Index) -> pd.DataF
     return seats.assign(outlook=outlook).dropna(subset="outlook").sort_values("outlook")
 
 
-def _shaky_seat(seats: pd.DataFrame) -> pd.Series:
+def _shaky_seat(university: SyntheticUniversity) -> pd.Series:
     """A likely fail whose student's other courses look as safe as can be."""
+    students = university.students.set_index("student_id")
+    midway = students.index[students["cohort"].isin([str(CURRENT_YEAR - n) for n in (1, 2)])]
+    seats = _core_seats(university, midway)
     by_student = seats.groupby("student_id")["outlook"]
     second = seats[by_student.cumcount() == 1].set_index("student_id")["outlook"]
     weakest = seats.drop_duplicates("student_id").set_index("student_id", drop=False)

@@ -22,8 +22,10 @@ def page_words(language: str) -> dict[str, str]:
             "teacher": _("Teacher"),
             "advisor": _("Advisor"),
             "studentAbout": _("See your standing, forecasts and best electives."),
-            "first_yearAbout": _("See what it says to someone with no grades yet."),
-            "teacherAbout": _("See who may fail your course, and follow up."),
+            "first_yearAbout": _("See how coursework warns someone with no grades yet."),
+            "teacherAbout": _(
+                "See who may fail, and upload sample-gradebook.csv from the demo's folder."
+            ),
             "advisorAbout": _("See your advisees, and how courses lead into each other."),
             "code": _("Your one-time code"),
             "codeHelp": _("Your university sends you the code. It works once."),
