@@ -16,6 +16,7 @@ from storage.accounts import linking
 from storage.database import Store
 from storage.encryption.cipher import Cipher
 from storage.messaging import outbox
+from storage.messaging.student_news import News
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Mail:
     state: ChatState
     rows: tuple[int, ...]
     events: tuple[tuple[str, int], ...]  # with the alert's id
+    news: frozenset[News]  # a student's
 
 
 class Gate:
@@ -106,7 +108,8 @@ class Gate:
     async def _lease(self, role: str, person_id: str, to: str, state: ChatState) -> Mail | None:
         entries = await outbox.lease(self._store, role, person_id)
         events = tuple((entry.event, entry.alert_id) for entry in entries.values())
-        return Mail(role, person_id, to, state, tuple(entries), events) if entries else None
+        news = frozenset(News(*entry.about) for entry in entries.values() if entry.about)
+        return Mail(role, person_id, to, state, tuple(entries), events, news) if entries else None
 
     async def keep_mail(self, rows: Collection[int]) -> None:
         await outbox.renew(self._store, rows)

@@ -22,6 +22,10 @@ from engine.scale import Scale
 from storage.accounts import privacy
 from storage.alerts import follow_up
 from storage.alerts.follow_up import Alert
+from storage.messaging import outbox, student_news
+from storage.messaging.student_news import News
+
+__all__ = ["News", "OwnFile", "StudentFile", "Visit"]
 
 
 @dataclass(frozen=True)
@@ -120,6 +124,27 @@ class OwnFile(StudentFile):
 
     async def set_opt_out(self, out: bool) -> None:
         await privacy.set_opt_out(self._scope.store, self._id, out)
+        if out and await self._has_agreed():
+            await self.set_messages(False)
+
+    async def wants_messages(self) -> bool:
+        return await self._has_agreed() and not await self.has_opted_out()
+
+    async def _has_agreed(self) -> bool:
+        chosen = await outbox.preferences(self._scope.store, student_news.ROLE, self._id)
+        return chosen.frequency == student_news.AGREED
+
+    async def set_messages(self, on: bool) -> None:
+        await student_news.switch(self._scope.store, self._id, on)
+
+    async def has_quiet_hours(self) -> bool:
+        chosen = await outbox.preferences(self._scope.store, student_news.ROLE, self._id)
+        return chosen.quiet_from is not None
+
+    async def set_quiet_hours(self, start: int | None, end: int | None) -> None:
+        await outbox.set_preferences(
+            self._scope.store, student_news.ROLE, self._id, quiet_from=start, quiet_until=end
+        )
 
     async def flags(self) -> list[Alert]:
         """A flag that came or went in a course with unreleased scores would give them away."""

@@ -9,6 +9,7 @@ from bot.access.gate import Mail
 from bot.accounts.chat import Chat, ChatState
 from bot.accounts.people import SignedIn
 from bot.conversation.answers.alerts.digests import digest
+from bot.conversation.answers.scores.messages import message
 from bot.conversation.command import first_steps
 from bot.conversation.commands import COMMANDS
 from bot.conversation.crisis.answer import CARRY_ON, people_to_turn_to
@@ -192,13 +193,17 @@ class Conversation:
 
     async def _digest(self, mail: Mail) -> Reply | None:
         reader = await self._gate.reader({mail.role: mail.person_id})
-        if reader is None or not reader.staff:
+        if reader is None or not reader.roles:
             return None
         settings, language = self._gate.settings, self._language(mail.state)
         chat = self._gate.trust(mail.role, mail.person_id, "digest")
         with speaking(language):
             turn = Turn(Request("alerts"), chat, reader, settings)
-            if reply := await digest(turn, reader.staff[0], mail.events):
+            if reply := await (
+                message(turn, reader.student, mail.news)
+                if reader.student
+                else digest(turn, reader.staff[0], mail.events)
+            ):
                 text = lines(reply.text, "", data_stamp(reader, settings.university.synthetic))
                 return replace(reply, text=text, language=language)
         return None

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from bot.alerts.refresh import refresh_alerts
+from bot.alerts.student_news import telling_students
 from bot.published import documents
 from bot.published.cache import DocumentCache
 from bot.published.degree import REMARKS
@@ -158,9 +159,11 @@ async def bring_in_step(
     train |= await upgrading.is_unreadable(store) and await _has_models(store)
     # Results that an interrupted undo took back must not live on in the statistics.
     forget = bool(await unfinished(store))
-    did_publish = await rebuild(store, settings, progress, train=train, forget=forget)
+    async with telling_students(store, settings):
+        did_publish = await rebuild(store, settings, progress, train=train, forget=forget)
     while await carry_out_waiting(store):
-        did_publish |= await rebuild(store, settings, silent, train=False)
+        async with telling_students(store, settings):
+            did_publish |= await rebuild(store, settings, silent, train=False)
     return await _conclude(store, settings, did_publish)
 
 

@@ -28,7 +28,7 @@ DELETE FROM {side}.{table} AS held WHERE EXISTS (
         AND ended.at > coalesce(known.at, 0) AND ended.at >= held.{since}
 )"""
 _DROP_DELIVERED = """
-DELETE FROM saved.outbox AS queued WHERE alert_id IN (
+DELETE FROM saved.outbox AS queued WHERE role = 'student' OR alert_id IN (
     SELECT id FROM main.alerts JOIN saved.alerts USING (id, student_id, course_id, term)
 ) AND NOT EXISTS (
     SELECT 1 FROM main.outbox AS waiting

@@ -1,9 +1,9 @@
-"""What staff are still to be told, and when each of them wants to hear it."""
+"""What people are still to be told, and when each of them wants to hear it."""
 
 import time
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from sqlalchemy import and_, delete, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -28,6 +28,7 @@ class Entry:
     person_id: str
     event: Event
     alert_id: int
+    about: list[Any] | None = None  # a student's news, which has no alert
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ async def waiting(store: Store, channel: str, chat_id: str | None) -> list[Recip
     query = (
         select(links.c.role, links.c.person_id, chats.c.address, chats.c.state, *_PREFERENCES)
         .select_from(links.join(chats).outerjoin(notice_preferences, their_choice))
-        .where(links.c.role.in_(("teacher", "advisor")), unsent)
+        .where(unsent)
         .where(chats.c.channel == channel, chats.c.consented, chats.c.reachable)
     )
     if chat_id is not None:
@@ -92,14 +93,14 @@ async def lease(store: Store, role: str, person_id: str) -> dict[int, Entry]:
     """The rows are locked, so that of two replicas only one gets them."""
     now = time.time()
     free = (
-        select(outbox.c.id, outbox.c.event, outbox.c.alert_id)
+        select(outbox.c.id, outbox.c.event, outbox.c.alert_id, outbox.c.about)
         .where(outbox.c.role == role, outbox.c.person_id == person_id, outbox.c.leased_until < now)
         .order_by(outbox.c.id)
         .with_for_update()
     )
     async with store.write() as connection:
         rows = await connection.execute(free)
-        entries = {id_: Entry(role, person_id, event, alert_id) for id_, event, alert_id in rows}
+        entries = {id_: Entry(role, person_id, *rest) for id_, *rest in rows}
         claim = update(outbox).where(outbox.c.id.in_(entries))
         await connection.execute(claim.values(leased_until=now + LEASE_SECONDS))
     return entries

@@ -50,8 +50,9 @@ outbox = Table(
     Column("role", Text, nullable=False),
     Column("person_id", Text, nullable=False),
     Column("event", Text, nullable=False),
-    Column("alert_id", ForeignKey("alerts.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("alert_id", ForeignKey("alerts.id", ondelete="CASCADE"), index=True),
     Column("leased_until", Double, nullable=False),
+    Column("about", JSON(none_as_null=True)),  # news for a student, in place of an alert
     Unique("role", "person_id", "event", "alert_id"),
     sqlite_autoincrement=True,
     info=care(restored="backup", student="person_id"),

@@ -9,7 +9,7 @@ from bot.conversation.text.formatting import button, lines, listed, sentences
 from bot.conversation.text.reasons import detailed_reasons, rule_in_words, work_note
 from bot.conversation.text.translation import N_, _
 from bot.conversation.turn import Turn, not_trained
-from bot.messages import Reply
+from bot.messages import Button, Reply
 from bot.published.documents import StudentRecord
 from engine.forecast.results import Forecast
 from engine.scale import Scale
@@ -106,7 +106,9 @@ async def _overview(turn: Turn, student: StudentFile, found: list[Forecast]) -> 
         button(turn.terms.title(f.course_id), Request("forecast").with_(course=f.course_id))
         for f in found[:COURSE_BUTTONS]
     )
-    return Reply(text, buttons=(*details, button(_("Chart"), "/forecast view=chart")))
+    return Reply(
+        text, buttons=(*details, *_scores(found), button(_("Chart"), "/forecast view=chart"))
+    )
 
 
 async def _one_course(turn: Turn, student: StudentFile, course_id: str) -> Reply:
@@ -146,7 +148,12 @@ async def _one_course(turn: Turn, student: StudentFile, course_id: str) -> Reply
         "",
         await _next_step(turn, student, found),
     )
-    return Reply(text, buttons=buttons)
+    return Reply(text, buttons=(*_scores([found], course_id), *buttons))
+
+
+def _scores(found: list[Forecast], course_id: str | None = None) -> list[Button]:
+    scores = button(_("Scores"), Request("scores").with_(course=course_id))
+    return [scores] if any(each.marked for each in found) else []
 
 
 async def _next_step(turn: Turn, student: StudentFile, found: Forecast) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from bot.access.student import OwnFile
+from bot.conversation.answers.scores.messages import switch_button
 from bot.conversation.audience import for_everyone
 from bot.conversation.command import Command, Visit, without_words
 from bot.conversation.text.formatting import button, lines, listed, sentences
@@ -38,6 +39,7 @@ async def privacy(turn: Turn) -> Reply:
     if (wish := turn.request.words.lower()) in ("on", "off"):
         await student.set_opt_out(wish == "off")
     off = await student.has_opted_out()
+    messages = await student.wants_messages()
     hidden = await student.unreleased()
     page = page_of(await student.visits(), turn.request, LOOKS_SHOWN)
     looks = [
@@ -53,7 +55,8 @@ async def privacy(turn: Turn) -> Reply:
         ),
         _("From your teachers' gradebooks: your scores, which forecasts use unless they are off.")
         if await student.coursework()
-        else None,
+        else _("If your teachers send me gradebooks, I also hold your coursework scores."),
+        _("You have agreed to messages about your coursework.") if messages else None,
         None if off else await _inputs(turn),
         None if off else await _flags(turn, student),
         _held_back(turn, hidden) if hidden else None,
@@ -74,7 +77,10 @@ async def privacy(turn: Turn) -> Reply:
         if off
         else button(_("Switch forecasts off"), "/privacy off")
     )
-    return Reply(text, buttons=(*page.buttons, switch, forget), in_place=wish in ("on", "off"))
+    stop = [switch_button(True)] if messages else []
+    return Reply(
+        text, buttons=(*page.buttons, switch, *stop, forget), in_place=wish in ("on", "off")
+    )
 
 
 async def _inputs(turn: Turn) -> str:

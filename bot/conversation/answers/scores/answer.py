@@ -1,7 +1,10 @@
 """/scores: this term's work so far."""
 
+from dataclasses import replace
+
 from bot.access.student import OwnFile, StudentFile
 from bot.conversation.answers.scores.finding import items_called, with_item, work_asked
+from bot.conversation.answers.scores.messages import switch, switch_button
 from bot.conversation.answers.scores.suppose import what_if
 from bot.conversation.answers.scores.wording import caveats, item_line, result, standing, weight
 from bot.conversation.audience import about_a_student, whose
@@ -10,14 +13,17 @@ from bot.conversation.request import Request
 from bot.conversation.text.formatting import button, lines, sentences
 from bot.conversation.text.paging import page_of
 from bot.conversation.text.translation import N_, _, ngettext
-from bot.conversation.turn import Turn
+from bot.conversation.turn import Turn, denied
 from bot.messages import Button, Reply
 from engine.coursework.work import Item, Work
 
 PAGE = 20
+SWITCHES = ("messages", "notify", "mute", "quiet", "anytime")
 
 
 async def scores(turn: Turn, student: StudentFile) -> Reply:
+    if turn.request.view in SWITCHES:
+        return await switch(turn, student) if isinstance(student, OwnFile) else denied()
     found, request = await work_asked(turn, student), turn.request
     if request.view == "suppose":
         return whose(student, what_if(turn, student, found))
@@ -29,6 +35,9 @@ async def scores(turn: Turn, student: StudentFile) -> Reply:
         reply = _one_course(turn, student, found[0])
     else:
         reply = _overview(turn, student, found)
+    if isinstance(student, OwnFile) and not await student.has_opted_out():
+        offer = switch_button(await student.wants_messages())
+        reply = replace(reply, buttons=(*reply.buttons, offer))
     return whose(student, reply)
 
 
@@ -137,4 +146,6 @@ SCORES = Command(
     about_a_student(scores),
     uses={"": "id course item", "suppose": "mark"},
     courses="optional",
+    repeat=lambda request: request.with_(view="messages") if request.view in SWITCHES else request,
+    dated=lambda request: request.view not in SWITCHES,
 )
