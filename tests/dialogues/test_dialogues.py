@@ -1,7 +1,7 @@
 """Replays each dialogue in this folder through every channel.
 
 `> text` is typed and `[Label]` is pressed. The answer then holds `< text`, lacks `! text`, and
-comes with a `file`.
+comes with a `file`. `+ 80,,70` syncs a Calculus gradebook in which the speaker has those scores.
 """
 
 from pathlib import Path
@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from bot.channels.channels import CHANNELS
+from tests.bot.sync.test_coursework import HEADER, gradebook
 from tests.dialogues import channels
 
 DIALOGUES = sorted(Path(__file__).parent.glob("*.txt"))
@@ -30,6 +31,9 @@ async def test_dialogue(campus, monkeypatch, dialogue, channel):
                     await person.say(line[2:])
                 case "[":
                     await person.press(line[1:-1])
+                case "+":
+                    scores = {who.partition(":")[2]: line[2:].split(",")}
+                    await campus.sync(gradebook(scores), HEADER)
                 case "<":
                     assert line[2:] in person.heard.text
                 case "!":
