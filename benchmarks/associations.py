@@ -16,14 +16,14 @@ import pandas as pd
 from scipy import special
 
 from benchmarks.link_designs import DESIGNS, LinkDesign, simulate
+from benchmarks.support.universities import university_from
 from bot.demo.design import LARGE, STUDY
 from bot.demo.university import SyntheticUniversity, generate
+from engine.academic.university import University
 from engine.associations.results import Associations, Link
 from engine.associations.significance import discoveries
 from engine.associations.train import first_sittings, train_associations
 from engine.scale import Scale
-from engine.university import University
-from tests.engine.builders import university_from
 
 THRESHOLD = 0.2
 SMALLEST_PAIR = 30  # students, for the simple rivals

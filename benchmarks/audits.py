@@ -10,12 +10,12 @@ from collections import Counter
 from statistics import quantiles
 from unittest.mock import patch
 
+from benchmarks.support.audit_agreement import check
 from engine.degree import search
 from engine.degree.audit import Auditor
 from engine.degree.pools import Pools
 from engine.degree.reading import Row, read_programme
 from engine.degree.rules import Allowance, Catalogue, Degree, Holding, Record
-from tests.engine.degree.agreement import check
 
 PROGRAMMES = 40
 SUBJECTS = [f"{a}{b}X" for a in "ABCDE" for b in "ABCDEFGHIJ"]

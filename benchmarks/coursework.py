@@ -9,17 +9,17 @@ import numpy as np
 import pandas as pd
 from sklearn.linear_model import LinearRegression
 
+from benchmarks.support.coursework_worlds import simulate, tidy
+from benchmarks.support.universities import PERCENT, university_from
 from engine.coursework.gradebook import gradebooks
 from engine.coursework.learning import learn
 from engine.coursework.present import assess
 from engine.coursework.stages import classes_of, forecast_at, lessons_from
 from engine.coursework.summaries import INPUTS, summaries
-from engine.forecast.evaluation.calibration import with_margins
+from engine.forecast.calibration import with_margins
 from engine.forecast.evaluation.selection import AUTO, Selection
 from engine.forecast.timeline import timeline_of
 from engine.forecast.train import train_forecasts
-from tests.engine.builders import PERCENT, university_from
-from tests.engine.coursework.simulation import simulate, tidy
 
 STAGES = (0.1, 0.25, 0.5, 0.75)
 EXAMS = ["exam1", "exam2", "exam3"]

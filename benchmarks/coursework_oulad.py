@@ -12,13 +12,13 @@ from pathlib import Path
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
+from benchmarks.support.coursework_worlds import tidy
+from benchmarks.support.universities import university_from
 from engine.coursework.gradebook import gradebooks
 from engine.coursework.present import assess
 from engine.coursework.summaries import summaries
 from engine.forecast.train import train_forecasts
 from engine.scale import Scale
-from tests.engine.builders import university_from
-from tests.engine.coursework.simulation import tidy
 
 SCALE, RESULTS = Scale(0, 2, 1), {"Fail": 0, "Pass": 1, "Distinction": 2}
 DAYS, DAYS_TO_MARK = (70, 130), 7

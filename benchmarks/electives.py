@@ -16,6 +16,8 @@ from scipy.special import ndtr
 from statsmodels.stats.multitest import multipletests
 
 from benchmarks.electives_real import report_real
+from benchmarks.support.elective_worlds import Forces, from_demo, simulate
+from benchmarks.support.plan_checker import Registrar
 from bot.demo.design import STUDY
 from bot.demo.university import generate
 from engine.arrays import indicators
@@ -23,8 +25,6 @@ from engine.electives.advice import advise
 from engine.electives.results import PlanRequest
 from engine.electives.train import train_electives
 from engine.scale import Scale
-from tests.engine.electives.registrar import Registrar
-from tests.engine.electives.simulation import Forces, from_demo, simulate
 
 COUNT = 2
 STUDENTS_ADVISED = 150  # in each university, spread over its cohorts

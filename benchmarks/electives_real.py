@@ -14,12 +14,12 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics.pairwise import cosine_similarity
 
+from benchmarks.support.universities import university_from
 from engine.electives.advice import advise
 from engine.electives.change import RankOutlook
 from engine.electives.evaluation import evaluate_rank_models
 from engine.electives.results import PlanRequest
 from engine.electives.train import train_electives
-from tests.engine.builders import university_from
 
 COUNT = 3
 TEST_TERMS = 4

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import psutil
 
-from tests.support.bot_api import User
+from benchmarks.support.bot_api import User
 
 QUESTIONS = ("/forecast", "/electives")
 PER_SECOND = 20

@@ -12,6 +12,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from benchmarks.support.universities import university_from
 from bot.demo.curriculum import programs
 from bot.demo.design import PASS_MARK, STUDY_TERMS, Design
 from bot.demo.simulation import ABILITY_DRIFT, FORM_SPREAD, Simulation
@@ -27,7 +28,6 @@ from engine.graduation.reading import read_prospectus
 from engine.graduation.route import Route, find_route
 from engine.graduation.situation import Plan
 from engine.graduation.student import Student
-from tests.engine.builders import university_from
 
 ELECTIVE_CREDITS = 18
 EDGES = (0, 0.2, 0.4, 0.6, 0.8, 0.95, 1)

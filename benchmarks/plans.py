@@ -18,11 +18,11 @@ from collections import Counter
 from pathlib import Path
 from statistics import median
 
+from benchmarks.support.plan_reference import Case, fault, random_case, shortest
+from benchmarks.support.plan_situations import situation_of
 from engine.graduation.obstacles import plan_or_obstacle
 from engine.graduation.situation import NoPlan
 from engine.graduation.wishes import MOST_TERMS
-from tests.engine.graduation.reference import Case, fault, random_case, shortest
-from tests.engine.graduation.situations import situation_of
 
 
 def judged(seed):

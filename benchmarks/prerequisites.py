@@ -14,11 +14,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from engine.planning.prerequisites import Requirement
-from engine.planning.prerequisites.catalogue import COLUMNS, Marking, read_requirements
+from benchmarks.support.requirement_sketches import sketch
+from engine.prerequisites import Requirement
+from engine.prerequisites.catalogue import COLUMNS, Marking, read_requirements
 from engine.scale import Scale
 from storage.importing.options import Grading
-from tests.engine.planning.prerequisites.catalogue import sketch
 
 # From the worst. A text counts as the first of these that any part of it is.
 STATES = {

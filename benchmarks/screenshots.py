@@ -12,7 +12,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from tests.support.browser import PHONE, answered, ask, chromium
+from benchmarks.support.browser import PHONE, answered, ask, chromium
 
 README_PICTURE = Path(__file__).parent.parent / "docs" / "chat.png"
 # In the order of the demo's personas.

@@ -20,12 +20,12 @@ from tempfile import TemporaryDirectory
 import aiohttp
 
 from benchmarks import load
+from benchmarks.support.bot_api import BotApi, User, until
+from benchmarks.support.serving import COURSEWISE, Served, configure, serving
 from bot.demo.design import LARGE
 from bot.settings.config import Settings
 from storage.accounts.linking import issue_codes
 from storage.database import open_store
-from tests.support.bot_api import BotApi, User, until
-from tests.support.serving import COURSEWISE, Served, configure, serving
 
 TALKERS = 200
 SOAK_USERS = 5000

@@ -8,8 +8,8 @@ from pathlib import Path
 import aiohttp
 import pytest
 
+from benchmarks.support.serving import configure, serving
 from bot.channels.web import routes
-from tests.support.serving import configure, serving
 from tests.support.web_client import web_client
 
 pytestmark = pytest.mark.installed

@@ -61,7 +61,7 @@ def lost_key(
 
 
 async def _doctor(config: Path) -> list[str]:
-    from bot.operations.doctor import examine
+    from bot.cli.doctor import examine
 
     failed = []
     async for finding in examine(config):

@@ -6,7 +6,7 @@ from pathlib import Path
 from sqlalchemy import make_url
 
 from bot.settings.config import Settings
-from bot.sync import upgrading
+from bot.sync import outdated
 from storage.accounts import privacy
 from storage.backup import ended_reach, restoring
 from storage.backup.copies import copy_checked, is_damaged, write_backup
@@ -96,7 +96,7 @@ async def _keep_ended(live: Store, saved: Store, settings: Settings) -> list[str
         if erased := erased - set(await traits.unnamed(live, settings.exports)):
             await traits.erase(saved, sorted(erased))
     ended = await ended_reach.end_again(live, saved)
-    if held or ended or await upgrading.is_unreadable(saved):
+    if held or ended or await outdated.is_unreadable(saved):
         from bot.sync.pipeline import catch_up, republish
 
         await (republish if held else catch_up)(saved, settings)

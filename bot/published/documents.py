@@ -12,7 +12,7 @@ from bot.published.cache import Kind
 from engine.associations.results import Associations
 from engine.forecast.results import Accuracy, Forecast
 from engine.forecast.unenrolled import CourseOutlook, StudentForm
-from engine.planning.prerequisites import Requirement
+from engine.prerequisites import Requirement
 from engine.scale import Scale
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 import pandas as pd
 
 from bot.settings.config import Settings
+from bot.sync.frames import rows_of
 from bot.sync.layers import ACADEMIC, DEGREE_RULES
-from bot.sync.publish.frames import rows_of
 from bot.sync.university import university_of
 from engine.degree.programmes import read_rules
 from engine.degree.reading import UNSTATED, Row

@@ -11,7 +11,7 @@ from bot.published.cache import Kind, PublishedVersion
 from bot.settings.config import Settings
 from bot.sync.layers import ACADEMIC, RULES, Layer
 from bot.sync.university import university_of
-from engine.university import University
+from engine.academic.university import University
 from storage.database import Store
 from storage.gradebooks.loading import load
 from storage.gradebooks.versions import Course, revisions

@@ -12,7 +12,7 @@ from bot.published import documents
 from bot.published.cache import DocumentCache
 from bot.published.degree import REMARKS
 from bot.settings.config import Settings
-from bot.sync import upgrading
+from bot.sync import outdated
 from bot.sync.layers import DEGREE_RULES
 from bot.sync.progress import Progress, part, silent
 from bot.sync.rebuilding import rebuild
@@ -147,7 +147,7 @@ async def republish(
 async def catch_up(store: Store, settings: Settings) -> None:
     """After an upgrade, or a command that was killed before it had published."""
     async with store.lock("sync"):
-        if await upgrading.is_behind(store) or await upgrading.can_now_encode(store, settings):
+        if await outdated.is_behind(store) or await outdated.can_now_encode(store, settings):
             await bring_in_step(store, settings, await _has_models(store))
 
 
@@ -156,7 +156,7 @@ async def bring_in_step(
 ) -> Outcome:
     """Rebuilds the layers whose inputs have changed. Hold the sync lock."""
     # Models of another shape cannot be kept.
-    train |= await upgrading.is_unreadable(store) and await _has_models(store)
+    train |= await outdated.is_unreadable(store) and await _has_models(store)
     # Results that an interrupted undo took back must not live on in the statistics.
     forget = bool(await unfinished(store))
     async with telling_students(store, settings):

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from bot.settings.config import Settings
-from bot.sync import upgrading
+from bot.sync import outdated, upgrading
 from bot.sync.unattended import NO_SOURCES, TEACHERS_CHANGES
 from storage.database import Busy, Store, open_store
 from storage.errors import Refusal
@@ -39,8 +39,8 @@ async def keep_in_step(
                 async with store.lock("schedule"):
                     if (
                         settings.sources.paths
-                        or await upgrading.is_behind(store)
-                        or await upgrading.can_now_encode(store, settings)
+                        or await outdated.is_behind(store)
+                        or await outdated.can_now_encode(store, settings)
                     ):
                         failure = await sync_in_child(settings)
                         await last_failure.note(store, failure)
@@ -79,9 +79,9 @@ async def carry_out_changes(settings: Settings, store: Store) -> str | None:
 async def prepare(settings: Settings, tell: Callable[[str], None]) -> None:
     """Before serving, since no answer can be drawn from documents of another shape."""
     async with open_store(settings.store_url, create=True) as store:
-        if await upgrading.is_unreadable(store):
+        if await outdated.is_unreadable(store):
             tell(upgrading.REBUILDING)
-        while await upgrading.is_unreadable(store):
+        while await outdated.is_unreadable(store):
             try:
                 async with store.lock("sync"):  # a child would find it held, and do nothing
                     pass

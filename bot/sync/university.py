@@ -7,9 +7,9 @@ import pandas as pd
 from bot.settings.config import Settings
 from engine.academic.assembly import assemble
 from engine.academic.transcripts import Rules, Transcripts
-from engine.planning.prerequisites.catalogue import Marking
+from engine.academic.university import University
+from engine.prerequisites.catalogue import Marking
 from engine.scale import Scale
-from engine.university import University
 from storage.database import Store
 from storage.errors import Refusal
 from storage.importing.values.terms import find_term

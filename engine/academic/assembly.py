@@ -12,7 +12,7 @@ from engine.academic.retakes import counted
 from engine.academic.sittings import first_sitting
 from engine.academic.standing import closed_standing
 from engine.academic.transcripts import Rules, Transcripts
-from engine.university import University
+from engine.academic.university import University
 
 ATTEMPT_COLUMNS = [
     "student_id", "course_id", "code", "term", "attempt", "order", "end_order", "study_term",

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from engine.planning.prerequisites.catalogue import COLUMNS
+from engine.prerequisites.catalogue import COLUMNS
 
 # How many terms an old code may run on beside the new one, for those who began under it.
 TEACH_OUT = 2

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from engine.academic.ranking import percentiles
 from engine.academic.retakes import succession
 from engine.academic.transcripts import Retake
-from engine.university import University
+from engine.academic.university import University
 
 RESULTS = ("passed", "failed", "withdrawn")
 # Sums of floats differ in their last digits, which must not part students who are level.

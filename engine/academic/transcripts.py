@@ -6,7 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
-from engine.planning.prerequisites.catalogue import Marking
+from engine.prerequisites.catalogue import Marking
 from engine.scale import Scale
 
 Retake = Literal["best", "latest", "first", "all"]

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from engine.academic.sittings import first_in_each_course, is_result
+from engine.academic.university import University
 from engine.associations.bottlenecks import find_bottlenecks
 from engine.associations.groups import map_courses
 from engine.associations.links import find_links, fit_ability
@@ -11,7 +12,6 @@ from engine.associations.order import order_effects
 from engine.associations.prerequisites import Listed, bearing_on
 from engine.associations.results import Associations
 from engine.associations.rules import band_numbers, mine_rules
-from engine.university import University
 
 
 def train_associations(

@@ -9,7 +9,7 @@ from scipy.special import expit
 from engine.arrays import Floats
 from engine.coursework.replay import PastClass, Replayed, replay
 from engine.coursework.update import RANGE_SPREADS, Lesson
-from engine.forecast.evaluation.calibration import TAIL
+from engine.forecast.calibration import TAIL
 from engine.scale import Scale
 
 STAGES = (0.1, 0.25, 0.5, 0.75)

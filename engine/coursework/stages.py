@@ -8,7 +8,7 @@ from engine.coursework.gradebook import Gradebook
 from engine.coursework.learning import learn
 from engine.coursework.replay import FIGURES, PastClass, past_classes, replay
 from engine.coursework.update import RANGE_SPREADS, Lesson, updated
-from engine.forecast.evaluation.calibration import fit_margins, with_margins
+from engine.forecast.calibration import fit_margins, with_margins
 from engine.forecast.evaluation.measures import fails_caught
 from engine.forecast.methods.replay import Replay
 from engine.forecast.results import StageAccuracy

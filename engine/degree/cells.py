@@ -4,7 +4,7 @@ import re
 from math import inf
 
 from engine.degree.rules import Needs
-from engine.planning.prerequisites.names import plain
+from engine.prerequisites.names import plain
 
 _NUMBER = r"(\d+(?:[.,]\d+)?)"
 _UNITS: dict[Needs, str] = {

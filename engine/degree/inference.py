@@ -6,10 +6,10 @@ from math import inf
 
 import pandas as pd
 
+from engine.academic.university import University
 from engine.degree.reading import Edition
 from engine.degree.rules import EVERY, Degree, Needs, Rule, year_of
 from engine.small_groups import MIN_GROUP
-from engine.university import University
 
 CORE, GENERAL, TOTAL = "Core courses", "General courses", "Total"
 LISTS = {"core": CORE, "general": GENERAL}

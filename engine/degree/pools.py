@@ -8,7 +8,7 @@ from difflib import get_close_matches
 
 from engine.degree.cells import DASH, items
 from engine.degree.rules import EVERY
-from engine.planning.prerequisites.names import CourseNames, plain
+from engine.prerequisites.names import CourseNames, plain
 
 CATEGORIES = {
     "core": "core|必修|[专專][业業]必修",

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from functools import partial
 from math import inf
 
+from engine.academic.university import University
 from engine.degree.feasibility import dead_ends, unmeetable
 from engine.degree.pools import Pools
 from engine.degree.reading import Edition, Reading, Row, read_programme
 from engine.degree.rules import Catalogue, Programme, Version
-from engine.university import University
 
 
 def catalogue_of(university: University) -> Catalogue:

@@ -8,11 +8,11 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
+from engine.academic.university import University
 from engine.electives.thesis.fitting import fit_rank_model, predictions
 from engine.electives.thesis.panel import elective_features, student_years
 from engine.electives.thesis.rank_model import Form, volatility
 from engine.planning.history import ProgramHistory, histories, numbered
-from engine.university import University
 
 TEST_YEARS = 2
 FORMS: tuple[Form, ...] = get_args(Form)

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from engine.planning.prerequisites import Verdict as PlanVerdict
 from engine.planning.results import Conditions, Problem, Term
 from engine.planning.timetable.hours import Hours
+from engine.prerequisites import Verdict as PlanVerdict
 
 Verdict = Literal["helps", "hurts", "no_evidence"]
 Basis = Literal["effects", "fit", "published"]

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from engine.academic.university import University
 from engine.electives.choices import Choices
 from engine.electives.documents import Elective, ElectiveModel, ProgramElectives
 from engine.electives.effects import estimate_effects
@@ -20,7 +21,6 @@ from engine.planning.catalogue import coming_order
 from engine.planning.documents import StudentPosition
 from engine.planning.facts import Facts, read_facts
 from engine.planning.history import ProgramHistory, histories, numbered
-from engine.university import University
 
 PUBLISHED: dict[str, Form] = {"linear": "linear", "nonlinear": "nonlinear", "network": "network"}
 

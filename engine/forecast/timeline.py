@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from engine.academic.university import University
 from engine.arrays import Floats
-from engine.forecast.methods.protocol import History
+from engine.forecast.protocol import History
 from engine.scale import Scale
-from engine.university import University
 
 COLUMNS = ["student_id", "course_id", "order", "grade", "credits", "program", "category"]
 

@@ -8,11 +8,12 @@ from typing import cast
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from engine.academic.university import University
 from engine.coursework.gradebook import gradebooks
 from engine.coursework.stages import accuracy_by_stage, lessons_from
 from engine.coursework.summaries import with_coursework
 from engine.coursework.update import Lesson
-from engine.forecast.evaluation.calibration import fit_margins, with_margins
+from engine.forecast.calibration import fit_margins, with_margins
 from engine.forecast.evaluation.check import accuracy_of, check_rounds, errors_of
 from engine.forecast.evaluation.selection import Selection
 from engine.forecast.methods.blend.light import course_outlooks, student_forms
@@ -24,7 +25,6 @@ from engine.forecast.small_courses import courses_with_a_crowd, without_small_co
 from engine.forecast.timeline import Timeline, timeline_of
 from engine.forecast.unenrolled import CourseOutlook, Margins, StudentForm
 from engine.forecast.unenrolled_baseline import plain_documents
-from engine.university import University
 
 
 @dataclass(frozen=True)

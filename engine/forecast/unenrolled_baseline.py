@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from engine.forecast.methods.baselines import course_doubt, fit_effects, student_doubt
-from engine.forecast.methods.protocol import History
+from engine.forecast.protocol import History
 from engine.forecast.unenrolled import CourseOutlook, Margins, StudentForm
 
 

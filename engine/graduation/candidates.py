@@ -7,7 +7,7 @@ from math import ceil
 from engine.degree.holdings import expected
 from engine.degree.layout import Kind, bits, units
 from engine.graduation.situation import Situation
-from engine.planning.prerequisites import check
+from engine.prerequisites import check
 
 MOST_OF_A_KIND = 60
 SPARE = 8  # of each kind, since some clash with others or are excluded by them

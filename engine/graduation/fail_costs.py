@@ -11,7 +11,7 @@ from engine.graduation.search import Search
 from engine.graduation.situation import Situation, Slot
 from engine.graduation.student import Student
 from engine.graduation.wishes import MOST_TERMS
-from engine.planning.prerequisites import Progress, check
+from engine.prerequisites import Progress, check
 
 
 @dataclass(frozen=True)

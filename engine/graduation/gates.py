@@ -5,8 +5,8 @@ from math import inf
 from typing import NamedTuple
 
 from engine.degree.layout import UNIT, units
-from engine.planning.prerequisites import Progress, Requirement, check
-from engine.planning.prerequisites.requirement import parts_of
+from engine.prerequisites import Progress, Requirement, check
+from engine.prerequisites.requirement import parts_of
 
 EVER = -(10**9)  # as a lag: in any term, however late
 

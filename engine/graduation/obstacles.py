@@ -8,7 +8,7 @@ from engine.graduation.board import Board
 from engine.graduation.gates import SHUT, named_courses
 from engine.graduation.search import SECONDS, Search
 from engine.graduation.situation import NoPlan, Plan, Situation
-from engine.planning.prerequisites import check
+from engine.prerequisites import check
 
 EACH_TRIAL = SECONDS / 6
 

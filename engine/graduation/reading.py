@@ -5,13 +5,13 @@ from math import ceil
 
 import pandas as pd
 
+from engine.academic.university import University
 from engine.arrays import Flags
 from engine.graduation.prospectus import FutureTerm, Pace, Prospectus
 from engine.planning.catalogue import coming_order
 from engine.planning.history import ProgramHistory, histories, numbered
 from engine.planning.loads import finishers, full_load
 from engine.small_groups import MIN_GROUP
-from engine.university import University
 
 
 def read_prospectus(university: University, later: Sequence[tuple[str, str]]) -> Prospectus:

@@ -11,7 +11,7 @@ from engine.graduation.search import Search
 from engine.graduation.situation import NoPlan, Plan, Situation, Slot
 from engine.graduation.student import Student
 from engine.graduation.wishes import Wish
-from engine.planning.prerequisites import Check, check
+from engine.prerequisites import Check, check
 
 Reason = Literal["retake", "registered", "required", "choice"]
 

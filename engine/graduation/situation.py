@@ -9,7 +9,7 @@ from engine.degree.holdings import earned, expected
 from engine.degree.layout import Layout
 from engine.degree.rules import Holding, Record
 from engine.graduation.prospectus import FutureTerm, Prospectus
-from engine.planning.prerequisites import Progress, check
+from engine.prerequisites import Progress, check
 
 Terms = tuple[tuple[str, ...], ...]  # the courses of each slot
 

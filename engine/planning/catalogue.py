@@ -4,9 +4,9 @@ from collections import defaultdict
 
 import pandas as pd
 
+from engine.academic.university import University
 from engine.planning.documents import Course
 from engine.planning.timetable.offerings import sections_of
-from engine.university import University
 
 LATELY = 2  # years
 

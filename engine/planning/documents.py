@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from engine.planning.prerequisites import Requirement
 from engine.planning.timetable.meetings import Section
 from engine.planning.timetable.term_times import TermTimes
+from engine.prerequisites import Requirement
 
 SHARES = (0.0, 0.15, 0.3, 0.5, 0.7, 0.9)  # of a core average, that new marks may make up
 

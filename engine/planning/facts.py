@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.academic.university import University
 from engine.planning.catalogue import read_courses
 from engine.planning.documents import Offer, Program, StudentPosition
 from engine.planning.history import histories, numbered
 from engine.planning.loads import full_load
 from engine.planning.positions import Positions
-from engine.university import University
 
 LARGE = 0.9  # the quantile that makes a large elective
 

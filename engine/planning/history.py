@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from engine.academic.university import University
 from engine.arrays import Ints
-from engine.university import University
 
 YEAR_OLD = 0.25  # the weight of a course taken a year before the student's latest
 COPIED = ["order", "end_order", "study_term", "closed", "grade", "credits", "earns_credit"]

@@ -8,12 +8,12 @@ from statistics import fmean
 import numpy as np
 import pandas as pd
 
+from engine.academic.university import University
 from engine.planning.catalogue import coming_order, ran_lately
 from engine.planning.classmates import rank_paths
 from engine.planning.documents import Course, StudentPosition
 from engine.planning.history import ProgramHistory, recency
 from engine.planning.loads import usual_load, usual_total
-from engine.university import University
 
 # A general course that fewer take is one of several to choose from.
 REQUIRED_SHARE = 0.5

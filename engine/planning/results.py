@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from engine.planning.prerequisites import Check, Verdict
 from engine.planning.timetable.term_times import UncheckedTime
+from engine.prerequisites import Check, Verdict
 
 Obstacle = Literal[
     "no_electives", "not_offered", "already_taken", "prerequisites", "clash", "credits",

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from engine.planning.documents import Offer, StudentPosition
-from engine.planning.prerequisites import Check, Progress, check
 from engine.planning.results import Problem
 from engine.planning.timetable.choosing import Miss, closest, keeping_to, miss_of
 from engine.planning.timetable.fitting import Sections, Timetable
 from engine.planning.timetable.hours import Hours
 from engine.planning.timetable.term_times import UncheckedTime
+from engine.prerequisites import Check, Progress, check
 
 OPEN = Check()
 

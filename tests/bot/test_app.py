@@ -10,6 +10,9 @@ import aiohttp
 import pytest
 from sqlalchemy import select, update
 
+from benchmarks.support.bot_api import BotApi, until
+from benchmarks.support.bot_api_rules import ApiError
+from benchmarks.support.serving import configure, link, serving, write_grades
 from bot.app import running
 from bot.sync.pipeline import sync
 from storage.database import open_store
@@ -17,9 +20,6 @@ from storage.errors import Refusal
 from storage.messaging import inbox
 from storage.tables import metadata
 from storage.tables.alerts import outbox
-from tests.support.bot_api import BotApi, until
-from tests.support.bot_api_rules import ApiError
-from tests.support.serving import configure, link, serving, write_grades
 
 COURSES = ("ALG", "BIO", "CHE", "DAT", "ECO")
 

@@ -5,9 +5,9 @@ import json
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
+from benchmarks.support.bot_api import BotApi
+from benchmarks.support.serving import COURSEWISE, configure
 from bot.app import running
-from tests.support.bot_api import BotApi
-from tests.support.serving import COURSEWISE, configure
 from tests.support.web_client import web_client
 
 

@@ -10,6 +10,7 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.support.serving import configure, write_grades
 from bot.access import Gate
 from bot.conversation.service import Conversation
 from bot.messages import Incoming
@@ -18,7 +19,6 @@ from storage.accounts import linking
 from storage.alerts import follow_up
 from storage.database import open_store
 from storage.encryption.cipher import Cipher
-from tests.support.serving import configure, write_grades
 
 DUMP = Path(__file__).with_suffix(".sql")
 KEY = base64.urlsafe_b64encode(b"opens only this synthetic store.")

@@ -1,12 +1,12 @@
 import sqlite3
 from contextlib import closing
 
+from benchmarks.support.serving import configure, write_grades
 from bot.sync.pipeline import sync
 from bot.sync.upgrading import open_published
 from storage.alerts import follow_up
 from storage.records import loading
 from tests.storage.first_format import DUMP, NOTE, ask
-from tests.support.serving import configure, write_grades
 
 
 async def test_a_store_of_the_first_format_opens_answers_and_syncs(tmp_path):

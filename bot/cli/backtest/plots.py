@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from bot.charts import style
-from engine.forecast.evaluation.backtest import Backtest, Score
+from engine.backtest.scores import Backtest, Score
 from engine.forecast.methods.listing import TITLES
 
 SHADES = ("#0b4f7a", style.BLUE, style.PALE_BLUE, "#f0b48c", style.ORANGE)

@@ -7,7 +7,7 @@ from textwrap import fill
 from rich.cells import cell_len
 
 from bot.cli.backtest.trial import Trial
-from engine.forecast.evaluation.backtest import Backtest
+from engine.backtest.scores import Backtest
 from engine.forecast.evaluation.measures import Measures
 from engine.forecast.methods.listing import AUTO, DEFAULT, TITLES
 from engine.small_groups import MIN_GROUP

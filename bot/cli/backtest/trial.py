@@ -8,7 +8,7 @@ import pandas as pd
 from bot.settings.config import Settings
 from bot.sync.progress import Progress
 from bot.sync.university import load_records, university_of
-from engine.forecast.evaluation.backtest import Backtest, backtest
+from engine.backtest.scores import Backtest, backtest
 from engine.scale import Scale
 from storage.database import open_store
 from storage.errors import Refusal

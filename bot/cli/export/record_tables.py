@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from bot.settings.config import Settings
-from bot.sync.publish.frames import rows_of
+from bot.sync.frames import rows_of
 from bot.sync.university import rules_of, terms_of, university_of
 from engine.academic.calendar import read_calendar
 from engine.academic.standing import standing_to_date

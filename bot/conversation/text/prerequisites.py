@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from bot.conversation.text.formatting import Terms, either, listed, number, sentences
 from bot.conversation.text.translation import _, ngettext
-from engine.planning.prerequisites import Check, Requirement
-from engine.planning.prerequisites.requirement import all_of, distinct, parts_of
+from engine.prerequisites import Check, Requirement
+from engine.prerequisites.requirement import all_of, distinct, parts_of
 
 
 def obstacles(terms: Terms, course_id: str, found: Check) -> str:

@@ -7,13 +7,13 @@ from dataclasses import replace
 import pandas as pd
 
 from bot.published.degree import Arrangements, allowances_in
-from bot.sync.publish.frames import rows_of
+from bot.sync.frames import rows_of
+from engine.academic.university import University
 from engine.degree.audit import Auditor
 from engine.degree.holdings import Sitting, record_of
 from engine.degree.programmes import catalogue_of
 from engine.degree.reading import Reading
 from engine.degree.rules import Allowance, Programme, Record
-from engine.university import University
 
 LISTED = 5
 EXPLAINED = 20  # graduates of a programme who fail its rules, to find the rule that most do

@@ -6,7 +6,7 @@ from bot.settings.config import Settings
 from bot.sync.findings.prerequisites import prerequisite_findings
 from bot.sync.findings.timetable import timetable_findings
 from bot.sync.university import university_of
-from engine.university import University
+from engine.academic.university import University
 from storage.records.loading import Records
 
 SHOWN = 8

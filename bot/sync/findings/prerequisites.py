@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from engine.planning.prerequisites import Requirement
+from engine.prerequisites import Requirement
 
 QUOTED = 80  # characters
 HEADINGS = {

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from engine.academic.university import University
 from engine.planning.timetable.offerings import sections_of
-from engine.university import University
 
 SHOWN = 20
 LONGEST = 80  # characters of a text

@@ -1,9 +1,9 @@
 """Course associations under the operator's settings."""
 
 from bot.settings.config import Settings
+from engine.academic.university import University
 from engine.associations.results import Associations
 from engine.associations.train import train_associations
-from engine.university import University
 
 
 def associations_of(university: University, settings: Settings) -> dict[str, Associations]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from bot.published.documents import CourseResults, Results
-from bot.sync.publish.frames import rows_of
+from bot.sync.frames import rows_of
 from engine.small_groups import MIN_GROUP
 
 

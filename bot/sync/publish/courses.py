@@ -10,11 +10,11 @@ from bot.published import courses as published
 from bot.published import search
 from bot.published.cache import Item
 from bot.published.courses import About, CourseFacts, Directory, Taught
-from bot.sync.publish.frames import rows_of
+from bot.sync.frames import rows_of
 from bot.sync.publish.reach import names_of
+from engine.academic.university import University
 from engine.planning.timetable.meetings import Meeting, Section
 from engine.planning.timetable.offerings import MAIN, sections_by_row
-from engine.university import University
 from storage.records.loading import Records
 from storage.tables.records import ids_in
 

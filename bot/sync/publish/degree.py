@@ -19,15 +19,15 @@ from bot.published.degree import (
 from bot.published.documents import Findings
 from bot.sync.degree_rules import rule_rows
 from bot.sync.findings.degrees import about_graduates, about_rules, some_of
+from bot.sync.frames import rows_of
 from bot.sync.inputs import Inputs
 from bot.sync.layers import DEGREE_RULES
-from bot.sync.publish.frames import rows_of
+from engine.academic.university import University
 from engine.degree.cells import items
 from engine.degree.inference import graduates, inferred_editions
 from engine.degree.programmes import catalogue_of, programmes_of, read_rules
 from engine.degree.rules import USING_COURSES, Allowance, Degree, Programme
-from engine.planning.prerequisites.names import CourseNames
-from engine.university import University
+from engine.prerequisites.names import CourseNames
 from storage.records.frames import plain_frame
 
 

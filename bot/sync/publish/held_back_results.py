@@ -10,11 +10,11 @@ from dataclasses import replace
 import pandas as pd
 
 from bot.published.documents import HeldBackResults
-from bot.sync.publish.frames import values_of
+from bot.sync.frames import values_of
 from engine.academic.codes import renamed
 from engine.academic.sittings import first_in_each_course, is_result
+from engine.academic.university import University
 from engine.small_groups import MIN_GROUP
-from engine.university import University
 
 CELL = ["course_id", "program"]
 COMPARED = [*CELL, "student_id", "term", "grade", "outcome"]

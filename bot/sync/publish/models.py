@@ -11,8 +11,8 @@ from bot.settings.academic import Calendar
 from bot.sync.inputs import Inputs
 from bot.sync.layers import TRANSCRIPTS
 from bot.sync.university import university_of
+from engine.academic.university import University
 from engine.forecast.train import train_forecasts
-from engine.university import University
 from storage.importing.values.terms import find_term
 
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from bot.published.documents import AdvisorRecord, Seat, TeacherRecord, outcome_for_staff
-from bot.sync.publish.frames import last_closed_term, rows_of
+from bot.sync.frames import last_closed_term, rows_of
 from engine.academic.codes import renamed
-from engine.university import University
+from engine.academic.university import University
 from storage.records.loading import Records
 from storage.tables.records import WITHHELD, ids_in
 

@@ -14,12 +14,12 @@ from bot.published.documents import (
     Findings,
 )
 from bot.sync.findings.inferred import findings, topics
+from bot.sync.frames import last_closed_term, rows_of
 from bot.sync.inputs import Inputs
 from bot.sync.publish import reach
 from bot.sync.publish.courses import course_documents
-from bot.sync.publish.frames import last_closed_term, rows_of
+from engine.academic.university import University
 from engine.planning.timetable.offerings import as_written, sections_of
-from engine.university import University
 from storage.importing.values import cells
 from storage.records.frames import plain_frame
 from storage.records.loading import Records

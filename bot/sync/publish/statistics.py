@@ -14,7 +14,7 @@ from bot.sync.publish import held_back_results
 from bot.sync.publish.associations import associations_of
 from bot.sync.publish.course_results import course_results
 from bot.sync.staleness import reading_fingerprint
-from engine.university import University
+from engine.academic.university import University
 
 
 async def build(inputs: Inputs) -> Iterable[Item]:

@@ -10,10 +10,10 @@ import pandas as pd
 from bot.published import documents
 from bot.published.cache import Item
 from bot.published.documents import Attempt, Enrolments, StudentRecord, TermStanding
+from bot.sync.frames import rows_of
 from bot.sync.inputs import Inputs
-from bot.sync.publish.frames import rows_of
 from bot.sync.publish.reach import advisors_of
-from engine.university import University
+from engine.academic.university import University
 from storage.records.loading import Records
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from engine.forecast.evaluation.calibration import fit_margins, with_margins
+from engine.forecast.calibration import fit_margins, with_margins
 from engine.forecast.evaluation.measures import fails_caught
 from engine.forecast.results import Accuracy
 from engine.forecast.timeline import Timeline, pass_marks

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from engine.forecast.evaluation.calibration import fit_margins
+from engine.forecast.calibration import fit_margins
 from engine.forecast.evaluation.check import check_rounds, errors_of, loses
 from engine.forecast.methods.listing import AUTO, BASELINE, DEFAULT
 from engine.forecast.methods.replay import Replay, replay_of

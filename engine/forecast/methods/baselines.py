@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from engine.forecast.methods.protocol import History
+from engine.forecast.protocol import History
 from engine.forecast.small_courses import courses_with_a_crowd
 from engine.scale import Scale
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from engine.academic.sittings import first_in_each_course
 from engine.arrays import Floats
-from engine.forecast.methods.protocol import History
+from engine.forecast.protocol import History
 
 FEWEST_STUDENTS = 30
 COMMON = 0.6  # an earlier course is a column when this share of the takers has a mark in it

@@ -13,7 +13,7 @@ from sklearn.neural_network import MLPRegressor
 
 from engine.arrays import Flags, Floats, Ints
 from engine.forecast.methods.course_table import ProgramMarks, UnitScale, has_few_gaps, per_course
-from engine.forecast.methods.protocol import History
+from engine.forecast.protocol import History
 from engine.scale import Scale
 
 MOST_CLUSTERS = 8

@@ -13,7 +13,7 @@ from engine.forecast.methods.baselines import (
     student_doubt,
 )
 from engine.forecast.methods.listing import METHODS
-from engine.forecast.methods.protocol import Forecaster
+from engine.forecast.protocol import Forecaster
 from engine.forecast.results import Reason, is_thin
 from engine.forecast.timeline import COLUMNS, Timeline, pass_marks
 

@@ -4,12 +4,12 @@ from functools import partial
 import pytest
 from typer.testing import CliRunner
 
+from benchmarks.support.bot_api import BotApi
 from bot import app
 from bot.cli.__main__ import cli
 from bot.demo import university
 from bot.demo.design import TINY
 from storage.errors import Refusal
-from tests.support.bot_api import BotApi
 from tests.support.web_client import web_client
 
 SYNTHETIC = "[university]\nsynthetic = true\n"

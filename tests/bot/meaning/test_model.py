@@ -6,10 +6,10 @@ import aiohttp
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
+from benchmarks.support.serving import configure, serving
+from bot.cli.doctor import examine
 from bot.meaning.files import FILES
 from bot.meaning.model import LanguageModel
-from bot.operations.doctor import examine
-from tests.support.serving import configure, serving
 
 
 async def test_doctor_asks_for_the_contact_and_says_what_is_weaker(tmp_path):

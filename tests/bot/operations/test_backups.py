@@ -6,12 +6,14 @@ from contextlib import closing
 import pytest
 from sqlalchemy import select, text
 
+from benchmarks.support.bot_api import BotApi
+from benchmarks.support.serving import configure, link, write_grades
 from bot.access import Gate
 from bot.app import running
+from bot.cli.doctor import examine
 from bot.conversation.service import Conversation
 from bot.messages import Incoming
 from bot.operations.backups import back_up, restore
-from bot.operations.doctor import examine
 from bot.published import documents
 from bot.published.cache import DocumentCache
 from bot.sync.pipeline import republish, sync, undo
@@ -25,8 +27,6 @@ from storage.importing.options import Importing
 from storage.records import erasure, traits
 from storage.tables import metadata
 from tests.storage.registrar import export
-from tests.support.bot_api import BotApi
-from tests.support.serving import configure, link, write_grades
 
 
 class Site:

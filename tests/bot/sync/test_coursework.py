@@ -5,7 +5,7 @@ import time
 from bot.cli.export.command import Table, read_table
 from bot.published.cache import DocumentCache
 from bot.published.coursework import CHANGES
-from bot.sync import upgrading
+from bot.sync import outdated
 from bot.sync.pipeline import catch_up, undo
 from tests.bot.alerts.test_refresh import delivered, flagged, link
 from tests.bot.sync.registrar import GRADES, class_of
@@ -108,12 +108,12 @@ async def test_past_gradebooks_are_learned_from_and_reported(campus):
 async def test_a_due_date_passes_without_a_new_file(campus, monkeypatch):
     rows = [[*row, "2099-05-01"] for row in gradebook({FIRST_YEAR: [""]})]
     await campus.sync(rows, [*HEADER, "due"])
-    assert not await upgrading.is_behind(campus.store)
+    assert not await outdated.is_behind(campus.store)
     assert (FIRST_YEAR, "MATH101") not in await flagged(campus)
     monkeypatch.setattr(time, "time", lambda: 4.1e9)
     await catch_up(campus.store, campus.settings)
     assert (FIRST_YEAR, "MATH101") in await flagged(campus)
-    assert not await upgrading.is_behind(campus.store)
+    assert not await outdated.is_behind(campus.store)
 
 
 async def test_a_university_with_no_past_at_all(registrar):

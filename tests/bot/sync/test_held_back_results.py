@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from benchmarks.support.universities import university_from
 from bot.published import documents
 from bot.sync.pipeline import republish, undo
 from bot.sync.publish import held_back_results
@@ -9,7 +10,6 @@ from storage.database import open_store
 from storage.records.erasure import erase
 from tests.bot.sync.registrar import GRADES, class_of
 from tests.engine.academic.tables import sitting, together
-from tests.engine.builders import university_from
 
 
 def shown_after(before, now):

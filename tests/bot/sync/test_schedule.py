@@ -4,7 +4,7 @@ import sys
 import psutil
 import pytest
 
-from bot.operations.doctor import examine
+from bot.cli.doctor import examine
 from bot.sync import schedule
 from bot.sync.pipeline import undo
 from bot.sync.unattended import sync_quietly

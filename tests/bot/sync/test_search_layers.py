@@ -3,7 +3,7 @@ import pytest
 
 from bot.meaning import files, model
 from bot.published.search import MEANINGS
-from bot.sync import upgrading
+from bot.sync import outdated
 from bot.sync.pipeline import catch_up, republish
 from storage.database import open_store
 from tests.bot.sync.registrar import GRADES, class_of
@@ -51,5 +51,5 @@ async def test_a_model_that_comes_later_is_used_unasked(registrar, encoder):
     encoder.is_here = True
     async with open_store(registrar.store_url) as store:
         await catch_up(store, registrar.settings)
-        assert not await upgrading.can_now_encode(store, registrar.settings)
+        assert not await outdated.can_now_encode(store, registrar.settings)
     assert [*(await registrar.read(MEANINGS)).digests] == ["A", "B"]

@@ -1,7 +1,7 @@
 import pandas as pd
 
+from benchmarks.support.universities import university_from
 from bot.sync.findings.timetable import timetable_findings
-from tests.engine.builders import university_from
 
 
 def findings(*schedules):

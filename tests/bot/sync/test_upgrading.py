@@ -4,10 +4,10 @@ from dataclasses import make_dataclass
 import pytest
 from sqlalchemy import update
 
-from bot.operations.doctor import examine
+from bot.cli.doctor import examine
 from bot.published import documents
 from bot.published.cache import Kind
-from bot.sync import schedule, staleness, upgrading
+from bot.sync import outdated, schedule, staleness, upgrading
 from bot.sync.unattended import sync_quietly
 from storage.database import open_store
 from storage.sync.applying import import_files
@@ -61,18 +61,18 @@ async def test_a_reader_waits_for_the_sync_under_way(registrar, upgraded):
         await asyncio.sleep(0.1)
         assert not reading.done()
     await reading
-    assert not await upgrading.is_unreadable(upgraded)
+    assert not await outdated.is_unreadable(upgraded)
 
 
 async def test_a_round_publishes_for_new_code_and_for_a_killed_sync(registrar, monkeypatch):
     settings = registrar.settings
     await registrar.sync(ROW)
     async with open_store(registrar.store_url) as store:
-        assert not await upgrading.is_behind(store)
+        assert not await outdated.is_behind(store)
         monkeypatch.setattr(staleness, "code", lambda: "newer")
-        assert await upgrading.is_behind(store) and not await upgrading.is_unreadable(store)
+        assert await outdated.is_behind(store) and not await outdated.is_unreadable(store)
         assert await sync_quietly(settings.file) is None
-        assert not await upgrading.is_behind(store)
+        assert not await outdated.is_behind(store)
         file = registrar.write(f"{GRADES}\nb,2025-1,A,3,70")
         await import_files(store, [file], settings.grading, settings.exports)
     await sync_quietly(settings.file)

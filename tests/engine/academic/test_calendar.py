@@ -1,7 +1,7 @@
 import pytest
 
+from benchmarks.support.universities import university_from
 from tests.engine.academic.tables import sitting, together
-from tests.engine.builders import university_from
 
 PAST = together(sitting("2025-1", 40, "A"), sitting("2025-2", 40, "B"))
 

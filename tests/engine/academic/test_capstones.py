@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.support.universities import university_from
 from engine.electives.train import train_electives
-from tests.engine.builders import university_from
 
 
 def degrees(last_course, title=""):

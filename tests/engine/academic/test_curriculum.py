@@ -1,8 +1,8 @@
 import numpy as np
 
+from benchmarks.support.universities import university_from
 from engine.academic.codes import final_codes
 from tests.engine.academic.tables import sitting, table, together
-from tests.engine.builders import university_from
 
 
 def categories(university, program=""):

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.support.universities import university_from
 from engine.academic.standing import standing_to_date
 from tests.engine.academic.tables import sitting, table, together
-from tests.engine.builders import university_from
 
 
 def random_transcripts():

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from benchmarks.support.universities import PERCENT, university_from
 from engine.associations.train import train_associations
-from engine.forecast.methods.protocol import History
-from tests.engine.builders import PERCENT, university_from
+from engine.forecast.protocol import History
 
 
 def term(order):

@@ -5,9 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.support.universities import PERCENT
 from engine.associations.apriori import frequent_sets
 from tests.engine.associations.samples import Cohort, crosstab, grades_of, trained
-from tests.engine.builders import PERCENT
 
 
 def failing(found):

@@ -9,12 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
+from benchmarks.support.universities import university_from
 from bot.demo.design import STUDY
 from bot.demo.university import generate
 from engine.associations.results import Associations
 from engine.associations.train import train_associations
 from tests.engine.associations.samples import Cohort, crosstab, linked, term, trained
-from tests.engine.builders import university_from
 
 
 def test_the_synthetic_universitys_planted_links_are_found():

@@ -3,16 +3,16 @@ from dataclasses import astuple, replace
 import numpy as np
 import pytest
 
+from benchmarks.support.coursework_worlds import simulate, tidy
+from benchmarks.support.universities import PERCENT, university_from
+from engine.backtest.scores import backtest
 from engine.coursework.gradebook import gradebooks
 from engine.coursework.present import assess
 from engine.coursework.sheets import CourseWork
 from engine.coursework.work import Basis, needed, share_for, suppose
-from engine.forecast.evaluation.backtest import backtest
 from engine.forecast.results import Forecast
 from engine.forecast.train import train_forecasts
 from engine.scale import Scale
-from tests.engine.builders import PERCENT, university_from
-from tests.engine.coursework.simulation import simulate, tidy
 
 ITEMS = {"Quiz 1": 10, "Quiz 2": 10, "Quiz 3": 10, "Midterm": 30, "Final": 40}
 TRANSCRIPT = Forecast("C", "2026-1", 74, 60, 88, 0.1, False, ())

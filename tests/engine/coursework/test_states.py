@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
+from benchmarks.support.coursework_worlds import tidy
 from engine.coursework.gradebook import gradebooks
 from engine.coursework.replay import known_by
 from engine.coursework.states import marking
 from engine.coursework.work import STATES
-from tests.engine.coursework.simulation import tidy
 
 NOW, BLANK = 1000.0, np.nan
 

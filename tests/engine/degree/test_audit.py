@@ -1,12 +1,12 @@
 import pytest
 
+from benchmarks.support.audit_agreement import check
 from engine.degree import blocks, search
 from engine.degree.audit import Auditor
 from engine.degree.milp import Model, Solution
 from engine.degree.pools import Pools
 from engine.degree.reading import Row, read_programme
 from engine.degree.rules import Catalogue, Holding, Record
-from tests.engine.degree.agreement import check
 
 CREDITS = {"A1": 3, "A2": 3, "A3": 4, "B1": 2, "B2": 3, "PE": 0, "CHOIR": 1}
 

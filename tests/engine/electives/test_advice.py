@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from benchmarks.support.requirement_sketches import read
 from engine.electives.advice import advise, assess
 from engine.electives.documents import Elective, Lead, ProgramElectives
 from engine.electives.results import PlanRequest
@@ -11,7 +12,6 @@ from engine.electives.thesis.rank_model import RankModel
 from engine.planning.documents import Course, Offer, StudentPosition
 from engine.planning.results import Problem
 from engine.planning.timetable.reading import read_schedule
-from tests.engine.planning.prerequisites.catalogue import read
 
 
 def course(*schedules, credits=3, **more):

@@ -4,12 +4,12 @@ import pytest
 from scipy import sparse
 from statsmodels.regression.linear_model import GLS, OLS
 
+from benchmarks.support.elective_worlds import Forces, simulate
 from engine.electives.effects import estimate_effects, judge, shrunk
 from engine.electives.evidence import Evidence
 from engine.electives.marks import STAGES, Covariance, Marks, Regression
 from engine.electives.thesis.panel import elective_features
 from engine.planning.history import histories, numbered
-from tests.engine.electives.simulation import Forces, simulate
 
 
 def effects_of(world):

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.support.universities import university_from
 from engine.electives.advice import advise
 from engine.electives.choices import Choices
 from engine.electives.fit import Fitting
@@ -18,7 +19,6 @@ from engine.electives.scoring import Scorer
 from engine.electives.train import train_electives
 from engine.planning.catalogue import coming_order
 from engine.planning.history import histories, numbered
-from tests.engine.builders import university_from
 
 pytestmark = pytest.mark.filterwarnings("error")
 TRACKS = ("CHEM", "MATH", "COMP")

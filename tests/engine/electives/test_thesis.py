@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.support.universities import university_from
 from engine.electives.thesis.fitting import fit_rank_model, predictions
 from engine.electives.thesis.panel import elective_features, student_years
 from engine.electives.thesis.rank_model import Neuron, RankModel, Year, volatility
 from engine.planning.history import histories, numbered
-from tests.engine.builders import university_from
 
 YEAR = Year(40, 20, 10, 6, flow=1.5, mean=110, iqr=70)
 CREDITS = (-0.1, 0.1, 0.05, -0.001, 0.2)  # -4 + 2 + 0.5 - 1.2 + 1.2 = -1.5 for YEAR

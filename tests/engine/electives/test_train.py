@@ -6,6 +6,9 @@ import pandas as pd
 import pytest
 from pydantic import TypeAdapter
 
+from benchmarks.support.elective_worlds import Forces, simulate
+from benchmarks.support.plan_checker import Registrar
+from benchmarks.support.universities import university_from
 from engine.electives.advice import advise, assess
 from engine.electives.documents import ElectiveModel
 from engine.electives.evaluation import evaluate_rank_models
@@ -13,9 +16,6 @@ from engine.electives.results import ElectiveEffect, PlanRequest
 from engine.electives.train import train_electives
 from engine.planning.facts import Facts, read_facts
 from engine.planning.results import Problem
-from tests.engine.builders import university_from
-from tests.engine.electives.registrar import Registrar
-from tests.engine.electives.simulation import Forces, simulate
 
 pytestmark = pytest.mark.filterwarnings("error")
 DOCUMENT = TypeAdapter(tuple[dict[str, ElectiveModel], tuple[ElectiveEffect, ...], Facts])

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from benchmarks.support.requirement_sketches import read
 from engine.electives.advice import advise, assess
 from engine.electives.documents import Elective, ProgramElectives
 from engine.electives.results import PlanRequest
@@ -11,7 +12,6 @@ from engine.planning.documents import Offer, StudentPosition
 from engine.planning.results import Problem
 from engine.planning.risks import Risks
 from tests.engine.electives.test_advice import PROGRAM, course
-from tests.engine.planning.prerequisites.catalogue import read
 
 
 def parse(text):

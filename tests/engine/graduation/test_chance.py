@@ -1,10 +1,10 @@
 import pytest
 
+from benchmarks.support.plan_reference import Case
+from benchmarks.support.plan_situations import situation_of
 from engine.graduation.chance import chance_by
 from engine.graduation.obstacles import plan_or_obstacle
 from engine.graduation.perils import Peril
-from tests.engine.graduation.reference import Case
-from tests.engine.graduation.situations import situation_of
 from tests.engine.graduation.test_search import before, required
 
 

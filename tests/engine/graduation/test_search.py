@@ -2,6 +2,8 @@ from dataclasses import replace
 
 import pytest
 
+from benchmarks.support.plan_reference import Case, fault, random_case, shortest
+from benchmarks.support.plan_situations import situation_of
 from engine.degree.layout import Layout
 from engine.degree.rules import Rule
 from engine.graduation.board import Board
@@ -9,9 +11,7 @@ from engine.graduation.obstacles import plan_or_obstacle
 from engine.graduation.route import Route
 from engine.graduation.search import Search
 from engine.graduation.situation import NoPlan
-from engine.planning.prerequisites import Requirement
-from tests.engine.graduation.reference import Case, fault, random_case, shortest
-from tests.engine.graduation.situations import situation_of
+from engine.prerequisites import Requirement
 
 
 def required(credits, most, **more):

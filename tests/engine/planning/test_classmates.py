@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.support.universities import university_from
 from engine.electives.evaluation import evaluate_rank_models, winning_form
 from engine.planning.classmates import rank_paths
 from engine.planning.documents import change_at
 from engine.planning.history import histories, numbered
-from tests.engine.builders import university_from
 
 
 def synthetic(cohorts, size, seed=0):

@@ -1,6 +1,6 @@
 """Prerequisites, co-requisites and exclusions, from courses files and from offerings files."""
 
-from tests.engine.planning.prerequisites.catalogue import read
+from benchmarks.support.requirement_sketches import read
 
 OFFERED = "term,course_id,section,prerequisites"
 

@@ -10,9 +10,9 @@ from bot.conversation.answers.forecast.answer import forecast_line, thin_note, t
 from bot.conversation.answers.standing.answer import standing_lines
 from bot.conversation.audience import advisee, for_advisors
 from bot.conversation.command import Command
+from bot.conversation.reasons import detailed_reasons, work_note
 from bot.conversation.request import Request
 from bot.conversation.text.formatting import button, lines, person
-from bot.conversation.text.reasons import detailed_reasons, work_note
 from bot.conversation.text.translation import N_, _
 from bot.conversation.turn import Turn
 from bot.messages import Reply

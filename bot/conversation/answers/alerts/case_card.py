@@ -5,10 +5,10 @@ from dataclasses import replace
 from bot.access.staff import Case, Note, Staff, State
 from bot.conversation import confirmations
 from bot.conversation.answers.alerts import note_prompt
+from bot.conversation.reasons import general_reasons
 from bot.conversation.request import Request
 from bot.conversation.text.formatting import button, lines, person
 from bot.conversation.text.paging import page_of
-from bot.conversation.text.reasons import general_reasons
 from bot.conversation.text.translation import N_, _
 from bot.conversation.turn import Turn
 from bot.messages import Button, Reply

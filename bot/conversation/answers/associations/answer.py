@@ -7,10 +7,10 @@ from bot.access.advisor import Advisor
 from bot.conversation.answers.plan.fail_cost import costs_in_words
 from bot.conversation.audience import for_advisors
 from bot.conversation.command import Command
+from bot.conversation.reasons import rule_in_words
 from bot.conversation.request import Request
 from bot.conversation.text.formatting import button, lines, paragraphs, percent, signed
 from bot.conversation.text.links import evidence
-from bot.conversation.text.reasons import rule_in_words
 from bot.conversation.text.translation import N_, _
 from bot.conversation.turn import Turn
 from bot.messages import Button, Reply

@@ -9,10 +9,10 @@ from bot.conversation import advising
 from bot.conversation.advising import Sighting
 from bot.conversation.audience import for_staff
 from bot.conversation.command import Command
+from bot.conversation.reasons import general_reasons, work_note
 from bot.conversation.request import Request
 from bot.conversation.text.formatting import button, clauses, lines, percent, person, rounded_risk
 from bot.conversation.text.paging import page_of
-from bot.conversation.text.reasons import general_reasons, work_note
 from bot.conversation.text.translation import N_, _, ngettext
 from bot.conversation.turn import Turn, denied, not_trained
 from bot.conversation.understanding.student_names import student_called, students_of

@@ -10,7 +10,7 @@ from bot.conversation.text.prerequisites import described
 from bot.conversation.text.translation import _, ngettext
 from bot.conversation.understanding.terms import SEASONS, Terms
 from bot.messages import Reply
-from engine.planning.prerequisites.requirement import Requirement
+from engine.prerequisites.requirement import Requirement
 
 MOST_NAMED = 6
 PAGE = 12

@@ -12,8 +12,8 @@ from bot.conversation.text.prerequisites import obstacles
 from bot.conversation.text.translation import _, ngettext
 from bot.messages import Reply
 from engine.planning.documents import Offer, StudentPosition
-from engine.planning.prerequisites import Progress, Requirement, check
 from engine.planning.term_plan import TermPlan
+from engine.prerequisites import Progress, Requirement, check
 
 MOST_NAMED = 8
 

@@ -12,11 +12,11 @@ from bot.conversation.text.prerequisites import obstacles
 from bot.conversation.text.translation import _
 from bot.messages import Reply
 from engine.planning.documents import StudentPosition
-from engine.planning.prerequisites import Check, Progress, check
-from engine.planning.prerequisites.checking import BEST_FIRST
 from engine.planning.term_plan import progress_of
 from engine.planning.timetable.fitting import Timetable
 from engine.planning.timetable.term_times import TermTimes
+from engine.prerequisites import Check, Progress, check
+from engine.prerequisites.checking import BEST_FIRST
 
 SECTIONS_SHOWN = 4
 

@@ -32,10 +32,10 @@ from bot.published.planning import Planning
 from engine.electives.advice import assess
 from engine.electives.results import Advice, Assessment, PlanRequest, ScoredElective
 from engine.planning.draft import amount_of
-from engine.planning.prerequisites import Verdict
 from engine.planning.results import MOST_ELECTIVES
 from engine.planning.timetable.choosing import week_of
 from engine.planning.timetable.hours import Hours
+from engine.prerequisites import Verdict
 
 HEADLINES = {
     "works": N_("You can take {courses} in {term}."),

@@ -4,9 +4,9 @@ from bot.access.student import StudentFile
 from bot.conversation import advising
 from bot.conversation.audience import for_students
 from bot.conversation.command import Command
+from bot.conversation.reasons import detailed_reasons, rule_in_words, work_note
 from bot.conversation.request import Request
 from bot.conversation.text.formatting import button, lines, listed, sentences
-from bot.conversation.text.reasons import detailed_reasons, rule_in_words, work_note
 from bot.conversation.text.translation import N_, _
 from bot.conversation.turn import Turn, not_trained
 from bot.messages import Button, Reply

@@ -13,8 +13,8 @@ from bot.conversation.turn import Interruption, Turn
 from bot.messages import Reply
 from bot.published.documents import StudentRecord
 from bot.published.search import Listing
-from engine.planning.prerequisites import Check, Progress, Requirement, check
 from engine.planning.term_plan import TermPlan
+from engine.prerequisites import Check, Progress, Requirement, check
 
 CATEGORIES = {
     "core": N_("in the core"),

@@ -5,7 +5,7 @@ import pandas as pd
 from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingRegressor
 from sklearn.linear_model import Ridge
 
-from engine.forecast.evaluation.calibration import NORMAL, logistic_weights
+from engine.forecast.calibration import NORMAL, logistic_weights
 from engine.forecast.methods.blend.arrays import Floats, means
 from engine.forecast.methods.blend.features import ACTIVITY
 

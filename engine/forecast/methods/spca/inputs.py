@@ -8,7 +8,7 @@ from engine.associations.apriori import frequent_sets
 from engine.associations.som import som_clusters, vectors_from
 from engine.forecast.activity import amounts_in, is_given
 from engine.forecast.methods.course_table import FEWEST_STUDENTS, CourseTable
-from engine.forecast.methods.protocol import History
+from engine.forecast.protocol import History
 from engine.scale import BANDS, Scale
 
 MIN_SUPPORT = 0.2

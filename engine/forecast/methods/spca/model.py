@@ -14,7 +14,6 @@ from engine.forecast.methods.course_table import (
     has_few_gaps,
     per_course,
 )
-from engine.forecast.methods.protocol import History
 from engine.forecast.methods.spca.explanation import RankedInput, SpcaExplanation, TreeNode
 from engine.forecast.methods.spca.inputs import (
     OtherInputs,
@@ -23,6 +22,7 @@ from engine.forecast.methods.spca.inputs import (
     cluster_courses,
 )
 from engine.forecast.methods.spca.tree import tuned_tree
+from engine.forecast.protocol import History
 from engine.scale import BANDS, Scale
 
 

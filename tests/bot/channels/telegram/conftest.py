@@ -9,6 +9,7 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 from cryptography.fernet import Fernet
 
+from benchmarks.support.bot_api import BotApi
 from bot.channels.telegram import notices, retry
 from bot.channels.telegram.channel import TelegramChannel
 from bot.messages import Reply
@@ -16,7 +17,6 @@ from bot.operations.tasks import Tasks
 from bot.settings.config import Settings
 from storage.database import open_store
 from storage.encryption.cipher import Cipher
-from tests.support.bot_api import BotApi
 
 
 class Script:

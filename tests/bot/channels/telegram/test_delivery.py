@@ -6,12 +6,12 @@ import pytest
 from sqlalchemy import select
 from sqlalchemy.exc import OperationalError
 
+from benchmarks.support.bot_api import until
+from benchmarks.support.bot_api_rules import ApiError, bad_request, too_many_requests
 from bot.channels.telegram import channel
 from bot.messages import Notice, Reply
 from storage.messaging import inbox
 from storage.tables import inbox as tables
-from tests.support.bot_api import until
-from tests.support.bot_api_rules import ApiError, bad_request, too_many_requests
 
 
 def notice(chat, text="Alert"):

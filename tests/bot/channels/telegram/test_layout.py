@@ -1,9 +1,9 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.support.bot_api_rules import shown_text
 from bot.channels.telegram.layout import parts_of, rows_of
 from bot.messages import Button, Reply
-from tests.support.bot_api_rules import shown_text
 
 RUNS = st.tuples(st.sampled_from(["a", "<", "&", "😀", "成", " ", "\n"]), st.integers(1, 5000))
 

@@ -3,10 +3,10 @@
 import pytest
 from sqlalchemy import select, update
 
+from benchmarks.support.bot_api import until
+from benchmarks.support.bot_api_rules import too_many_requests
 from bot.messages import Attachment, Button, Reply
 from storage.tables import inbox as tables
-from tests.support.bot_api import until
-from tests.support.bot_api_rules import too_many_requests
 
 pytestmark = pytest.mark.usefixtures("bot")
 

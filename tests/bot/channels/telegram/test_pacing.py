@@ -2,9 +2,9 @@ import asyncio
 
 import pytest
 
+from benchmarks.support.bot_api import BotApi, until
 from bot.channels.telegram.pacing import Pacer
 from bot.messages import Notice, Reply
-from tests.support.bot_api import BotApi, until
 from tests.support.simulated_time import in_simulated_time
 
 

@@ -6,12 +6,12 @@ import time
 import aiohttp
 import pytest
 
+from benchmarks.support.bot_api import until
+from benchmarks.support.bot_api_rules import ApiError
 from bot.channels.telegram import polling, webhook
 from storage.errors import Refusal
 from storage.messaging import inbox
 from tests.bot.channels.telegram.conftest import Script
-from tests.support.bot_api import until
-from tests.support.bot_api_rules import ApiError
 
 HOOK = "https://bot.example.edu/hook"
 

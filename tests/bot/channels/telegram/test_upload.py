@@ -1,12 +1,12 @@
 import asyncio
 
+from benchmarks.support.serving import configure, link
 from bot.app import running
 from bot.sync import schedule
 from storage.gradebooks import changes
 from storage.gradebooks.loading import load
 from storage.gradebooks.uploads import MAX_BYTES
 from tests.support.gradebooks import SHEET
-from tests.support.serving import configure, link
 
 
 async def test_a_document_becomes_a_gradebook_even_if_the_store_is_busy(campus, api, monkeypatch):

@@ -1,10 +1,10 @@
 import pytest
 from playwright.async_api import expect
 
+from benchmarks.support.browser import PHONE, answered, ask, chromium
 from bot.channels.web.words import page_words
 from storage.accounts import linking
 from storage.gradebooks.loading import load
-from tests.support.browser import PHONE, answered, ask, chromium
 from tests.support.campus import WEAK
 from tests.support.gradebooks import SHEET
 

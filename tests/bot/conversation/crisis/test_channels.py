@@ -2,10 +2,10 @@ import aiohttp
 import pytest
 from sqlalchemy import event
 
+from benchmarks.support.bot_api import BotApi, until
+from benchmarks.support.serving import configure
 from bot.app import running
 from bot.channels.telegram import retry
-from tests.support.bot_api import BotApi, until
-from tests.support.serving import configure
 
 CONTACT = "Counselling: 555 0100"
 CRISIS = "i want to kill myself"

@@ -2,12 +2,12 @@ import re
 
 import pytest
 
+from benchmarks.support.requirement_sketches import reader
 from bot.conversation.text.formatting import Terms
 from bot.conversation.text.prerequisites import described, obstacles
 from bot.conversation.text.translation import speaking
 from bot.sync.findings.prerequisites import prerequisite_findings
-from engine.planning.prerequisites import Progress, check
-from tests.engine.planning.prerequisites.catalogue import reader
+from engine.prerequisites import Progress, check
 
 READER = reader()
 

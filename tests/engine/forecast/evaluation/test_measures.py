@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from engine.forecast.evaluation.calibration import NORMAL, fit_margins
+from benchmarks.support.universities import PERCENT
+from engine.forecast.calibration import NORMAL, fit_margins
 from engine.forecast.evaluation.measures import measure
-from tests.engine.builders import PERCENT
 
 
 def test_measures_on_a_worked_example():

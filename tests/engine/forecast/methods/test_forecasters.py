@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.support.universities import PERCENT, university_from
 from engine.forecast.methods.baselines import Effects, OwnMean
 from engine.forecast.methods.listing import METHODS
-from engine.forecast.methods.protocol import History
 from engine.forecast.methods.replay import replay_of
+from engine.forecast.protocol import History
 from engine.forecast.timeline import timeline_of
-from tests.engine.builders import PERCENT, university_from
 from tests.engine.forecast.samples import transcripts
 
 NO_ACTIVITY = pd.DataFrame({"student_id": [], "order": []})

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from benchmarks.support.universities import PERCENT
 from engine.forecast.methods.kmeans_bp import (
     KMeansBp,
     elbow,
@@ -10,7 +11,6 @@ from engine.forecast.methods.kmeans_bp import (
     student_kinds,
 )
 from tests.engine.associations.samples import history_of
-from tests.engine.builders import PERCENT
 
 
 @pytest.mark.parametrize("cluster", [True, False])

@@ -4,13 +4,13 @@ import pytest
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.tree import DecisionTreeClassifier
 
+from benchmarks.support.universities import PERCENT
 from engine.forecast.methods.course_table import CourseTable, ProgramMarks, UnitScale
-from engine.forecast.methods.protocol import History
 from engine.forecast.methods.spca import tree as spca_tree
 from engine.forecast.methods.spca.inputs import Activity, antecedent_courses
 from engine.forecast.methods.spca.model import Spca
+from engine.forecast.protocol import History
 from tests.engine.associations.samples import history_of
-from tests.engine.builders import PERCENT
 
 NAN = np.nan
 

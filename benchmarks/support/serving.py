@@ -9,9 +9,9 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks.support.bot_api import until
 from bot.settings.config import load_settings
 from storage.accounts import linking
-from tests.support.bot_api import until
 
 COURSEWISE = (sys.executable, "-m", "bot.cli")
 

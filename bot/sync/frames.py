@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from engine.university import University
+from engine.academic.university import University
 
 
 def values_of(column: pd.Series) -> list[Any]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tests.engine.builders import university_from
+from benchmarks.support.universities import university_from
 
 TERMS, COHORTS = 8, 7
 NOW = 2 * (COHORTS - 1)

@@ -3,17 +3,17 @@ import asyncio
 import pytest
 from typer.testing import CliRunner
 
+from benchmarks.support.bot_api import BotApi
+from benchmarks.support.serving import configure, write_grades
 from bot.access import Gate
 from bot.cli.__main__ import cli
+from bot.cli.doctor import examine
 from bot.conversation.service import Conversation
 from bot.messages import Incoming
-from bot.operations.doctor import examine
 from bot.sync.pipeline import sync
 from storage.accounts import linking
 from storage.database import open_store
 from storage.encryption.cipher import Cipher
-from tests.support.bot_api import BotApi
-from tests.support.serving import configure, write_grades
 
 
 @pytest.fixture(autouse=True)

@@ -2,8 +2,8 @@ import pytest
 
 from bot.access.teacher import _without_other_marks
 from bot.conversation.advising import rank_change, rank_trend
+from bot.conversation.reasons import general_reasons
 from bot.conversation.text.formatting import risk
-from bot.conversation.text.reasons import general_reasons
 from bot.published.documents import StudentRecord, TermStanding
 from engine.forecast.results import Forecast, Reason, strongest
 from engine.scale import Scale

@@ -7,11 +7,11 @@ from typing import Any
 from lark import Lark, Token, UnexpectedToken
 from lark.lexer import Lexer
 
-from engine.planning.prerequisites.meaning import Meaning, amount
-from engine.planning.prerequisites.names import CourseNames, plain
-from engine.planning.prerequisites.requirement import Requirement, all_of, any_of
-from engine.planning.prerequisites.series import Bond, Item
-from engine.planning.prerequisites.tokens import Unread, tokens_of
+from engine.prerequisites.meaning import Meaning, amount
+from engine.prerequisites.names import CourseNames, plain
+from engine.prerequisites.requirement import Requirement, all_of, any_of
+from engine.prerequisites.series import Bond, Item
+from engine.prerequisites.tokens import Unread, tokens_of
 
 LONGEST = 1000  # characters
 DEEPEST = 8  # brackets within brackets

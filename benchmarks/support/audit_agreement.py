@@ -3,11 +3,11 @@
 import random
 from collections import Counter, defaultdict
 
+from benchmarks.support.audit_brute_force import Referee, random_case, rows_of
 from engine.degree.audit import Auditor
 from engine.degree.pools import Pools
 from engine.degree.reading import Row, read_programme
 from engine.degree.rules import Allowance, Catalogue, Holding, Record
-from tests.engine.degree.brute_force import Referee, random_case, rows_of
 
 
 def audit_of(case, shuffle):

@@ -6,9 +6,9 @@ from functools import partial
 
 import pandas as pd
 
-from engine.planning.prerequisites.names import CourseNames
-from engine.planning.prerequisites.reading import Reader
-from engine.planning.prerequisites.requirement import Requirement
+from engine.prerequisites.names import CourseNames
+from engine.prerequisites.reading import Reader
+from engine.prerequisites.requirement import Requirement
 from engine.scale import Scale
 
 COLUMNS = ("prerequisites", "corequisites", "excludes")

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
-from engine.planning.prerequisites import Progress, Requirement, check
-from tests.engine.planning.prerequisites.catalogue import reader
+from benchmarks.support.requirement_sketches import reader
+from engine.prerequisites import Progress, Requirement, check
 
 READER = reader()
 STUDENT = Progress(

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from engine.planning.prerequisites.catalogue import Marking
-from engine.planning.prerequisites.names import CourseNames
-from engine.planning.prerequisites.reading import Reader
+from engine.prerequisites.catalogue import Marking
+from engine.prerequisites.names import CourseNames
+from engine.prerequisites.reading import Reader
 from engine.scale import Scale
 
 TITLES = {

@@ -9,7 +9,7 @@ import pandas as pd
 from engine.coursework.gradebook import Gradebook
 from engine.coursework.replay import FIGURES
 from engine.coursework.stages import REPORTED, classes_of, forecast_at, lessons_from
-from engine.forecast.evaluation.calibration import with_margins
+from engine.forecast.calibration import with_margins
 from engine.forecast.evaluation.measures import Measures, measure
 from engine.forecast.evaluation.selection import Selection
 from engine.small_groups import MIN_GROUP

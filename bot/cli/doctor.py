@@ -14,8 +14,8 @@ from bot.operations.finding import Finding
 from bot.published import documents
 from bot.published.cache import DocumentCache
 from bot.settings.config import Settings, load_settings
+from bot.sync.outdated import is_unreadable
 from bot.sync.staleness import stale_layers
-from bot.sync.upgrading import is_unreadable
 from storage.backup.copies import is_damaged
 from storage.database import Store, open_store
 from storage.encryption.key_check import key_fits, wrong_key

@@ -1,13 +1,13 @@
 """A reference case, as the planner takes it."""
 
+from benchmarks.support.plan_reference import TERMS
 from engine.degree.layout import Layout
 from engine.degree.rules import Catalogue, Degree, Holding, Record, Rule
 from engine.graduation.prospectus import FutureTerm, Prospectus
 from engine.graduation.situation import Situation, Slot
 from engine.planning.documents import Course, Offer
-from engine.planning.prerequisites import Requirement
 from engine.planning.timetable.reading import read_schedule
-from tests.engine.graduation.reference import TERMS
+from engine.prerequisites import Requirement
 
 
 def situation_of(case, terms=TERMS, **more):

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from engine.academic.transcripts import Retake
-from engine.planning.prerequisites import Requirement
-from engine.planning.prerequisites.catalogue import Marking, read_requirements
+from engine.prerequisites import Requirement
+from engine.prerequisites.catalogue import Marking, read_requirements
 from engine.scale import Scale
 from engine.small_groups import MIN_GROUP
 

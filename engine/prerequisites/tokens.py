@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from lark import Token
 
-from engine.planning.prerequisites import words
-from engine.planning.prerequisites.names import CourseNames
+from engine.prerequisites import words
+from engine.prerequisites.names import CourseNames
 
 JOINTS = ("AND", "OR", "COMMA", "PAUSE", "SLASH")
 COURSES = ("COURSE", "UNLISTED", "WILDCARD")

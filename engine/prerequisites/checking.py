@@ -4,13 +4,7 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from engine.planning.prerequisites.requirement import (
-    Requirement,
-    all_of,
-    any_of,
-    distinct,
-    parts_of,
-)
+from engine.prerequisites.requirement import Requirement, all_of, any_of, distinct, parts_of
 
 Verdict = Literal["works", "if_passed", "unchecked", "blocked"]
 BEST_FIRST: tuple[Verdict, ...] = ("works", "if_passed", "unchecked", "blocked")

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from lark import Token
 
-from engine.planning.prerequisites import words
-from engine.planning.prerequisites.requirement import Requirement, all_of, any_of, one_reading
-from engine.planning.prerequisites.series import Bond, Item, grouped, split
-from engine.planning.prerequisites.tokens import LABELS, Unread
+from engine.prerequisites import words
+from engine.prerequisites.requirement import Requirement, all_of, any_of, one_reading
+from engine.prerequisites.series import Bond, Item, grouped, split
+from engine.prerequisites.tokens import LABELS, Unread
 
 Change = Callable[[Requirement], Requirement]
 _ROLES = {

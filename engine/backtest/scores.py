@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from engine.academic.university import University
+from engine.backtest.by_stage import MID_TERM, StageScore, scores_by_stage
 from engine.coursework.gradebook import gradebooks
 from engine.coursework.summaries import with_coursework
 from engine.electives.evaluation import RankEvaluation, evaluate_rank_models
-from engine.forecast.evaluation.by_stage import MID_TERM, StageScore, scores_by_stage
-from engine.forecast.evaluation.calibration import with_margins
+from engine.forecast.calibration import with_margins
 from engine.forecast.evaluation.measures import Measures, measure
 from engine.forecast.evaluation.selection import Selection
 from engine.forecast.methods.listing import AUTO, METHODS
@@ -19,7 +20,6 @@ from engine.forecast.methods.spca.model import Spca
 from engine.forecast.timeline import Timeline, timeline_of
 from engine.scale import Scale
 from engine.small_groups import MIN_GROUP
-from engine.university import University
 
 TREES, TREES_TRIED = 3, 12
 

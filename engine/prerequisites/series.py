@@ -7,8 +7,8 @@ from itertools import islice
 
 from lark import Token
 
-from engine.planning.prerequisites.requirement import Requirement, all_of, any_of, one_reading
-from engine.planning.prerequisites.tokens import Unread
+from engine.prerequisites.requirement import Requirement, all_of, any_of, one_reading
+from engine.prerequisites.tokens import Unread
 
 LARGEST = 5000  # parts, over all readings
 

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.planning.prerequisites import Requirement
-from engine.planning.prerequisites.catalogue import Marking
+from benchmarks.support.requirement_sketches import read, reader, sketch
+from engine.prerequisites import Requirement
+from engine.prerequisites.catalogue import Marking
 from engine.scale import Scale
-from tests.engine.planning.prerequisites.catalogue import read, reader, sketch
 
 READER = reader()
 

@@ -17,8 +17,8 @@ from dataclasses import dataclass, field
 import aiohttp
 from aiohttp import web
 
-from tests.support import bot_api_rules as rules
-from tests.support.bot_api_rules import ApiError, bad_request
+from benchmarks.support import bot_api_rules as rules
+from benchmarks.support.bot_api_rules import ApiError, bad_request
 
 SENDING = {"sendMessage", "sendPhoto", "sendDocument", "editMessageText"}
 CHAT_BURST = 3
