@@ -1,0 +1,154 @@
+"""What a right answer must say, worked out from the demo's exports without the product's code."""
+
+import csv
+import re
+from pathlib import Path
+
+PEOPLE = {"student": "S00339", "teacher": "T012", "advisor": "A001"}
+PASS = 60
+CODE = r"[A-Z]+\d{3}"
+
+Row = dict[str, str]
+
+
+def number(value: float, slack: float = 0.0) -> str:
+    """The value to one decimal, or up to `slack` above it."""
+    forms = {f"{each:.1f}".removesuffix(".0") for each in (value, value + slack)}
+    return rf"(?<![\d.])({'|'.join(map(re.escape, forms))})(\.0)?(?!\.?\d)"
+
+
+def mean(rows: list[Row]) -> float:
+    return sum(float(row["grade"]) * float(row["credits"]) for row in rows) / credits(rows)
+
+
+def credits(rows: list[Row]) -> float:
+    return sum(float(row["credits"]) for row in rows)
+
+
+class Facts:
+    """Each public method gives patterns that must all be found. "My" is the student of PEOPLE."""
+
+    def __init__(self, exports: Path) -> None:
+        def read(name: str, student: str | None = None) -> list[Row]:
+            with (exports / f"{name}.csv").open(encoding="utf-8-sig", newline="") as file:
+                return [row for row in csv.DictReader(file) if row.get("student_id") == student]
+
+        [self._student] = read("students", PEOPLE["student"])
+        self._grades = read("grades", PEOPLE["student"])
+        self._roster = read("roster", PEOPLE["student"])
+        self._courses = {row["course_id"]: row for row in read("courses")}
+        self._staff = {row["staff_id"]: row["name"].removeprefix("Dr ") for row in read("staff")}
+        self._offerings = read("offerings")
+        mine = {(row["term"], row["course_id"], row["section"]) for row in self._roster}
+        self._classes = [
+            row
+            for row in self._offerings
+            if (row["term"], row["course_id"], row["section"]) in mine
+        ]
+
+    def _sections(self, code: str, component: str = "lecture") -> list[Row]:
+        rows = [row for row in self._offerings if row["course_id"] == code]
+        latest = max(row["term"] for row in rows)
+        return [row for row in rows if (row["term"], row["component"]) == (latest, component)]
+
+    def _named(self, rows: list[Row]) -> list[str]:
+        return [pattern for row in rows for pattern in self.course(row["course_id"])]
+
+    def _marked(self, rows: list[Row]) -> list[str]:
+        return self._named(rows) + [number(float(row["grade"])) for row in rows]
+
+    def course(self, code: str) -> list[str]:
+        return [rf"{code}|{re.escape(self._courses[code]['course_title'])}(?![A-Za-z])"]
+
+    def about(self, code: str) -> list[str]:
+        return [re.escape(self._courses[code]["description"])]
+
+    def worth(self, code: str) -> list[str]:
+        return [rf"(?<!\d){self._courses[code]['credits']} ?(credit|个?学分|個?學分)"]
+
+    def needs(self, code: str) -> list[str]:
+        earlier = re.findall(CODE, self._courses[code]["prerequisites"])
+        return self._named([self._courses[each] for each in earlier])
+
+    def opens(self, code: str) -> list[str]:
+        return self._named([row for row in self._courses.values() if code in row["prerequisites"]])
+
+    def teacher(self, code: str) -> list[str]:
+        return [self._staff[row["teacher_id"]] for row in self._sections(code)]
+
+    def taught(self, teacher: str) -> list[str]:
+        latest = max(row["term"] for row in self._offerings)
+        return self._named(
+            [
+                row
+                for row in self._offerings
+                if (row["term"], row["teacher_id"]) == (latest, teacher)
+            ]
+        )
+
+    def room(self, code: str) -> list[str]:
+        return [row["room"] for row in self._sections(code)]
+
+    def time(self, code: str, component: str = "lecture") -> list[str]:
+        return [row["schedule"][4:9] for row in self._sections(code, component)]
+
+    def lab(self, code: str) -> list[str]:
+        return self.time(code, "lab")
+
+    def name(self) -> list[str]:
+        return [self._student["name"]]
+
+    def advisor(self) -> list[str]:
+        return [self._staff[self._student["advisor_id"]]]
+
+    def grade(self, code: str) -> list[str]:
+        return self._marked([row for row in self._grades if row["course_id"] == code])
+
+    def results(self, term: str) -> list[str]:
+        return self._marked([row for row in self._grades if row["term"] == term])
+
+    def best(self) -> list[str]:
+        return self._marked([max(self._grades, key=lambda row: float(row["grade"]))])
+
+    def failed(self) -> list[str]:
+        return self._named([row for row in self._grades if float(row["grade"]) < PASS])
+
+    def average(self) -> list[str]:
+        return [number(mean(self._grades))]
+
+    def term_average(self, term: str) -> list[str]:
+        return [number(mean([row for row in self._grades if row["term"] == term]))]
+
+    def earned(self) -> list[str]:
+        return [number(credits([row for row in self._grades if float(row["grade"]) >= PASS]))]
+
+    def target(self, mark: str) -> list[str]:
+        past, now = credits(self._grades), credits(self._roster)
+        return [number((float(mark) * (past + now) - mean(self._grades) * past) / now, slack=0.05)]
+
+    def enrolled(self) -> list[str]:
+        return self._named(self._roster)
+
+    def day(self, day: str) -> list[str]:
+        rows = [row for row in self._classes if day in row["schedule"]]
+        return self._named(rows) + [row["schedule"].partition(day)[2][1:6] for row in rows]
+
+    def my_room(self, code: str) -> list[str]:
+        return [row["room"] for row in self._classes if row["course_id"] == code]
+
+    def my_teacher(self, code: str) -> list[str]:
+        return [self._staff[row["teacher_id"]] for row in self._classes if row["course_id"] == code]
+
+    # The exports cannot give a forecast's figures, nor the words of a yes or a no.
+
+    def risk(self) -> list[str]:
+        return [r"risk|风险|風險", r"\d%"]
+
+    def clash(self) -> list[str]:
+        return [r"(?<!not )(?<!no )clash|overlap|(?<!不)(冲突|衝堂|衝突)"]
+
+    def yes(self) -> list[str]:
+        return [r"^Yes|(may|can) take|(?<!不)(可以|能)"]
+
+    def no(self) -> list[str]:
+        return [r"\bNo\b|\b[Nn]ot\b|cannot|不|未|没|沒"]
