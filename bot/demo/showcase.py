@@ -116,8 +116,10 @@ def _shaky_seat(university: SyntheticUniversity) -> pd.Series:
     students = university.students.set_index("student_id")
     midway = students.index[students["cohort"].isin([str(CURRENT_YEAR - n) for n in (1, 2)])]
     seats = _core_seats(university, midway)
+    seats = seats.merge(university.truth.current).dropna(subset="grade")
     by_student = seats.groupby("student_id")["outlook"]
     second = seats[by_student.cumcount() == 1].set_index("student_id")["outlook"]
     weakest = seats.drop_duplicates("student_id").set_index("student_id", drop=False)
     misfit = 4 * (weakest["outlook"] - SHAKY).abs() - second
+    misfit += 4 * (weakest["grade"] - SHAKY).clip(lower=0)  # so that the coursework agrees
     return weakest.loc[misfit.idxmin()]

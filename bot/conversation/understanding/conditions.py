@@ -45,6 +45,7 @@ NTH = (
 ITEM = (
     r"(?:\b(?:the|my) )?\b(?P<item>mid-?terms?(?: exam)?(?: \d\b)?|final exam"
     r"|(?<=the )final(?! (?:grade|mark|result|year|paper|score))"
+    r"|(?<=[a-z\d] )(?<!\ba )final(?=$|[,.?!]| (?:be|to|and|enough)\b)"
     r"|(?:quiz|homework|hw|assignment|problem set|lab|test|exam|project) ?\d\d?\b)"
     r"|(?P<chinese>期中(?:考试?)?|期末(?:考试?|(?=[要得至最只拿才需\d]))"
     r"|(?:作业|小考|测验|小测|实验)\s*\d\d?(?![\d分.%/]))"

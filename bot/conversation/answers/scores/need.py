@@ -24,7 +24,14 @@ async def in_a_course(turn: Turn, student: StudentFile) -> Reply:
     goal, name = _goal(turn, student.scale)
     if len(found) > 1:
         found.sort(key=lambda each: -(needed(each, goal).average or 0))
-        text = lines(*(need_line(turn, each, goal, name) for each in found), caveats(turn, *found))
+        item = turn.request.option("item")
+        needs = (
+            sentences(
+                need_line(turn, each, goal, name), _on_one_item(turn, each, goal) if item else None
+            )
+            for each in found
+        )
+        text = lines(*needs, caveats(turn, *found))
         courses = (
             button(turn.terms.title(each.course_id), turn.request.with_(course=each.course_id))
             for each in found
