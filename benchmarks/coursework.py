@@ -19,7 +19,7 @@ from engine.coursework.summaries import INPUTS, summaries
 from engine.forecast.calibration import with_margins
 from engine.forecast.evaluation.selection import AUTO, Selection
 from engine.forecast.timeline import timeline_of
-from engine.forecast.train import train_forecasts
+from engine.train_forecasts import train_forecasts
 
 STAGES = (0.1, 0.25, 0.5, 0.75)
 EXAMS = ["exam1", "exam2", "exam3"]

@@ -17,8 +17,8 @@ from benchmarks.support.universities import university_from
 from engine.coursework.gradebook import gradebooks
 from engine.coursework.present import assess
 from engine.coursework.summaries import summaries
-from engine.forecast.train import train_forecasts
 from engine.scale import Scale
+from engine.train_forecasts import train_forecasts
 
 SCALE, RESULTS = Scale(0, 2, 1), {"Fail": 0, "Pass": 1, "Distinction": 2}
 DAYS, DAYS_TO_MARK = (70, 130), 7

@@ -20,7 +20,6 @@ from bot.demo.university import _levels, generate
 from engine.degree.layout import Layout
 from engine.degree.rules import Catalogue, Degree, Holding, Record, Rule
 from engine.electives.train import train_electives
-from engine.forecast.train import train_forecasts
 from engine.graduation.chance import forecast_chance
 from engine.graduation.obstacles import plan_or_obstacle
 from engine.graduation.perils import Prospects
@@ -28,6 +27,7 @@ from engine.graduation.reading import read_prospectus
 from engine.graduation.route import Route, find_route
 from engine.graduation.situation import Plan
 from engine.graduation.student import Student
+from engine.train_forecasts import train_forecasts
 
 ELECTIVE_CREDITS = 18
 EDGES = (0, 0.2, 0.4, 0.6, 0.8, 0.95, 1)

@@ -14,12 +14,13 @@ from bot.conversation.answers.alerts import note_prompt
 from bot.conversation.command import Visit, first_steps
 from bot.conversation.commands import COMMANDS, COMMON, names_a_student, parse
 from bot.conversation.dialogue import last_buttons
-from bot.conversation.dialogue.asked import Asked, together
+from bot.conversation.dialogue.asked import Asked
 from bot.conversation.dialogue.course_names import CourseNames
 from bot.conversation.dialogue.interpret import Interpreter
 from bot.conversation.dialogue.listener import Listener
 from bot.conversation.request import Request
 from bot.conversation.text.formatting import lines
+from bot.conversation.text.joining import together
 from bot.conversation.text.translation import _
 from bot.conversation.turn import Interruption, Turn, denied
 from bot.conversation.understanding.understand import Question

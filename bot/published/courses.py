@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from bot.published.cache import Kind
 from engine.planning.timetable.meetings import Section
+from storage.tables.records import ids_in
 
 
 class Taught(NamedTuple):
@@ -14,6 +15,10 @@ class Taught(NamedTuple):
     teachers: tuple[str, ...] = ()  # staff ids
     room: str = ""  # the offering's; each meeting has its own too
     code: str = ""  # the course's other code that it is listed under, if any
+
+    @property
+    def labels(self) -> frozenset[str]:
+        return ids_in(self.section.label)
 
     @property
     def rooms(self) -> tuple[str, ...]:

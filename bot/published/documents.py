@@ -14,6 +14,7 @@ from engine.forecast.results import Accuracy, Forecast
 from engine.forecast.unenrolled import CourseOutlook, StudentForm
 from engine.prerequisites import Requirement
 from engine.scale import Scale
+from storage.tables.records import ids_in
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,14 @@ class Attempt(NamedTuple):
     code: str = ""  # the course's code as imported
     first_sitting: bool = True  # of its enrolment; forecasts and alerts are about this one
     teacher_id: str = ""  # as the class list names them, with ";" between
+
+    @property
+    def labels(self) -> frozenset[str]:
+        return ids_in(self.section)
+
+    @property
+    def teachers(self) -> frozenset[str]:
+        return ids_in(self.teacher_id)
 
 
 def outcome_for_staff(outcome: str, is_studying: bool) -> str:

@@ -5,7 +5,7 @@ import unicodedata
 
 from rapidfuzz.distance import OSA
 
-from bot.conversation.understanding.words import HAN, fold
+from bot.words import HAN, fold
 
 _BREAK = re.compile(rf"[,.;:?!。、…\n()—]+|\s-+\s|(?<=[{HAN}])\s+(?=[{HAN}]{{2}})")
 _UNIT = re.compile(rf"\s*(?:[{HAN}]|[^\s{HAN}]+)")

@@ -8,7 +8,7 @@ from itertools import combinations_with_replacement
 from pathlib import Path
 
 from bot.conversation.understanding.phrasings import sections
-from bot.conversation.understanding.words import is_han, split, stem
+from bot.words import is_han, split, stem
 
 Wording = dict[int, float]  # by the slot that a feature's name is hashed to
 

@@ -6,14 +6,22 @@ from dataclasses import dataclass, replace
 
 from bot.access.reader import Reader
 from bot.conversation.commands import COMMANDS
-from bot.conversation.dialogue.asked import Asked, quoted
+from bot.conversation.dialogue.asked import Asked
 from bot.conversation.request import Mention, Request
-from bot.conversation.text.formatting import LABEL_LENGTH, Terms, button, either, lines, sentences
+from bot.conversation.text.formatting import (
+    LABEL_LENGTH,
+    Terms,
+    button,
+    either,
+    lines,
+    quoted,
+    sentences,
+)
 from bot.conversation.text.translation import _
 from bot.conversation.turn import Interruption
 from bot.conversation.understanding.courses import CourseFinder
-from bot.conversation.understanding.words import as_typed, split
 from bot.messages import Button, Reply
+from bot.words import as_typed, split
 
 CHOICES = 5
 _COMMAS = re.compile("[,，、;；]")

@@ -12,11 +12,11 @@ from bot.conversation.commands import COMMANDS, commands_for, names_a_student, p
 from bot.conversation.dialogue import last_buttons
 from bot.conversation.dialogue.asked import Asked
 from bot.conversation.dialogue.follow_ups import FOLLOW_UPS, following
-from bot.conversation.dialogue.limits import is_limit, limit
 from bot.conversation.dialogue.options import Filler
 from bot.conversation.dialogue.refining import OF_TWO_COURSES, in_order, one_by_one, refined
 from bot.conversation.request import Mention, Request
 from bot.conversation.text.formatting import Terms, button
+from bot.conversation.text.limits import is_limit, limit
 from bot.conversation.text.translation import _
 from bot.conversation.turn import Interruption, denied
 from bot.conversation.understanding import slots
@@ -24,8 +24,8 @@ from bot.conversation.understanding.languages import language_asked
 from bot.conversation.understanding.parts import Part
 from bot.conversation.understanding.student_names import students_of, which_student
 from bot.conversation.understanding.understand import PLAUSIBLE, SURE, Question
-from bot.conversation.understanding.words import texts
 from bot.messages import Button, Reply
+from bot.words import texts
 
 WITHOUT_A_COMMAND = (*FOLLOW_UPS, "thanks", "yes", "no", "aside", "difficulty", "leaving")
 BEYOND_DOUBT = 0.5  # the score from which words alone may change a setting

@@ -9,8 +9,8 @@ from bot.conversation.request import Request
 from bot.conversation.text.translation import _
 from bot.conversation.understanding.parts import Part
 from bot.conversation.understanding.phrasings import phrasings
-from bot.conversation.understanding.words import split, texts
 from bot.messages import Reply
+from bot.words import split, texts
 
 MOST_KEPT = 12
 YES = -1  # no label's key

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from bot.conversation.commands import COMMANDS
-from bot.conversation.dialogue.asked import Asked, quoted
+from bot.conversation.dialogue.asked import Asked
 from bot.conversation.request import Request
-from bot.conversation.text.formatting import listed
+from bot.conversation.text.formatting import listed, quoted
 from bot.conversation.text.translation import _
 from bot.conversation.understanding import clock, slots
 from bot.conversation.understanding.clauses import turned_down
@@ -15,8 +15,8 @@ from bot.conversation.understanding.conditions import hints_in
 from bot.conversation.understanding.parts import Part
 from bot.conversation.understanding.terms import Terms
 from bot.conversation.understanding.understand import SURE, Question
-from bot.conversation.understanding.words import as_typed
 from bot.published.documents import Catalogue
+from bot.words import as_typed
 
 # A list that passed over a condition would look like an answer.
 LISTS = ("find", "electives", "atrisk")

@@ -6,7 +6,7 @@ from bot.conversation.commands import COMMANDS
 from bot.conversation.request import Request
 from bot.conversation.understanding.clauses import turned_down
 from bot.conversation.understanding.understand import Question
-from bot.conversation.understanding.words import texts
+from bot.words import texts
 
 MOST_COURSES = 6
 OF_TWO_COURSES = ("compare", "together")

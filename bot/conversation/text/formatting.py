@@ -9,6 +9,7 @@ from bot.conversation.text.translation import _, current_language
 from bot.messages import Button
 from bot.published.documents import Catalogue
 
+LONGEST_QUOTE = 60
 LABEL_LENGTH = 32
 WHOLE_MARKS_FROM = 50  # on a scale this wide, a decimal in a forecast is false precision
 
@@ -126,3 +127,7 @@ class Terms:
 
     def between(self, low: float, high: float) -> str:
         return "–".join(map(self.points, self._catalogue.scale.shown_range(low, high)))
+
+
+def quoted(said: str) -> str:
+    return _("“{words}”", words=said[:LONGEST_QUOTE])

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from bot.conversation.understanding.parts import Part
-from bot.conversation.understanding.words import Words, pause_before
+from bot.words import Words, pause_before
 
 MOST_QUESTIONS = 3
 _OPENER = (

@@ -12,7 +12,7 @@ from bot.conversation.understanding import clock
 from bot.conversation.understanding.numbers import DIGITS, IN_CHINESE, NUMBER, SPELT, value_of
 from bot.conversation.understanding.parts import Part, apart
 from bot.conversation.understanding.terms import TERM
-from bot.conversation.understanding.words import Words
+from bot.words import Words
 
 Values = dict[str, tuple[str, ...]]
 Found = re.Match[str]

@@ -10,8 +10,8 @@ from bot.conversation.understanding.mentions import Mention, Sentence
 from bot.conversation.understanding.subjects import subject_words
 from bot.conversation.understanding.titles import Ids, TitleIndex
 from bot.conversation.understanding.vocabulary import Tokens, concepts_by_token
-from bot.conversation.understanding.words import Words, split, texts
 from bot.published.documents import CourseEntry
+from bot.words import Words, split, texts
 
 MOST_CHOICES = 5
 MOST_WORDS = 120

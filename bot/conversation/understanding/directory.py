@@ -8,7 +8,7 @@ from bot.conversation.understanding.parts import Part
 from bot.conversation.understanding.people import SURNAMES
 from bot.conversation.understanding.slots import strange
 from bot.conversation.understanding.vocabulary import Tokens
-from bot.conversation.understanding.words import Words, glued, is_han, pause_before, split, texts
+from bot.words import Words, glued, is_han, pause_before, split, texts
 
 TITLES = frozenset({"dr", "prof", "professor", "doctor", "mr", "mrs", "ms"})
 CHINESE_TITLES = (("老", "师"), ("教", "授"), ("博", "士"))

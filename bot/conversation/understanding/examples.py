@@ -5,7 +5,7 @@ from functools import cache
 from bot.conversation.understanding.conditions import conditions_in
 from bot.conversation.understanding.parts import masked
 from bot.conversation.understanding.phrasings import phrasings
-from bot.conversation.understanding.words import Words
+from bot.words import Words
 
 
 @cache

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from bot.conversation.understanding.vocabulary import concepts, respell
-from bot.conversation.understanding.words import Words, is_han, stem
+from bot.words import Words, is_han, stem
 
 PREFIX = 4
 SHARES = (0.45, 0.15, 0.3, 0.1)  # of the likeness of two wordings, for each group of features

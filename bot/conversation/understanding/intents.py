@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bot.conversation.understanding.features import SHARES, features
-from bot.conversation.understanding.words import Words
 from bot.meaning.encoder import Vectors
+from bot.words import Words
 
 MEANING_SHARE = 0.72  # of the likeness of two messages; the rest is wording
 SHARPNESS = 2.5

@@ -5,7 +5,7 @@ from dataclasses import replace
 from bot.accounts.chat import ChatState
 from bot.conversation.text.translation import language_of
 from bot.conversation.understanding.titles import JOINERS
-from bot.conversation.understanding.words import CHINESE_GRAMMAR, is_only_simplified, split
+from bot.words import CHINESE_GRAMMAR, is_only_simplified, split
 
 DEVICE = "auto"  # as a chosen language
 NAMES = {

@@ -1,7 +1,7 @@
 """Which language a message asks for."""
 
 from bot.conversation.understanding.vocabulary import concepts, respell
-from bot.conversation.understanding.words import Words, pause_before, texts
+from bot.words import Words, pause_before, texts
 
 NAMED = ("english", "simplified", "traditional", "chinese")
 TURNING_DOWN = frozenset({"not", "stop", "unreadable", "instead"})

@@ -16,8 +16,8 @@ from bot.conversation.understanding.examples import examples
 from bot.conversation.understanding.intents import Classifier, fit
 from bot.conversation.understanding.meaning import as_sentence, vectors_of
 from bot.conversation.understanding.phrasings import HERE, files, phrasings
-from bot.conversation.understanding.words import Words
 from bot.meaning.encoder import Encoder
+from bot.words import Words
 
 log = logging.getLogger(__name__)
 

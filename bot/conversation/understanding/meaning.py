@@ -8,8 +8,8 @@ import numpy as np
 from safetensors.numpy import load_file, save
 
 from bot.conversation.understanding.examples import examples
-from bot.conversation.understanding.words import Words
 from bot.meaning.encoder import Encoder, Vectors
+from bot.words import Words
 
 STORED = Path(__file__).with_name("phrasings") / "vectors.safetensors"
 STEP = 0.017  # between a stored value's 16 levels: a third of the values' standard deviation

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bot.conversation.understanding.subjects import subject_names
 from bot.conversation.understanding.titles import JOINERS, LEVELS, Ids, TitleIndex
 from bot.conversation.understanding.vocabulary import concepts_by_token, is_everyday, respell
-from bot.conversation.understanding.words import (
+from bot.words import (
     Words,
     glued,
     is_number,

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from bot.conversation.understanding.phrasings import placeholder
-from bot.conversation.understanding.words import Word, Words
+from bot.words import Word, Words
 
 
 @dataclass(frozen=True)

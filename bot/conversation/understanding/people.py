@@ -10,7 +10,7 @@ from bot.conversation.understanding.vocabulary import (
     is_everyday,
     respell,
 )
-from bot.conversation.understanding.words import (
+from bot.words import (
     Words,
     as_typed,
     glued,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from bot.conversation.understanding.words import Word, split
+from bot.words import Word, split
 
 HERE = Path(__file__).parent
 _CHOICE = re.compile(r"\(([^()]*)\)")

@@ -12,7 +12,7 @@ from bot.conversation.understanding.mentions import Mention
 from bot.conversation.understanding.parts import Part, apart, masked
 from bot.conversation.understanding.people import find_advisee, people_in
 from bot.conversation.understanding.vocabulary import is_everyday
-from bot.conversation.understanding.words import Words, as_typed, glued, pause_before
+from bot.words import Words, as_typed, glued, pause_before
 
 HE_OR_SHE = frozenset({"he", "she", "his", "her", "him", "hes", "shes", "他", "她"})
 # What a reading gains in familiarity, by how sure it is that the words name such a thing.

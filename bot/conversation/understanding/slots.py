@@ -10,7 +10,7 @@ from bot.conversation.understanding.parts import Part
 from bot.conversation.understanding.phrasings import phrasings
 from bot.conversation.understanding.titles import JOINERS
 from bot.conversation.understanding.vocabulary import is_everyday, respell
-from bot.conversation.understanding.words import (
+from bot.words import (
     CHINESE_GRAMMAR,
     Words,
     is_han,

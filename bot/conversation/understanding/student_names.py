@@ -9,8 +9,8 @@ from bot.conversation.text.paging import page_of
 from bot.conversation.text.translation import _
 from bot.conversation.turn import Interruption, denied
 from bot.conversation.understanding.people import is_whole_name, name_words
-from bot.conversation.understanding.words import is_han
 from bot.messages import Reply
+from bot.words import is_han
 
 PAGE_SIZE = 8
 

@@ -4,7 +4,7 @@ from functools import cache
 
 from bot.conversation.understanding.phrasings import lines
 from bot.conversation.understanding.vocabulary import DATA, Tokens
-from bot.conversation.understanding.words import split, texts
+from bot.words import split, texts
 
 
 @cache

@@ -13,7 +13,7 @@ from rapidfuzz.distance import OSA
 
 from bot.conversation.understanding.subjects import sound_alikes, subject_names, subject_words
 from bot.conversation.understanding.vocabulary import Tokens, is_everyday
-from bot.conversation.understanding.words import is_han, is_number, split, stem, texts
+from bot.words import is_han, is_number, split, stem, texts
 
 LEVELS = {
     spelling: str(level)

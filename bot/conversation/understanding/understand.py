@@ -11,7 +11,7 @@ from bot.conversation.understanding.readings import Context, Reading, read
 from bot.conversation.understanding.slots import frames, strange
 from bot.conversation.understanding.subjects import subject_names
 from bot.conversation.understanding.vocabulary import concepts_by_token
-from bot.conversation.understanding.words import Word, Words, as_typed, split, texts
+from bot.words import Word, Words, as_typed, split, texts
 
 if TYPE_CHECKING:
     from bot.meaning.encoder import Encoder

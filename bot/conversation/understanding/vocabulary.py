@@ -11,7 +11,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from bot.conversation.understanding.phrasings import lines, phrasings, sections
-from bot.conversation.understanding.words import is_han, is_number, split, stem, texts
+from bot.words import is_han, is_number, split, stem, texts
 
 DATA = Path(__file__).parent / "data"
 LONGEST_ENTRY = 6

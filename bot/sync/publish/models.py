@@ -12,7 +12,7 @@ from bot.sync.inputs import Inputs
 from bot.sync.layers import TRANSCRIPTS
 from bot.sync.university import university_of
 from engine.academic.university import University
-from engine.forecast.train import train_forecasts
+from engine.train_forecasts import train_forecasts
 from storage.importing.values.terms import find_term
 
 

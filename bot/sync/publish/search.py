@@ -10,11 +10,11 @@ from itertools import islice
 import numpy as np
 from pydantic import ValidationError
 
-from bot.conversation.answers.search.keywords import keywords
 from bot.meaning import files, model
 from bot.meaning.encoder import Encoder
 from bot.published import courses, documents, search
 from bot.published.cache import Item
+from bot.published.keywords import keywords
 from bot.published.search import Meanings, Text
 from bot.sync.inputs import Inputs
 

@@ -11,8 +11,8 @@ from engine.coursework.present import assess
 from engine.coursework.sheets import CourseWork
 from engine.coursework.work import Basis, needed, share_for, suppose
 from engine.forecast.results import Forecast
-from engine.forecast.train import train_forecasts
 from engine.scale import Scale
+from engine.train_forecasts import train_forecasts
 
 ITEMS = {"Quiz 1": 10, "Quiz 2": 10, "Quiz 3": 10, "Midterm": 30, "Final": 40}
 TRANSCRIPT = Forecast("C", "2026-1", 74, 60, 88, 0.1, False, ())

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.support.universities import university_from
-from engine.forecast.train import train_forecasts
+from engine.train_forecasts import train_forecasts
 
 TERMS = [f"{year}-{season}" for year in range(2020, 2024) for season in (1, 2)]
 NOW = TERMS[-1]

@@ -6,8 +6,8 @@ from benchmarks.support.universities import PERCENT, university_from
 from engine.forecast.evaluation.selection import Selection
 from engine.forecast.results import OF_THE_COURSE
 from engine.forecast.timeline import timeline_of
-from engine.forecast.train import train_forecasts
 from engine.forecast.unenrolled import outlook
+from engine.train_forecasts import train_forecasts
 from tests.engine.forecast.samples import NOW, TERMS, forecasts, opened, rmse, transcripts
 
 

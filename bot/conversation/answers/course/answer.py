@@ -9,10 +9,10 @@ from bot.conversation.answers.course.subject import Subject
 from bot.conversation.answers.degree.courses import counts_for
 from bot.conversation.audience import for_everyone, student_meant
 from bot.conversation.command import Command
-from bot.conversation.dialogue.asked import together
-from bot.conversation.dialogue.limits import limit
 from bot.conversation.request import Request
 from bot.conversation.text.formatting import button, lines, paragraphs
+from bot.conversation.text.joining import together
+from bot.conversation.text.limits import limit
 from bot.conversation.text.translation import N_, _
 from bot.conversation.turn import Turn
 from bot.messages import Button, Reply

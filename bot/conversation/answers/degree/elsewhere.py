@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from bot.access.student import StudentFile
 from bot.conversation.answers.degree import views, wording
+from bot.conversation.answers.degree.added_terms import added_terms
 from bot.conversation.answers.degree.audited import Audited, audited
-from bot.conversation.answers.plan.added_terms import added_terms
 from bot.conversation.text.formatting import lines, paragraphs, sentences
 from bot.conversation.text.translation import _
 from bot.conversation.turn import Turn

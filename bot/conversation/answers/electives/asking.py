@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from bot.conversation.hours import hours_of
 from bot.conversation.request import Request
 from bot.conversation.text.formatting import button
-from bot.conversation.text.hours import hours_of
 from bot.conversation.text.translation import _
 from bot.conversation.turn import Interruption
 from bot.messages import Reply

@@ -4,13 +4,12 @@ import re
 from collections.abc import Sequence
 
 from bot.access.student import OwnFile, StudentFile
-from bot.conversation.dialogue.asked import quoted
 from bot.conversation.request import Request
-from bot.conversation.text.formatting import button, sentences
+from bot.conversation.text.formatting import button, quoted, sentences
 from bot.conversation.text.translation import _
 from bot.conversation.turn import Interruption, Turn
-from bot.conversation.understanding.words import fold
 from bot.messages import Reply
+from bot.words import fold
 from engine.coursework.work import Item, Work
 
 CHOICES = 8

@@ -12,9 +12,9 @@ from bot.conversation.answers.search.search import Found, search
 from bot.conversation.answers.search.wording import asking, conditions, footnotes, listing
 from bot.conversation.audience import about_a_student, for_everyone
 from bot.conversation.command import Command
+from bot.conversation.hours import unreadable
 from bot.conversation.request import Request
 from bot.conversation.text.formatting import button, lines, paragraphs
-from bot.conversation.text.hours import unreadable
 from bot.conversation.text.meetings import clock
 from bot.conversation.text.paging import page_of
 from bot.conversation.text.translation import N_, _, ngettext

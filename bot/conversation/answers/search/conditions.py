@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from bot.conversation.answers.degree.courses import courses_for
+from bot.conversation.hours import unreadable
 from bot.conversation.text.formatting import either, number
-from bot.conversation.text.hours import unreadable
 from bot.conversation.text.translation import N_, _
 from bot.conversation.turn import Interruption, Turn
 from bot.messages import Reply

@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from bot.conversation.answers.search.keywords import keywords, other_names, subject_of, topics_in
+from bot.conversation.answers.search.topics import other_names, subject_of, topics_in
 from bot.conversation.turn import Turn
 from bot.meaning.model import LanguageModel
+from bot.published.keywords import keywords
 from bot.published.search import Meanings
 
 log = logging.getLogger(__name__)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from bot.access.terms import place_of
 from bot.conversation.answers.search.conditions import meant
+from bot.conversation.hours import hours_in_words, hours_of, unreadable
 from bot.conversation.text.formatting import either, listed
-from bot.conversation.text.hours import hours_in_words, hours_of, unreadable
 from bot.conversation.text.meetings import component_name
 from bot.conversation.text.translation import _
 from bot.conversation.turn import Interruption, Turn

@@ -9,8 +9,8 @@ from bot.access.student import StudentFile
 from bot.conversation.answers.search import conditions, runs
 from bot.conversation.answers.search.conditions import Condition
 from bot.conversation.answers.search.interest import fit_of
-from bot.conversation.answers.search.keywords import subject_of
 from bot.conversation.answers.search.runs import OnSections, Runs, Sections
+from bot.conversation.answers.search.topics import subject_of
 from bot.conversation.text.formatting import either, listed
 from bot.conversation.text.translation import _
 from bot.conversation.turn import Interruption, Turn

@@ -12,17 +12,17 @@ from bot.conversation.answers.timetable import classes, views
 from bot.conversation.answers.timetable.week import Week
 from bot.conversation.audience import advisee, for_everyone, student_meant, whose
 from bot.conversation.command import Command
-from bot.conversation.dialogue.asked import together
 from bot.conversation.request import Request
 from bot.conversation.text.formatting import button, lines, listed
+from bot.conversation.text.joining import together
 from bot.conversation.text.meetings import day_name, when
 from bot.conversation.text.translation import N_, _
 from bot.conversation.turn import Interruption, Turn
 from bot.conversation.understanding import clock
 from bot.conversation.understanding.conditions import conditions_in
 from bot.conversation.understanding.terms import with_term
-from bot.conversation.understanding.words import split
 from bot.messages import Button, Reply
+from bot.words import split
 
 VIEWS: dict[str, Callable[[Week], Reply]] = {
     "next": views.next_class,

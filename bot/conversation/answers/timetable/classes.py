@@ -9,7 +9,6 @@ from bot.access.student import StudentFile
 from bot.published.courses import Taught
 from bot.published.documents import Attempt
 from engine.planning.timetable.meetings import Meeting, Section
-from storage.tables.records import ids_in
 
 ATTENDING = ("in_progress", "passed", "failed", "no_result")
 
@@ -53,14 +52,14 @@ class Class:
 
 def attended(attempt: Attempt, offered: Sequence[Taught]) -> list[tuple[Taught, ...]]:
     """For each component, the sections that the enrolment may be in."""
-    labels, teachers = ids_in(attempt.section), ids_in(attempt.teacher_id)
+    labels, teachers = attempt.labels, attempt.teachers
     code = "" if attempt.code == attempt.course_id else attempt.code
     components = defaultdict(list)
     for each in [each for each in offered if each.code == code] or offered:
         components[each.section.component].append(each)
     return [
         tuple(
-            [each for each in choices if labels & ids_in(each.section.label)]
+            [each for each in choices if labels & each.labels]
             or [each for each in choices if teachers.intersection(each.teachers)]
             or choices
         )
@@ -70,7 +69,7 @@ def attended(attempt: Attempt, offered: Sequence[Taught]) -> list[tuple[Taught, 
 
 async def classes_of(reader: Reader, attempt: Attempt, term: str) -> list[Class]:
     offered = (await reader.courses.facts(attempt.course_id)).terms.get(term, ())
-    named = tuple(sorted(ids_in(attempt.teacher_id)))
+    named = tuple(sorted(attempt.teachers))
     return [Class(attempt.course_id, each, named) for each in attended(attempt, offered) or [()]]
 
 

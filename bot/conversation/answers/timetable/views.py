@@ -9,6 +9,7 @@ from babel.dates import format_skeleton
 
 from bot.conversation.answers.timetable.dates import is_dated
 from bot.conversation.answers.timetable.week import Slot, Week
+from bot.conversation.hours import hours_in_words, hours_of
 from bot.conversation.text.formatting import (
     few,
     lines,
@@ -18,7 +19,6 @@ from bot.conversation.text.formatting import (
     paragraphs,
     sentences,
 )
-from bot.conversation.text.hours import hours_in_words, hours_of
 from bot.conversation.text.meetings import clock, component_name, day_name, hours, in_order
 from bot.conversation.text.translation import N_, _, ngettext
 from bot.messages import Reply

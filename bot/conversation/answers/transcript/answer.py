@@ -8,9 +8,8 @@ from bot.conversation.answers.transcript import views
 from bot.conversation.answers.transcript.selection import CONDITIONS, Selection, select
 from bot.conversation.audience import about_a_student, whose
 from bot.conversation.command import Command
-from bot.conversation.dialogue.asked import quoted
 from bot.conversation.request import Request
-from bot.conversation.text.formatting import button, few, lines, sentences
+from bot.conversation.text.formatting import button, few, lines, quoted, sentences
 from bot.conversation.text.translation import N_, _
 from bot.conversation.turn import Turn
 from bot.conversation.understanding.terms import with_term

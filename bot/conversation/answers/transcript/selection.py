@@ -7,8 +7,7 @@ from bot.conversation.answers.search.conditions import on_courses
 from bot.conversation.answers.search.interest import fitting
 from bot.conversation.answers.search.runs import on_sections, terms_asked
 from bot.conversation.answers.timetable.classes import classes_of
-from bot.conversation.dialogue.asked import quoted
-from bot.conversation.text.formatting import clauses, listed
+from bot.conversation.text.formatting import clauses, listed, quoted
 from bot.conversation.turn import Turn
 from bot.conversation.understanding.terms import SEASONS, Terms
 from bot.published.documents import Attempt

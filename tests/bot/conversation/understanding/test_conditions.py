@@ -5,8 +5,8 @@ import pytest
 from bot.conversation.understanding.clauses import questions, turned_down
 from bot.conversation.understanding.conditions import conditions_in
 from bot.conversation.understanding.terms import Terms
-from bot.conversation.understanding.words import as_typed, split
 from bot.published.documents import Catalogue
+from bot.words import as_typed, split
 
 
 def read(text):

@@ -3,13 +3,13 @@ import pytest
 
 from bot.conversation.commands import COMMANDS
 from bot.conversation.dialogue.interpret import WITHOUT_A_COMMAND
-from bot.conversation.dialogue.limits import is_limit
+from bot.conversation.text.limits import is_limit
 from bot.conversation.understanding import learning, meaning
 from bot.conversation.understanding.examples import examples
 from bot.conversation.understanding.phrasings import phrasings, spelt_out
-from bot.conversation.understanding.words import split
 from bot.meaning.model import load
 from bot.settings.config import Settings
+from bot.words import split
 
 
 def test_alternatives_are_each_used_once():

@@ -1,15 +1,11 @@
-"""The words that a course and an interest are matched by."""
+"""The topics that an interest names."""
 
 import re
-import unicodedata
-from itertools import pairwise
 
 from bot.conversation.understanding.subjects import subject_names
-from bot.conversation.understanding.words import HAN, fold, is_han, split, stem, texts
+from bot.words import is_han, split, texts
 
 MOST_PARTS = 6  # of a list of interests; a longer one is taken as a whole
-_WORD = re.compile(rf"[{HAN}]+|[^\W_{HAN}]+(?:\+\+|#)?")
-_SMALL = frozenset("a an the of in on to for with and or how my about at by from".split())  # noqa: SIM905
 _OPENING = re.compile(
     r"^(?:i(?:['’]?m| am|['’]d| would)? (?:really )?"
     r"(?:like|love|enjoy|want|into|interested in|curious about)\b(?: to (?:learn|study|do)\b)?"
@@ -23,22 +19,6 @@ _CLOSING = re.compile(
     re.IGNORECASE,
 )
 _BETWEEN = re.compile(r",|，|、| or | and |或者?|[和与與]", re.IGNORECASE)
-
-
-def keywords(text: str) -> list[str]:
-    """Chinese has no spaces, so each pair of neighbouring characters stands for a word."""
-    found: list[str] = []
-    for word in _WORD.findall(unicodedata.normalize("NFKC", text)):
-        if is_han(word):
-            found += ["".join(pair) for pair in pairwise(map(fold, word))] or [fold(word)]
-        elif (folded := fold(word)) not in _SMALL:
-            found.append(_root(folded))
-    return found
-
-
-def _root(word: str) -> str:
-    """The same for robots and robotics, or biology and biological."""
-    return re.sub(r"(?<=\w{5})(?:ical|ic|y)$", "", stem(word))
 
 
 def subject_of(interest: str) -> str:
