@@ -5,9 +5,9 @@ it. A student's fails come together, since their level is itself uncertain.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from statistics import NormalDist
-from time import monotonic
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ from engine.graduation.packing import latest_slots
 from engine.graduation.perils import Peril, Prospects, least_marks
 from engine.graduation.search import SECONDS
 from engine.graduation.situation import Plan, Situation
-from engine.graduation.solver import choose
+from engine.graduation.solver import CutShort, choose, deadline_in
 
 Flags = NDArray[np.bool_]  # `engine.arrays` would load scipy as the bot starts
 
@@ -184,9 +184,10 @@ def _at_stake(situation: Situation, plan: Plan) -> list[str]:
         if not situation.is_required(course) or course in situation.progress.passed:
             board = Board(replace(situation.after((), {course}), pinned=pinned))
             board.pieces = {n: piece for n, piece in board.pieces.items() if piece.course in pinned}
-            choice = choose(board, len(plan.terms), monotonic() + SECONDS, len(plan.assumed))
-            if choice and len(choice.names) <= len(plan.courses):
-                continue
+            with suppress(CutShort):
+                choice = choose(board, len(plan.terms), deadline_in(SECONDS), len(plan.assumed))
+                if choice and len(choice.names) <= len(plan.courses):
+                    continue
         found.append(course)
     return found
 

@@ -8,14 +8,13 @@ from collections.abc import Collection
 from contextlib import suppress
 from copy import copy
 from itertools import accumulate
-from time import monotonic
 
 from engine.degree.layout import UNIT, Kind
 from engine.graduation.arranging import arrange
 from engine.graduation.board import Board, Placing, first_slot, length
 from engine.graduation.packing import pack
 from engine.graduation.situation import Plan, Situation
-from engine.graduation.solver import Choice, CutShort, choose, choose_and_place, place
+from engine.graduation.solver import Choice, CutShort, choose, choose_and_place, deadline_in, place
 
 SECONDS = 3.0
 
@@ -23,7 +22,7 @@ SECONDS = 3.0
 class Search:
     def __init__(self, situation: Situation, seconds: float = SECONDS) -> None:
         self.situation, self.board = situation, Board(situation)
-        self.deadline = monotonic() + seconds
+        self.deadline = deadline_in(seconds)
         self.proven = True
         self._assumed: tuple[str, ...] = ()
 

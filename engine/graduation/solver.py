@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from importlib import import_module
 from itertools import combinations
 from math import gcd
 from time import monotonic
@@ -28,6 +29,12 @@ class CutShort(Exception):
 class Choice:
     names: frozenset[str]
     assumed: tuple[str, ...] = ()
+
+
+def deadline_in(seconds: float) -> float:
+    """Loading the solver can take seconds on a busy machine, and they are not the search's."""
+    import_module("scipy.optimize")
+    return monotonic() + seconds
 
 
 def choose(board: Board, horizon: int, deadline: float, assumed: int | None) -> Choice | None:

@@ -49,6 +49,12 @@ def test_a_course_under_way_counts_unless_the_degree_can_do_without_it():
     assert (found.of_finishing, found.hinges_on) == (near(0.7), "A")
 
 
+def test_a_course_under_way_counts_where_time_runs_out_to_look_for_another(monkeypatch):
+    monkeypatch.setattr("engine.graduation.chance.SECONDS", 0)
+    case = Case(dict.fromkeys("AX", 3), [("Core", "all", 0, ["A"], None)], 9, under_way={"X"})
+    assert chance(case, 1, {"A": 0.3}).of_finishing == near(0.7)
+
+
 def test_fails_that_come_together_leave_more_students_clear():
     case, risks = required(dict.fromkeys("ABCDE", 3), 15), dict.fromkeys("ABCDE", 0.2)
     assert chance(case, 1, risks).of_finishing == near(0.8**5)

@@ -6,6 +6,7 @@ from benchmarks.support.plan_reference import Case, fault, random_case, shortest
 from benchmarks.support.plan_situations import situation_of
 from engine.degree.layout import Layout
 from engine.degree.rules import Rule
+from engine.graduation import solver
 from engine.graduation.board import Board
 from engine.graduation.obstacles import plan_or_obstacle
 from engine.graduation.route import Route
@@ -60,6 +61,15 @@ def test_a_packing_that_greed_misses_is_found():
 
 def test_a_search_that_is_cut_short_says_so():
     assert plan_or_obstacle(situation_of(required({"A": 3}, 3)), seconds=0) == NoPlan("cut_short")
+
+
+def test_a_slow_loading_of_the_solver_does_not_cut_the_search_short(monkeypatch):
+    loads = []
+    monkeypatch.setattr(solver, "import_module", loads.append)
+    monkeypatch.setattr(solver, "monotonic", lambda: 60.0 * bool(loads))
+    search = Search(situation_of(required({"A": 3}, 3)))
+    assert search.deadline > 60
+    assert search.shortest() == {"A": 0}
 
 
 def test_more_credits_are_taken_to_end_sooner():
