@@ -90,7 +90,7 @@ class StudentFile:
         if way is None or way.inferred:
             return Planning(program, position, risks)
         either = replace(risks, of=lambda course: risks.of(course) or way.risks.of(course))
-        return Planning(program, position, either, replace(way, risks=either))
+        return Planning(program, way.position, either, replace(way, risks=either))
 
     async def way_to_degree(
         self, major: str | None = None, also: Sequence[str] = ()

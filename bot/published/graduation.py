@@ -58,6 +58,8 @@ class Ways:
         if (student := await self._student(layouts, cases[0].record, position)) is None:
             return None
         student = replace(student, registered=self._registered(record, student))
+        if not student.inferred and self._catalogue.rank_basis.get(record.program) != "given":
+            student = replace(student, position=student.ruled_position())
         return await self._with_risks(student, record, enrolled)
 
     async def on_file(self) -> set[str]:

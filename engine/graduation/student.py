@@ -57,6 +57,26 @@ class Student:
         )
         return entry.repeatable or (course not in self.under_way and (is_short or not grades))
 
+    def ruled_position(self) -> StudentPosition:
+        """Required is what the degree's rules require, however many students take a course."""
+        position, passed = self.position, self.passed
+        required = {course for layout in self.layouts for course in layout.required}
+
+        def kept(courses: Sequence[str]) -> tuple[str, ...]:
+            return tuple(course for course in courses if course in required)
+
+        chosen = (course for course in position.signed_up if course not in required)
+        unseen = sorted(required - passed - self.under_way - {*position.required})
+        return replace(
+            position,
+            required=kept(position.required),
+            signed_up=kept(position.signed_up),
+            scheduled=kept(position.scheduled),
+            retakes=kept(position.retakes),
+            owed=tuple(dict.fromkeys((*kept(position.owed), *unseen))),
+            registered=(*position.registered, *chosen),
+        )
+
     @property
     def pace(self) -> Pace:
         return self.prospectus.paces.get(self.degree.program, Pace())

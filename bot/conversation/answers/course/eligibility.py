@@ -26,7 +26,8 @@ async def eligible(course: Subject) -> Reply:
         return catalogue.runs(course)
     if student is None:
         return catalogue.prerequisites(course)
-    if (position := await student.position()) is None:
+    way = await student.way_to_degree()
+    if (position := way.position if way else await student.position()) is None:
         reply = Reply(_("The records show no current studies to check that against."), "no_data")
     else:
         term = next((each for each in ahead if course.sections(each)), [*ahead, course.coming][0])

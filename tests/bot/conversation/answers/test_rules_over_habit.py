@@ -1,0 +1,39 @@
+"""With requirements on file, a course that everyone takes may still be a matter of choice."""
+
+import asyncio
+
+import pytest
+
+from bot.settings.config import load_settings
+from bot.sync.pipeline import sync
+from tests.support import campus as made
+
+ME = f"student:{made.STRONG}"
+RULES = [
+    ["CS", "Core", "all", "MATH101; CS101"],
+    ["CS", "Systems", "1 course", "CS202; EL4"],
+]
+
+
+@pytest.fixture(scope="module")
+def with_inferred_core(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("habit")
+    exports = made.write_exports(folder / "exports")
+    courses = [[id_, 4] for id_ in (*made.CORE, *made.ELECTIVES)]
+    made.write(exports / "courses.csv", ["course_id", "credits"], courses)
+    made.write(exports / "rules.csv", ["program", "requirement", "needs", "courses"], RULES)
+    asyncio.run(sync(load_settings(folder / "config.toml"), [exports]))
+    return folder
+
+
+@pytest.fixture
+async def ruled(with_inferred_core, tmp_path):
+    async with made.copy_of(with_inferred_core, tmp_path / "ruled") as campus:
+        yield campus
+
+
+async def test_only_what_the_rules_require_is_called_required(ruled):
+    assert "Required" not in (await ruled.ask(ME, "/whatif EL4")).text
+    assert "requires it" not in (await ruled.ask(ME, "/whatif CS202")).text
+    advice = (await ruled.ask(ME, "/electives")).text
+    assert "Required" not in advice and "Counts for Systems." in advice
