@@ -80,6 +80,7 @@ class ForDegree:
     beside: tuple[str, ...] = ()  # what else that plan has in the coming term
     needs_none: bool = False  # it has no use for an elective then
     later_by: int = 0  # terms that the student's own conditions add
+    put_off: tuple[tuple[str, str], ...] = ()  # what is due or failed, with the later term it is in
 
 
 @dataclass(frozen=True)

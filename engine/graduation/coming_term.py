@@ -68,6 +68,7 @@ class _Term:
             excluded=(*request.excluded, *elsewhere),
         )
         due = [course for course in self.position.required if course in self.known]
+        due.sort(key=lambda course: course not in self.position.retakes)
         self._hold(list(dict.fromkeys((*self._pressing(), *due))), thrifty=True)
         position, gaps = self._position(), self._gaps()
         named = (c for c in self.search.board.pieces if any(_names(gap, c) for gap in gaps))
@@ -86,6 +87,11 @@ class _Term:
             self.situation.slots[len(plan.terms) - 1].term.label if plan.terms else None,
             tuple(c for c in plan.term(coming) if c not in (*advice.term.required, *best)),
             needs_none=not (best or request.count) and (barred or not self._has_electives(plan)),
+            put_off=tuple(
+                (course, self.situation.slots[slot].term.label)
+                for course in due
+                if (slot := plan.slot_of(course) or 0) > coming and course not in self.held
+            ),
         )
         return ComingTerm(plan, replace(advice, electives=electives, degree=degree))
 

@@ -85,6 +85,10 @@ def degree_lines(turn: Turn, degree: ForDegree) -> list[str | None]:
         _("To graduate in {term}, your /plan also has {courses} in that term.", **values)
         if degree.beside
         else _("This keeps your /plan to graduate in {term}.", **values),
+        *(
+            _("Your /plan leaves {course} for {term}.", course=turn.terms.title(course), term=term)
+            for course, term in degree.put_off
+        ),
         f"⚠ {later}" if degree.later_by else None,
     ]
 

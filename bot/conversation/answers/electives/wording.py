@@ -80,7 +80,7 @@ def change_in_words(change: RankChange, gain: float | None) -> str:
             low=signed(change.low),
             high=signed(change.high),
         ),
-        _("That is the usual drift from where you stand, not an effect of these courses.")
+        _("That follows from the marks I expect of your class, not from these courses.")
         if gain is None
         else _(
             "With electives that have no effect, it would be about {points}.",

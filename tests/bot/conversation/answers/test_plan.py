@@ -69,6 +69,15 @@ async def test_the_first_term_agrees_with_the_electives(ruled):
     assert ids and {row for row in suggested if row[0] in ids} <= plans
 
 
+async def test_a_failed_course_that_the_plan_puts_off_is_still_named(ruled):
+    rows = [["2026-2", "MATH102", "Fri 10:00-12:00"]]  # the hour of Operating Systems
+    await ruled.sync(rows, ["term", "course_id", "schedule"], train=False)
+    await ruled.sync([[STRONG, "2025-2", "MATH102", 20, "T4"]], train=False)
+    text = (await ruled.ask(ME, "/electives")).text
+    assert "Required: Operating Systems" in text
+    assert "Your /plan leaves Linear Algebra for 2027-2." in text
+
+
 async def test_electives_fill_open_requirements_and_say_so(ruled):
     text = (await ruled.ask(ME, "/electives")).text
     assert re.search(r"Counts for (Society|Depth)\.", text) and "no open requirement" not in text
