@@ -22,7 +22,7 @@ from bot.words import Words
 log = logging.getLogger(__name__)
 
 # With the phrasings, these decide the fit.
-SOURCES = "clock conditions features intents meaning numbers phrasings terms vocabulary words"
+SOURCES = "clock conditions features intents meaning numbers phrasings terms vocabulary ../../words"
 KEPT_SECONDS = 24 * 60 * 60
 _fitting = threading.Lock()
 
