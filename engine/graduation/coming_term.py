@@ -147,10 +147,10 @@ class _Term:
             return advise(self.program, position, request, risks), self.known, False
         pool = (*self.program.electives, *self.program.other_departments)
         barred = [course for course in pool if course not in useful]
-        advice = None
+        advice, fitting, ruled_out = None, {*self.known}, {"excluded"}
         for turn in range(MOST_ROUNDS + 1):
-            if turn == MOST_ROUNDS or (turn > 1 and thrifty):  # the plan's own are known to fit
-                barred += [c for c in (*pool, *first) if c not in self.known]
+            if turn == MOST_ROUNDS or (turn > 1 and thrifty):
+                barred += [c for c in (*pool, *first) if c not in fitting]
             wanted = replace(request, excluded=(*request.excluded, *barred), first=tuple(first))
             advice = advise(self.program, position, wanted, risks)
             best = advice.bundles[0].courses if advice.bundles else ()
@@ -158,11 +158,14 @@ class _Term:
                 best, (*request.pinned, *position.registered), thrifty
             )
             if culprit:
+                # The culprit may be the plan's own, crowded out by those before it.
                 barred.append(culprit)
+                fitting = {*self.known, *best[: best.index(culprit)]}
+                ruled_out.add("too_few")
             elif spare := self._fills_no_gap(best, first):
                 first.remove(spare)
             else:
-                if advice.problem and advice.problem.obstacle == "excluded":
+                if advice.problem and advice.problem.obstacle in ruled_out:
                     advice = replace(advice, problem=Problem("delays"))
                 return advice, found, turn > 0
         wanted = replace(request, excluded=(*pool, *first))

@@ -37,3 +37,12 @@ async def test_only_what_the_rules_require_is_called_required(ruled):
     assert "requires it" not in (await ruled.ask(ME, "/whatif CS202")).text
     advice = (await ruled.ask(ME, "/electives")).text
     assert "Required" not in advice and "Counts for Systems." in advice
+
+
+async def test_the_last_course_needed_is_suggested_and_no_shortage_is_claimed(ruled):
+    for pool in ("CS202; EL4", "CS202; EL1; EL2; EL4", "EL1; EL2; EL4"):
+        rules = [RULES[0], ["CS", "Systems", "1 course", pool]]
+        await ruled.sync(rules, ["program", "requirement", "needs", "courses"], train=False)
+        advice = (await ruled.ask(ME, "/electives")).text
+        assert advice.count("Counts for Systems.") == 1, pool
+        assert "Fewer electives" not in advice and "would add nothing" in advice, pool
