@@ -40,9 +40,20 @@ async def test_only_what_the_rules_require_is_called_required(ruled):
 
 
 async def test_the_last_course_needed_is_suggested_and_no_shortage_is_claimed(ruled):
-    for pool in ("CS202; EL4", "CS202; EL1; EL2; EL4", "EL1; EL2; EL4"):
-        rules = [RULES[0], ["CS", "Systems", "1 course", pool]]
-        await ruled.sync(rules, ["program", "requirement", "needs", "courses"], train=False)
+    await ruled.sync(
+        [["2026-2", "CS301"], ["2026-2", "CS202"], ["2026-2", "EL1"], ["2026-2", "EL4"]],
+        ["term", "course_id"],
+        train=False,
+    )
+    for pool in ("CS202; EL4", "CS202; CS301"):
+        rules = [
+            [*RULES[0], ""],
+            ["CS", "Systems", "1 course", pool, ""],
+            ["CS", "Total", "32 credits", "*", "*"],
+        ]
+        await ruled.sync(
+            rules, ["program", "requirement", "needs", "courses", "shares"], train=False
+        )
         advice = (await ruled.ask(ME, "/electives")).text
         assert advice.count("Counts for Systems.") == 1, pool
         assert "Fewer electives" not in advice and "would add nothing" in advice, pool
