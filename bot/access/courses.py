@@ -40,8 +40,8 @@ class Courses:
 
     async def keywords(self, words: Collection[str]) -> dict[str, dict[str, int]]:
         """For each, its weight in the courses that have it."""
-        shelves = await self._many(search.KEYWORDS, list({*map(search.shelf_of, words)}))
-        return {word: shelves.get(search.shelf_of(word), {}).get(word, {}) for word in words}
+        shards = await self._many(search.KEYWORDS, list({*map(search.shard_of, words)}))
+        return {word: shards.get(search.shard_of(word), {}).get(word, {}) for word in words}
 
     async def meanings(self) -> Meanings | None:
         return await self._get(search.MEANINGS)

@@ -59,9 +59,6 @@ class Reader:
     async def models(self) -> ModelSummary | None:
         return await self._scope.published.get(documents.MODEL_SUMMARY)
 
-    async def degree_programs(self) -> list[str]:
-        return list(await Degrees(self._scope.published).names())
-
     async def newcomer(self, program: str) -> Student | None:
         """Nobody in particular, about to begin the programme."""
         scope = self._scope

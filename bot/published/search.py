@@ -9,7 +9,7 @@ from zlib import crc32
 from bot.published.cache import Kind
 from bot.published.courses import Taught
 
-SHELVES = 256  # the keywords are spread over so many documents, and a search reads only a few
+SHARDS = 256  # the keywords are spread over so many documents, and a search reads only a few
 FULL = 100  # the weight of a word in the title
 UNIT = 127  # a vector is stored in signed bytes
 
@@ -38,13 +38,13 @@ class Meanings:
         return b64decode(self.packed)
 
 
-def shelf_of(keyword: str) -> str:
-    return str(crc32(keyword.encode()) % SHELVES)
+def shard_of(keyword: str) -> str:
+    return str(crc32(keyword.encode()) % SHARDS)
 
 
 LISTING = Kind("records", "listing", Listing)
 # By staff id, then term and course: all sections of the courses that they have a part in.
 TEACHING = Kind("records", "teaching", dict[str, dict[str, tuple[Taught, ...]]])
 TEXTS = Kind("texts", "texts", dict[str, Text])  # by course id
-KEYWORDS = Kind("keywords", "keywords", dict[str, dict[str, int]])  # by shelf, keyword and course
+KEYWORDS = Kind("keywords", "keywords", dict[str, dict[str, int]])  # by shard, keyword and course
 MEANINGS = Kind("meanings", "meanings", Meanings)

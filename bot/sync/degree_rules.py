@@ -13,9 +13,9 @@ from engine.degree.reading import UNSTATED, Row
 from storage.errors import Refusal
 from storage.importing.batch import Batch
 from storage.importing.options import Importing
-from storage.importing.parts import LISTED_PROBLEMS
 from storage.importing.values import cells
 from storage.importing.values.fields import category_of
+from storage.long_lists import first_lines
 from storage.records.frames import plain_frame
 from storage.records.loading import records_of
 from storage.records.state import State
@@ -67,9 +67,7 @@ async def vet(settings: Settings, prospect: Prospect, batch: Batch) -> None:
     records = records_of(tables, State(), settings.grading, settings.exports)
     university = university_of(records, settings)
     if faults := read_rules([row for row in rows if row.program in programs], university).faults:
-        more = len(faults) - LISTED_PROBLEMS
-        shown = [*map(str, faults[:LISTED_PROBLEMS]), *[f"… and {more:,} more."] * (more > 0)]
-        raise Refusal("\n".join([*shown, "Nothing was imported."]))
+        raise Refusal("\n".join([*first_lines(faults), "Nothing was imported."]))
 
 
 def _sources(batch: Batch) -> Iterator[tuple[tuple[str, str], str]]:

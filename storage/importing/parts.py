@@ -11,7 +11,6 @@ from storage.importing.values import cells
 from storage.importing.values.results import Fault
 
 LISTED_VALUES = 40  # of one cause in one sheet
-LISTED_PROBLEMS = 15
 
 
 @dataclass(frozen=True)
@@ -107,8 +106,3 @@ class Part:
         return (
             f"{self.source} ({self.label}): {read:,} {self.unit} read; taken: {taken:,}{details}."
         )
-
-
-def describe(problems: Sequence[Problem]) -> list[str]:
-    more = len(problems) - LISTED_PROBLEMS
-    return [*map(str, problems[:LISTED_PROBLEMS]), *[f"… and {more:,} more."] * (more > 0)]

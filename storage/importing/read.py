@@ -17,12 +17,13 @@ from storage.importing.formats.files import check_rows, list_files
 from storage.importing.formats.sheets import Sheet, sheet_of
 from storage.importing.headers import Headers
 from storage.importing.options import Grading, Importing
-from storage.importing.parts import Part, describe
+from storage.importing.parts import Part
 from storage.importing.recognition import trusted_layout
 from storage.importing.shaping import shape
 from storage.importing.values import cells
 from storage.importing.values.results import Grader
 from storage.importing.vocabulary import fold
+from storage.long_lists import first_lines
 
 Progress = Callable[[str, float], None]  # what is being done, and the share that is done
 
@@ -65,7 +66,7 @@ def read_exports(
     batch = assemble(parts, grader, importing, notes, stored_terms)
     if batch.problems and not set_aside:
         advice = "Nothing was imported. To import the other rows, sync with --set-aside FILE."
-        raise Refusal("\n".join([*describe(batch.problems), advice]))
+        raise Refusal("\n".join([*first_lines(batch.problems), advice]))
     return batch
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from storage.importing.batch import Batch
 from storage.importing.file_kinds import TABLE_RULES
 from storage.importing.merging.rules import Delta
-from storage.importing.parts import describe
+from storage.long_lists import first_lines
 from storage.sync.gradebooks import Gradebooks
 from storage.tables.gradebooks import COURSEWORK
 
@@ -68,7 +68,7 @@ class Report:
             yield from part.lines()
         yield from (*self.batch.notes, *self.changes.notes)
         if self.batch.problems:
-            yield from describe(self.batch.problems)
+            yield from first_lines(self.batch.problems)
             count = sum(len(part.faulty) for part in self.batch.parts)
             files = " and ".join(map(str, self.set_aside))
             yield f"Rows set aside in {files}: {count:,}. Correct them, and sync them from there."

@@ -12,8 +12,7 @@ from engine.graduation.route import Route
 from engine.graduation.situation import NoPlan
 from storage.accounts.privacy import opted_out
 from storage.errors import Refusal
-
-NAMED = 5  # students in a message
+from storage.long_lists import some_of
 
 
 async def plan_rows(
@@ -33,8 +32,7 @@ async def plan_rows(
         if remark := _remark(route):
             remarks.setdefault(remark, []).append(student_id)
     for remark, students in remarks.items():
-        more = f" and {len(students) - NAMED} more" if students[NAMED:] else ""
-        messages.print(f"{remark}: {', '.join(students[:NAMED])}{more}.", markup=False)
+        messages.print(f"{remark}: {some_of(students)}.", markup=False)
     return rows
 
 

@@ -12,6 +12,7 @@ from bot.sync.findings.inferred import BASES, inferred_core
 from bot.sync.layers import DEGREE_RULES
 from storage.importing.batch import Batch
 from storage.importing.survey import Ask, Survey, Tables
+from storage.long_lists import first_lines
 from storage.records import loading
 from storage.sync.applying import apply
 from storage.sync.trial import scratch_store
@@ -53,9 +54,7 @@ async def propose(paths: Sequence[Path], settings: Settings, ask: Ask) -> Propos
     found = await _as_records(batch, survey)
     chosen = settings.model_copy(update={"grading": survey.grading, "exports": survey.importing})
     cores = {} if found.attempts.empty or survey.is_course_open else inferred_core(found, chosen)
-    questions = list(dict.fromkeys(question.text for question in survey.questions))
-    if (more := len(questions) - LISTED_QUESTIONS) > 0:
-        questions[LISTED_QUESTIONS:] = [f"… and {more} more."]
+    questions = first_lines([*dict.fromkeys(q.text for q in survey.questions)], LISTED_QUESTIONS)
     is_unruled = not survey.is_course_open and batch.tables.keys().isdisjoint(DEGREE_RULES)
     return Proposal(
         _config(survey, batch, cores),

@@ -35,10 +35,15 @@ def either(items: Iterable[str]) -> str:
     return format_list(list(items), "or", locale=locale())
 
 
-def few(items: Sequence[str], most: int, join: Callable[[Iterable[str]], str] = listed) -> str:
+def cut_short(items: Sequence[str], most: int) -> list[str]:
     """The first of a long list, and how many more there are."""
     more = len(items) - most
-    return join([*items[:most], _("{count} more", count=more)] if more > 1 else items)
+    return [*items[:most], _("{count} more", count=more)] if more > 0 else list(items)
+
+
+def few(items: Sequence[str], most: int, join: Callable[[Iterable[str]], str] = listed) -> str:
+    """Cut short, unless that would leave out only one."""
+    return join(cut_short(items, most) if len(items) > most + 1 else items)
 
 
 def locale() -> str:
@@ -76,8 +81,16 @@ def number(value: float) -> str:
     return f"{round(value, 2):g}"
 
 
+def quoted(said: str) -> str:
+    return _("“{words}”", words=said[:LONGEST_QUOTE])
+
+
+def bracketed(name: str, note: str | None) -> str:
+    return _("{name} ({code})", name=name, code=note) if note else name
+
+
 def person(name: str, person_id: str) -> str:
-    return _("{name} ({code})", name=name, code=person_id) if name else person_id
+    return bracketed(name, person_id) if name else person_id
 
 
 def button(label: str, request: Request | str) -> Button:
@@ -106,7 +119,7 @@ class Terms:
 
     def course(self, course_id: str) -> str:
         title = self.title(course_id)
-        return title if title == course_id else _("{name} ({code})", name=title, code=course_id)
+        return title if title == course_id else bracketed(title, course_id)
 
     def grade(self, grade: float) -> str:
         return self.points(self._catalogue.shown(grade))
@@ -127,7 +140,3 @@ class Terms:
 
     def between(self, low: float, high: float) -> str:
         return "–".join(map(self.points, self._catalogue.scale.shown_range(low, high)))
-
-
-def quoted(said: str) -> str:
-    return _("“{words}”", words=said[:LONGEST_QUOTE])

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from babel.dates import format_skeleton, get_day_names
 
-from bot.conversation.text.formatting import clauses, listed, locale
+from bot.conversation.text.formatting import bracketed, clauses, listed, locale
 from bot.conversation.text.translation import N_, _, current_language
 from engine.planning.timetable.meetings import (
     ALTERNATE,
@@ -61,8 +61,7 @@ def hours(meeting: Meeting) -> str:
         numbers = [int(each) for each in meeting.periods if each.isdecimal()]
         named = [each for each in meeting.periods if not each.isdecimal()]
         text = _("period {numbers}", numbers=", ".join([*_ranges(numbers), *named]))
-    weeks = _weeks(meeting.weeks)
-    return _("{name} ({code})", name=text, code=weeks) if weeks else text
+    return bracketed(text, _weeks(meeting.weeks))
 
 
 def when(meetings: Iterable[Meeting], *, short: bool = False) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from bot.conversation.text.formatting import Terms, either, listed, number, sentences
+from bot.conversation.text.formatting import Terms, bracketed, either, listed, number, sentences
 from bot.conversation.text.translation import _, ngettext
 from engine.prerequisites import Check, Requirement
 from engine.prerequisites.requirement import all_of, distinct, parts_of
@@ -123,7 +123,7 @@ def _phrase(terms: Terms, need: Requirement, *, timing: bool = True) -> str:
         case "advice":
             return _("{courses} (recommended)", courses=parts[0])
         case "scoped":
-            return _("{name} ({code})", name=parts[0], code=need.text)
+            return bracketed(parts[0], need.text)
         case "ambiguous" if all(part.kind == "course" for part in need.parts):
             return _("{first} (or perhaps {other})", first=parts[0], other=parts[-1])
         case "unlisted":

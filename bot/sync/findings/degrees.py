@@ -1,7 +1,7 @@
 """What the operator should check in the degree requirements."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import pandas as pd
@@ -14,14 +14,10 @@ from engine.degree.holdings import Sitting, record_of
 from engine.degree.programmes import catalogue_of
 from engine.degree.reading import Reading
 from engine.degree.rules import Allowance, Programme, Record
+from storage.long_lists import some_of
 
 LISTED = 5
 EXPLAINED = 20  # graduates of a programme who fail its rules, to find the rule that most do
-
-
-def some_of(names: Sequence[str]) -> str:
-    more = len(names) - LISTED
-    return ", ".join(names[:LISTED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def about_rules(

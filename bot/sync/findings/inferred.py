@@ -1,15 +1,17 @@
 """What was inferred from the records, for the operator to confirm or correct."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import partial
 
 from bot.settings.config import Settings
 from bot.sync.findings.prerequisites import prerequisite_findings
 from bot.sync.findings.timetable import timetable_findings
 from bot.sync.university import university_of
 from engine.academic.university import University
+from storage.long_lists import some_of
 from storage.records.loading import Records
 
-SHOWN = 8
+_some = partial(some_of, most=8)
 BASES = {
     "inferred": "core inferred from who takes what",
     "common": "no clear core shows, so ranks use the courses most commonly taken",
@@ -94,8 +96,3 @@ def _unknown_in_core(university: University, settings: Settings) -> Iterator[str
             yield f'[curriculum.core] names "{program}", which is no student\'s programme.'
         elif unknown := [code for code in core if code not in known]:
             yield f"[curriculum.core] names courses that are in no export: {_some(unknown)}."
-
-
-def _some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - SHOWN} more" if len(names) > SHOWN else ""
-    return ", ".join(names[:SHOWN]) + more

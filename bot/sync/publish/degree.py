@@ -18,7 +18,7 @@ from bot.published.degree import (
 )
 from bot.published.documents import Findings
 from bot.sync.degree_rules import rule_rows
-from bot.sync.findings.degrees import about_graduates, about_rules, some_of
+from bot.sync.findings.degrees import about_graduates, about_rules
 from bot.sync.frames import rows_of
 from bot.sync.inputs import Inputs
 from bot.sync.layers import DEGREE_RULES
@@ -28,6 +28,7 @@ from engine.degree.inference import graduates, inferred_editions
 from engine.degree.programmes import catalogue_of, programmes_of, read_rules
 from engine.degree.rules import USING_COURSES, Allowance, Degree, Programme
 from engine.prerequisites.names import CourseNames
+from storage.long_lists import some_of
 from storage.records.frames import plain_frame
 
 

@@ -40,10 +40,10 @@ async def index(inputs: Inputs) -> Iterable[Item]:
             weights[word][course_id] = round(search.FULL * (0.8 - 0.3 / count))
         for word in keywords(f"{text.title} {course_id}"):
             weights[word][course_id] = search.FULL
-    shelves: dict[str, dict[str, dict[str, int]]] = {str(n): {} for n in range(search.SHELVES)}
+    shards: dict[str, dict[str, dict[str, int]]] = {str(n): {} for n in range(search.SHARDS)}
     for word, found in weights.items():
-        shelves[search.shelf_of(word)][word] = found
-    return search.KEYWORDS.items(shelves)
+        shards[search.shard_of(word)][word] = found
+    return search.KEYWORDS.items(shards)
 
 
 async def meanings(inputs: Inputs) -> Iterable[Item]:

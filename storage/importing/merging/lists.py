@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from storage.importing.values import cells
+from storage.long_lists import some_of
 
 NAMED = 3  # in a line for the operator
 
@@ -28,20 +29,17 @@ def describe_listing(
     listing: Listing, dropped: int, what: str, gone: str, added_to: str = ""
 ) -> Iterator[str]:
     if listing.whole.any():
+        groups = some_of(listing.groups(listing.whole), NAMED)
         yield (
-            f"Taken as {what} of {_some(listing.groups(listing.whole))}, since it lists most of "
+            f"Taken as {what} of {groups}, since it lists most of "
             f"what is stored. Missing from it, and so {gone}: {dropped:,}."
         )
     if listing.partial.any():
+        groups = some_of(listing.groups(listing.partial), NAMED)
         yield (
-            f"Taken as additions to {added_to}{_some(listing.groups(listing.partial))}, since it "
+            f"Taken as additions to {added_to}{groups}, since it "
             "lists only a few of what is stored. Those missing from it stay."
         )
-
-
-def _some(names: list[str]) -> str:
-    more = len(names) - NAMED
-    return ", ".join(names[:NAMED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def share(group: cells.Positions, part: cells.Mask, whole: cells.Mask) -> np.ndarray:

@@ -9,7 +9,7 @@ from bot.conversation.audience import for_advisors
 from bot.conversation.command import Command
 from bot.conversation.reasons import rule_in_words
 from bot.conversation.request import Request
-from bot.conversation.text.formatting import button, lines, paragraphs, percent, signed
+from bot.conversation.text.formatting import bracketed, button, lines, paragraphs, percent, signed
 from bot.conversation.text.links import evidence
 from bot.conversation.text.translation import N_, _
 from bot.conversation.turn import Turn
@@ -94,7 +94,7 @@ def _one(turn: Turn, found: Associations, links: list[Link]) -> str:
     tied = {link.other(course_id) for link in linked}
 
     def entry(other: str, link: Link | None, note: str | None = None) -> str:
-        name = _("{name} ({code})", name=title(other), code=note) if note else title(other)
+        name = bracketed(title(other), note)
         details = evidence(link, title) if link else _("too few marks to tell")
         return "• " + _("{name}: {details}", name=name, details=details)
 

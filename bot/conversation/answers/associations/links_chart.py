@@ -16,7 +16,6 @@ from engine.associations.results import Associations, Link, clearest_first
 
 MOST_LINKS = 20
 MOST_COURSES = 26
-MOST_BOTTLENECKS = 5
 MOST_EACH_WAY = 5
 NODES = LEFT + 216  # titles stand to the left of this, and the links curve to the right
 STROKES: dict[str, tuple[str, Any]] = {
@@ -29,7 +28,7 @@ STROKES: dict[str, tuple[str, Any]] = {
 def link_graph(associations: Associations, titles: Mapping[str, str], font: str = "") -> bytes:
     """Courses down the page by term, so that every title is legible, and links as arcs."""
     linked = [link for link in _by_strength(associations) if link.verdict == "linked"]
-    bottlenecks = [found.course_id for found in associations.bottlenecks[:MOST_BOTTLENECKS]]
+    bottlenecks = [found.course_id for found in associations.bottlenecks]
     links, courses = _strongest(linked, bottlenecks)
     with new_sheet(font) as sheet:
         sheet.heading(

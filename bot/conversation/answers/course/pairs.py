@@ -7,7 +7,7 @@ from bot.conversation.answers.course.card import card, credits, section_lines
 from bot.conversation.answers.course.eligibility import assuming_all_but
 from bot.conversation.answers.course.subject import Subject
 from bot.conversation.audience import student_meant, whose
-from bot.conversation.text.formatting import clauses, lines, paragraphs, sentences
+from bot.conversation.text.formatting import bracketed, clauses, lines, paragraphs, sentences
 from bot.conversation.text.prerequisites import obstacles
 from bot.conversation.text.translation import _
 from bot.messages import Reply
@@ -34,7 +34,7 @@ async def compare(courses: list[Subject]) -> Reply:
             forecast and _("your forecast {grade}", grade=turn.terms.grade(forecast.grade)),
         ]
         details = clauses(each for each in facts if isinstance(each, str) and each)
-        return _("{name} ({code})", name=course.title, code=details) if details else course.title
+        return bracketed(course.title, details)
 
     headline = _("Side by side: {courses}", courses=" · ".join(map(summary, courses)))
     return Reply(paragraphs(headline, *[await card(each) for each in courses]))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from bot.conversation.answers.course.card import section_lines
 from bot.conversation.answers.course.subject import Subject
 from bot.conversation.answers.timetable.classes import attended
-from bot.conversation.text.formatting import clauses, few, lines, listed, sentences
+from bot.conversation.text.formatting import bracketed, clauses, few, lines, listed, sentences
 from bot.conversation.text.meetings import clock, component_name, section_time
 from bot.conversation.text.paging import page_of
 from bot.conversation.text.translation import _, ngettext
@@ -218,9 +218,7 @@ def _how_many(course: Subject, term: str, sections: Sections) -> str | None:
         else ngettext("{n} {part} section", "{n} {part} sections", count, part=component_name(name))
         for name, count in counts.items()
     ]
-    text = listed(found)
-    if len(sections) < len(course.sections(term)) or _conditions(course):
-        text = _("{name} ({code})", name=text, code=_conditions(course))
+    text = bracketed(listed(found), _conditions(course))
     return _("{course} has {sections} in {term}.", course=course.title, sections=text, term=term)
 
 

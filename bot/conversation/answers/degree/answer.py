@@ -10,7 +10,7 @@ from bot.conversation.answers.degree.elsewhere import if_taken_up
 from bot.conversation.audience import about_a_student
 from bot.conversation.command import Command
 from bot.conversation.request import Request
-from bot.conversation.text.formatting import button, lines, paragraphs, person
+from bot.conversation.text.formatting import LONGEST_QUOTE, button, lines, paragraphs, person
 from bot.conversation.text.paging import page_of
 from bot.conversation.text.translation import N_, _
 from bot.conversation.turn import Interruption, Turn
@@ -90,7 +90,9 @@ async def _subject(turn: Turn, student: StudentFile, followed: list[str]) -> tup
         ):
             return own, asked
     raise _which(
-        turn, names, _("I know no programme or requirement called “{name}”.", name=asked[:60])
+        turn,
+        names,
+        _("I know no programme or requirement called “{name}”.", name=asked[:LONGEST_QUOTE]),
     )
 
 
@@ -119,7 +121,7 @@ def _requirement(turn: Turn, audits: list[Audited], asked: str) -> tuple[Audited
     text = _(
         "{program} has no requirement called “{name}”. Is it one of these?",
         program=found.title,
-        name=(asked or category)[:60],
+        name=(asked or category)[:LONGEST_QUOTE],
     )
     raise Interruption(Reply(text, "unclear", buttons))
 

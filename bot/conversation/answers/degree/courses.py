@@ -2,7 +2,7 @@
 
 from bot.access.student import StudentFile
 from bot.conversation.answers.degree.audited import Audited, audited, meant, rule_name, rules_meant
-from bot.conversation.text.formatting import button, clauses, lines, listed
+from bot.conversation.text.formatting import bracketed, button, clauses, cut_short, lines, listed
 from bot.conversation.text.translation import _
 from bot.conversation.turn import Turn
 from bot.messages import Reply
@@ -15,14 +15,11 @@ async def counts_line(turn: Turn, course_id: str) -> str | None:
     """In the reader's own programmes, or for staff in those that name the course."""
     degrees = await _degrees(turn, course_id)
     places = [
-        _("{name} ({code})", name=listed(names), code=degree.program)
-        if degree.program
-        else listed(names)
+        bracketed(listed(names), degree.program)
         for degree in degrees
         if (names := _listing(degree, course_id))
     ]
-    more = len(places) - MOST_PROGRAMMES
-    shown = places[:MOST_PROGRAMMES] + [_("{count} more", count=more)] * (more > 0)
+    shown = cut_short(places, MOST_PROGRAMMES)
     return _("Counts for: {places}", places=clauses(shown)) if places else None
 
 

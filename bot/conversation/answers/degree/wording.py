@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from bot.conversation.answers.degree.audited import Audited, rule_name
-from bot.conversation.text.formatting import listed, number, sentences
+from bot.conversation.text.formatting import cut_short, listed, number, sentences
 from bot.conversation.text.translation import _, ngettext
 from bot.conversation.turn import Turn
 from engine.degree.constraints import FACTS
@@ -128,9 +128,7 @@ def _fact(turn: Turn, row: Progress) -> str:
 
 
 def some_courses(turn: Turn, course_ids: Sequence[str], most: int) -> str:
-    names = [turn.terms.course(course_id) for course_id in course_ids[:most]]
-    more = len(course_ids) - most
-    return listed(names + [_("{count} more", count=more)] * (more > 0))
+    return listed(cut_short([*map(turn.terms.course, course_ids)], most))
 
 
 def best_first(turn: Turn, course_ids: Iterable[str]) -> list[str]:

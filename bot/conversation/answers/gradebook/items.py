@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from bot.access.gradebooks import EXCUSED, SEPARATOR, SUBMITTED, Book
-from bot.conversation.text.formatting import clauses, lines, listed, number
-from bot.conversation.text.translation import _, ngettext
+from bot.conversation.text.formatting import clauses, cut_short, lines, listed, number
+from bot.conversation.text.translation import _
 
 NAMED, NAME_LENGTH = 8, 60
 
@@ -80,9 +80,7 @@ def about_weights(items: Sequence[Item]) -> str:
 
 
 def some(names: Sequence[str]) -> str:
-    rest = len(names) - NAMED
-    more = [ngettext("{count} more", "{count} more", rest, count=rest)] if rest > 0 else []
-    return listed([*map(short, names[:NAMED]), *more])
+    return listed(cut_short([*map(short, names)], NAMED))
 
 
 def short(text: str) -> str:

@@ -129,7 +129,7 @@ async def _draft(turn: Turn, file: StudentFile, student: Student) -> PlanRequest
 
 
 async def _program(turn: Turn, words: str, option: str) -> str:
-    programs = await turn.reader.degree_programs()
+    programs = list(await turn.reader.degrees.names())
     if len(named := programmes_named(words, programs, in_part=True)) == 1:
         return named[0]
     asked = replace(turn.request, words="")

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from bot.access.student import News, OwnFile
 from bot.alerts.student_news import has_improved
 from bot.conversation.request import Request
-from bot.conversation.text.formatting import button, lines, listed
+from bot.conversation.text.formatting import bracketed, button, lines, listed
 from bot.conversation.text.translation import _, ngettext
 from bot.conversation.turn import Turn
 from bot.messages import Button, Reply
@@ -66,7 +66,7 @@ async def message(turn: Turn, student: OwnFile, news: Collection[News]) -> Reply
     if not late and not better:
         return None
     work, title = late[0][0] if late else better[0], turn.terms.title
-    names = [_("{name} ({code})", name=item.name, code=title(w.course_id)) for w, item in late]
+    names = [bracketed(item.name, title(w.course_id)) for w, item in late]
     if len(names) > NAMED:
         names[NAMED:] = [_("other work")]
     text = lines(

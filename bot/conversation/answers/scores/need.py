@@ -7,7 +7,7 @@ from bot.access.student import StudentFile
 from bot.conversation.answers.scores.finding import items_called, work_asked
 from bot.conversation.answers.scores.wording import caveats, is_guessed, share, standing, weight
 from bot.conversation.request import Request
-from bot.conversation.text.formatting import button, lines, listed, number, sentences
+from bot.conversation.text.formatting import bracketed, button, lines, listed, number, sentences
 from bot.conversation.text.translation import N_, _
 from bot.conversation.turn import Interruption, Turn
 from bot.messages import Reply
@@ -149,9 +149,9 @@ def _on_one_item(turn: Turn, work: Work, goal: float) -> str | None:
 
 def _remaining(work: Work, goal: float) -> str | None:
     items = needed(work, goal).items
-    names = [_("{name} ({code})", name=e.name, code=weight(e.weight)) for e in items[:NAMED]]
+    names = [bracketed(e.name, weight(e.weight)) for e in items[:NAMED]]
     if rest := sum(each.weight for each in items[NAMED:]) + work.unlisted:
-        names.append(_("{name} ({code})", name=_("other work"), code=weight(rest)))
+        names.append(bracketed(_("other work"), weight(rest)))
     return _("Still to be marked: {courses}.", courses=listed(names)) if names else None
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from bot.conversation.answers.degree.courses import courses_for
 from bot.conversation.hours import unreadable
-from bot.conversation.text.formatting import either, number
+from bot.conversation.text.formatting import bracketed, either, number
 from bot.conversation.text.translation import N_, _
 from bot.conversation.turn import Interruption, Turn
 from bot.messages import Reply
@@ -183,8 +183,7 @@ def _in_curriculum(turn: Turn, listing: Listing, own: str) -> list[Condition]:
     found = []
     if category:
         chosen = {id_ for each in places for id_, place in each.items() if place == category}
-        said = _(CATEGORIES[category])
-        said = _("{name} ({code})", name=said, code=own) if own and not asked else said
+        said = bracketed(_(CATEGORIES[category]), None if asked else own)
         lacking = _("no curriculum on record")
         judge = chosen.__contains__ if places else lambda id_: None
         found.append(Condition("category", said, judge, lacking, note))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from bot.access.scope import local_time
 from bot.conversation.answers.timetable.classes import Class
 from bot.conversation.answers.timetable.dates import dates_of
-from bot.conversation.text.formatting import few, lines, listed, paragraphs
+from bot.conversation.text.formatting import bracketed, few, lines, listed, paragraphs
 from bot.conversation.text.meetings import (
     component_name,
     day_name,
@@ -62,7 +62,7 @@ class Week:
         title, component = self.turn.terms.title(of.course_id), of.section.component
         if component in ("", "lecture"):
             return title
-        return _("{name} ({code})", name=title, code=component_name(component))
+        return bracketed(title, component_name(component))
 
     def teachers(self, of: Class) -> str:
         return listed(map(self.directory.name, of.teachers))

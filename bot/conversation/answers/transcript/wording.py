@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from bot.conversation.answers.transcript.selection import Selection
-from bot.conversation.text.formatting import clauses, lines, number, paragraphs
+from bot.conversation.text.formatting import bracketed, clauses, lines, number, paragraphs
 from bot.conversation.text.paging import page_of
 from bot.conversation.text.translation import N_, _
 from bot.messages import Reply
@@ -37,7 +37,7 @@ def result(found: Selection, attempt: Attempt, *, plain_pass: bool = False) -> s
     if attempt.grade is not None and not attempt.counted:
         notes.append(_("not in the average"))
     main = outcome if attempt.grade is None else mark(found, attempt, attempt.grade)
-    return _("{name} ({code})", name=main, code=clauses(notes)) if notes else main
+    return bracketed(main, clauses(notes))
 
 
 def mark(found: Selection, attempt: Attempt, grade: float) -> str:
