@@ -138,7 +138,8 @@ def _gaps(meetings: list[Meeting]) -> str:
         if start - end >= SHORTEST_GAP:
             gaps.append(f"{clock(end)}–{clock(start)}")
         end = max(end, finish)
-    return _("free {times}", times=listed([*gaps, _("from {time}", time=clock(end))]))
+    gaps.append(_("from {time}", time=clock(end)))
+    return _("free {times}", times=listed(gaps))
 
 
 def next_class(week: Week) -> Reply:
