@@ -13,7 +13,7 @@ from bot.conversation.dialogue import last_buttons
 from bot.conversation.dialogue.asked import Asked
 from bot.conversation.dialogue.follow_ups import FOLLOW_UPS, following
 from bot.conversation.dialogue.options import Filler
-from bot.conversation.dialogue.refining import OF_TWO_COURSES, in_order, one_by_one, refined
+from bot.conversation.dialogue.refining import OF_TWO_COURSES, in_order, is_a_change, one_by_one, refined
 from bot.conversation.request import Mention, Request
 from bot.conversation.text.formatting import Terms, button
 from bot.conversation.text.limits import is_limit, limit
@@ -22,6 +22,7 @@ from bot.conversation.turn import Interruption, denied
 from bot.conversation.understanding import slots
 from bot.conversation.understanding.languages import language_asked
 from bot.conversation.understanding.parts import Part
+from bot.conversation.understanding.programmes import programmes_named
 from bot.conversation.understanding.student_names import students_of, which_student
 from bot.conversation.understanding.understand import PLAUSIBLE, SURE, Question
 from bot.messages import Button, Reply
@@ -30,6 +31,7 @@ from bot.words import texts
 WITHOUT_A_COMMAND = (*FOLLOW_UPS, "thanks", "yes", "no", "aside", "difficulty", "leaving")
 BEYOND_DOUBT = 0.5  # the score from which words alone may change a setting
 CHOICES = 3
+MINOR = re.compile(r"\bminor|辅 [修系]")
 BOTH = re.compile(r"\b(?:them|they|both|these|those|which)\b|它 们|两 门|哪 [个门]")
 POINTING_BACK = re.compile(
     r"(?<!make )\bit\b(?! (?:possible|take))"
@@ -62,6 +64,8 @@ class Interpreter:
         elif not (question.is_sure or is_probably_a_limit):
             raise Interruption(self._not_understood(question))
         asked = self._asked(question)
+        if asked.request.view == "minor" and MINOR.search(question.pattern):
+            await self._as_a_minor(asked)
         return [replace(asked, request=request) for request in one_by_one(asked.request, question)]
 
     @property
@@ -106,10 +110,27 @@ class Interpreter:
                     raise Interruption(denied())
         if question.intent == "again" and last:
             return question
-        is_not_held = is_limit(as_own.intent) and as_own.intent not in ("off_topic", "others")
-        if is_not_held and as_own.is_sure and as_own.score > question.score:
-            return as_own
+        best = max(question, as_own, key=lambda each: each.score)
+        is_not_held = is_limit(best.intent) and best.intent not in ("off_topic", "others")
+        if is_not_held and best.score > SURE / 2:
+            return best
+        if question.strange_words() >= 1 and not (best.is_sure and _command_of(best.intent)):
+            card = Request(overview).with_(id=question.of_kind("student")[0].values["id"])
+            text = _("I don't know that about a student. I hold courses, grades and forecasts.")
+            raise Interruption(Reply(text, "no_data", (button(_("Show what I hold"), card),)))
         return question.taken_as(f"/{overview}")
+
+    async def _as_a_minor(self, asked: Asked) -> None:
+        """A major's requirements are not those of a minor of the same name."""
+        major, majors = asked.request.option("program"), self.reader.catalogue.rank_basis
+        if major not in majors:
+            return
+        others = (name for name in await self.reader.degrees.names() if name not in majors)
+        if minors := programmes_named(major, others, in_part=True):
+            asked.request = asked.request.with_(program=minors[0])
+        else:
+            text = _("I hold no minor in {program}, so what follows is the major.", program=major)
+            asked.doubts.append((text, "no_data"))
 
     def _asked(self, question: Question) -> Asked:
         request = self._request(question)
@@ -196,6 +217,9 @@ class Interpreter:
         request = Request.parse(intent)
         if request is None or request.command not in COMMANDS:
             raise Interruption(self._limit(intent, question))
+        if is_a_change(request, question):
+            own = "appeal" if request.command == "transcript" else "enrolling"
+            raise Interruption(self._limit(own if is_student else "staff_actions", question))
         return refined(request, question)
 
     def _terms_of(self, question: Question) -> list[str]:

@@ -12,11 +12,12 @@ from bot.conversation.text.translation import _
 from bot.conversation.understanding import clock, slots
 from bot.conversation.understanding.clauses import turned_down
 from bot.conversation.understanding.conditions import hints_in
+from bot.conversation.understanding.numbers import NUMBER
 from bot.conversation.understanding.parts import Part
 from bot.conversation.understanding.terms import Terms
 from bot.conversation.understanding.understand import SURE, Question
 from bot.published.documents import Catalogue
-from bot.words import as_typed
+from bot.words import as_typed, texts
 
 # A list that passed over a condition would look like an answer.
 LISTS = ("find", "electives", "atrisk")
@@ -57,7 +58,7 @@ class Filler:
         uses = COMMANDS[request.command].used_by(request.view)
         refused = turned_down(question.words, question.parts)
         found: dict[str, list[tuple[str, ...]]] = {}
-        for part in question.parts:
+        for part in (part for part in question.parts if not self._is_said_exactly(part)):
             options = self._options(part, part in refused, asked, uses)
             if options is None or (options.keys() - uses and self._matters(part, request)):
                 asked.unused.append(question.said(part))
@@ -133,6 +134,8 @@ class Filler:
                 return {"words": part.values["mark"]}
             case "nth" | "item" | "number" | "student":
                 return dict(part.values)
+            case "term" if request.command in PLANS:  # "I work next term" turns no term down
+                return self._term(part, asked, uses)
             case kind if is_refused and (is_filter or kind in ("dept", "program", "level")):
                 return None
             case "teacher" if is_refused:  # "who else teaches it?" wants them all
@@ -143,8 +146,8 @@ class Filler:
                 return {}
             case "term":
                 return self._term(part, asked, uses)
-            case "subject" if "dept" in part.values and "dept" in uses:
-                return dict(part.values)
+            case "subject" | "program" if "dept" in part.values and "dept" in uses:
+                return {"dept": part.values["dept"]}
             case "subject" | "program" | "dept" | "requirement":
                 name = part.values.get(part.kind, (said,))
                 if part.kind in uses:
@@ -194,6 +197,16 @@ class Filler:
         """A bare day among wishes is one to keep free, unless it is the only one wanted."""
         only = any(word.text in ("only", "just", "只") for word in self.question.words)
         return request.view == "avoid" and not only and not self.question.of_kind("time")
+
+    def _is_said_exactly(self, part: Part) -> bool:
+        """“Nothing before ten” says what was meant by "mornings"."""
+
+        def is_vague(time: Part) -> bool:
+            words = self.question.words[time.start : time.end]
+            return not re.search(rf"{NUMBER}|noon\b(?<!afternoon)|中 午", " ".join(texts(words)))
+
+        alike = (t for t in self.question.of_kind("time") if t.values.keys() == part.values.keys())
+        return part.kind == "time" and is_vague(part) and not all(map(is_vague, alike))
 
     def _follows_a_day(self, part: Part) -> bool:
         return any(day.end == part.start for day in self.question.of_kind("day"))

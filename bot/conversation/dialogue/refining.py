@@ -10,14 +10,35 @@ from bot.words import texts
 
 MOST_COURSES = 6
 OF_TWO_COURSES = ("compare", "together")
+# These read a question's pattern.
+_WHICH_NEED_IT = re.compile(
+    r"\b(?:which|what|any|anything)(?: (?!do\b|i\b|are\b)[a-z]+){0,3} (?:need|require)s? "
+    r"(?:you to have (?:passed |taken |done )?)?COURSE"
+    r"|(?:哪 些|什 么|哪 几? ?门) 课 (?:程 )?(?:[会是都] )?(?:[需要得必]).* COURSE(?! [之以]? ?前)"
+)
+_EITHER = re.compile(r"COURSE (?:or|vs|versus|还 是) (?:选 |修 )?COURSE|COURSE .*哪 (?:一 )?[个门堂]")
+_COMPULSORY = re.compile(r"\b(?:compulsory|mandatory|required|obligatory|have to|must)\b|必|一 定")
+_NOT_YES_OR_NO = re.compile(r"\b(?:or|what|which|elective|optional)\b|还 是|选 修")
+_CHANGE = re.compile(
+    r"(?:^|\b(?:please|pls|can you|could you|can i|(?:want|need|like) to|help me) )"
+    r"(?:move|reschedule|cancel|change|book|correct|postpone|swap)\b(?! to\b)"
+    r"|[调改换挪移] (?:到|课|班|教 室|时 间)|取 消"
+)
 
 
 def refined(request: Request, question: Question) -> Request:
     """The command and view that the question's parts call for."""
     kinds, charted = question.kinds, COMMANDS[request.command].charted
     match request.command, request.view:
+        case "whatif" | "electives", "" if _is_a_choice(question):
+            return Request("course").with_(view="compare")
         case "electives", "keep" | "drop" | "" if kinds & {"course", "nth"} and not request.words:
             return _keeping_or_dropping(request, question)
+        case "course", "prerequisites" if _WHICH_NEED_IT.search(question.pattern):
+            is_of_one = len(question.of_kind("course")) == 1
+            return request.with_(view="opens") if is_of_one else request
+        case "course", "counts" if _asks_if_compulsory(question):
+            return request.with_(view="compulsory")
         case "course", "" | "runs" if kinds & {"day", "time"}:
             return request.with_(view="times")
         case "course", view if "term" in kinds and _has_no_term(view, question):
@@ -30,7 +51,17 @@ def refined(request: Request, question: Question) -> Request:
             return request.with_(view="csv")
         case _, "" if charted and question.says("chart"):
             return request.with_(view="chart")
+        case "me", "" if question.says("average") and not question.says("rank"):
+            return request.with_(view="average")
     return request
+
+
+def is_a_change(request: Request, question: Question) -> bool:
+    """“Move my class to Thursday” has nearly the words of a look at the timetable."""
+    is_a_look_up = request.command in ("timetable", "transcript") or (
+        request.command == "course" and request.view in ("times", "room", "sections", "teacher")
+    )
+    return is_a_look_up and request.view != "ical" and bool(_CHANGE.search(question.pattern))
 
 
 def in_order(request: Request, question: Question) -> Request:
@@ -64,6 +95,16 @@ def _keeping_or_dropping(request: Request, question: Question) -> Request:
     if refused:
         return request.with_(view="drop" if len(refused) == len(named) else "keep")
     return request.with_(view=request.view or "keep")
+
+
+def _is_a_choice(question: Question) -> bool:
+    return len(question.of_kind("course")) > 1 and bool(_EITHER.search(question.pattern))
+
+
+def _asks_if_compulsory(question: Question) -> bool:
+    said = question.pattern
+    is_of_another = question.of_kind("course")[1:] or question.kinds - {"course", "program"}
+    return bool(_COMPULSORY.search(said)) and not (_NOT_YES_OR_NO.search(said) or is_of_another)
 
 
 def _has_no_term(view: str, question: Question) -> bool:

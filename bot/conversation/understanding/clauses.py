@@ -25,6 +25,8 @@ _REFUSING = re.compile(
     r"|[不没别]|除了|避开|去掉|删|拿掉|移除|排除|算了|除外|打工|代替|取代"
 )
 _WANTING = re.compile(r"\w.*(?:\b(?:keep|includ\w+|add|with|but|only)\b|保留|加上|包含|只)|^ but")
+# A "no" that has its own object turns down nothing after it.
+_LACKING = re.compile(r"\b(?:no|without)(?: any)? pre ?req\w*|(?:没有|不用|不需要?)(?:先|挡)修")
 _YES_OR_NO = re.compile(r"(.)[不没]\1")
 
 
@@ -61,7 +63,7 @@ def turned_down(words: Words, parts: list[Part]) -> list[Part]:
         end = parts[number + 1].start if number + 1 < len(parts) else len(words)
         opening = max(i for i in range(part.start + 1) if pause_before(words, i))
         close = min(i for i in range(part.end, len(words) + 1) if pause_before(words, i))
-        before = _joined(words[max(start, opening) : part.start])
+        before = _LACKING.sub("", _joined(words[max(start, opening) : part.start]))
         is_listed = _joined(words[start : part.start]) in ("", "or", "and", "nor", "和", "或", "跟")
         if number and is_listed and parts[number - 1] in refused:
             refusing = parts[number - 1].kind == part.kind or not pause_before(words, part.start)

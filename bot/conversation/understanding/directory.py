@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from bot.conversation.understanding.parts import Part
 from bot.conversation.understanding.people import SURNAMES
 from bot.conversation.understanding.slots import strange
+from bot.conversation.understanding.subjects import subject_names
 from bot.conversation.understanding.vocabulary import Tokens
 from bot.words import Words, glued, is_han, pause_before, split, texts
 
@@ -36,6 +37,7 @@ class Directory:
                 forms = [tokens, (initials,)] if tokens[1:] and name.isascii() else [tokens]
                 for form in (
                     *forms,
+                    *(_other_names(tokens) if kind != "requirement" else ()),
                     texts(split(_SUFFIX.sub("", " ".join(tokens).replace(" ", "")))),
                 ):
                     self._named[form].setdefault(kind, name)
@@ -64,6 +66,15 @@ class Directory:
                 yield Part(start, end, kind, {kind: (name,)})
             if said in self._in_part and unusual[start] and not words[start].han:
                 yield Part(start, end, "teacher", {"teacher": tuple(self._in_part[said])})
+
+
+def _other_names(name: Tokens) -> Iterator[Tokens]:
+    """Economics is also "econ", 经济学 and 经济系."""
+    for other, meanings in subject_names().items():
+        if name in meanings and other != name:
+            yield other
+            if is_han(other[0]):
+                yield from ((*other, "系"), (*other[: -1 if other[-1] == "学" else None], "系"))
 
 
 def _spans(words: Words) -> Iterator[tuple[int, int]]:

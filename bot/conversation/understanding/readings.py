@@ -76,8 +76,11 @@ def read(words: Words, context: Context, familiarity: Callable[[Words], float]) 
     departments = {_place(p)[:2]: p.values for p, _ in worth.values() if p.kind == "dept"}
     for place, part in enumerate(chosen):  # "CS classes" are a department's, not about "CS"
         is_a_group = _is_headed(words, part) or words[part.start].typed.isupper()
-        if part.kind == "subject" and is_a_group and _place(part)[:2] in departments:
-            chosen[place] = replace(part, values=departments[part.start, part.end])
+        department = departments.get((part.start, part.end))
+        if department and part.kind in ("subject", "program") and words[part.end - 1].text == "系":
+            chosen[place] = replace(part, values={**part.values, **department})
+        elif department and part.kind == "subject" and is_a_group:
+            chosen[place] = replace(part, values=department)
     doubtful = [part for part in chosen if worth[_place(part)][1] < EXACT]
     return Reading(apart([*settled, *chosen]), doubtful)
 
@@ -177,6 +180,7 @@ def _choices(
     yield from ((p, EXACT) for p in capitals if any(map(p.overlaps, known)))
     yield from sorted([*courses, *named], key=lambda choice: choice[0].start - choice[0].end)
     yield from ((part, NAME_LIKE) for part in capitals)
+    yield from ((part, KNOWN) for part in slots.interests(words))
     for part, _ in courses:
         if not any(word.text.isdecimal() for word in words[part.start : part.end]):
             yield replace(part, kind="subject"), KNOWN

@@ -1,5 +1,6 @@
 """Words that no phrasing has, standing where the phrasings have a course, a subject or a name."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -25,6 +26,16 @@ EDGE = ""  # of a clause
 REACH = 2  # ordinary words that a name may have at either end, as in "data science"
 GRAMMAR = 30  # uses, from which a word is no part of a name
 COMMON = 6  # uses, from which a Chinese character is no sign of a name
+
+_LIKING = re.compile(
+    r"(?:interested in|(?:im|am|really) into|(?:passionate|curious|learn) about|fan of"
+    r"|想 学(?: 一)?(?: [点些])?|喜 欢|对)$"
+)
+_AFTER_AN_INTEREST = frozenset(
+    {"but", "so", "any", "anything", "is", "are", "what", "which", "courses", "classes", "stuff"}
+    | set("的课感有方相吗很比特")
+)
+LONGEST_INTEREST = 6
 
 
 @dataclass(frozen=True)
@@ -112,6 +123,20 @@ def guesses(words: Words, taken: list[Part], in_titles: Callable[[str], bool]) -
             continue
         if len("".join(stems[first:last])) > 1:
             yield Part(first, last, kind)
+
+
+def interests(words: Words) -> Iterator[Part]:
+    """What follows "I'm into" or 想学点, where the phrasings do not have its words."""
+    tokens, unusual = texts(words), strange(words, GRAMMAR * 3)
+    for start in range(1, len(words)):
+        is_liked = _LIKING.search(" ".join(tokens[max(start - 4, 0) : start]))
+        if not is_liked or tokens[start] in "一点些" or (tokens[start - 1] == "对" and "趣" not in tokens):
+            continue
+        end = start
+        while not (pause_before(words, end) or tokens[end] in _AFTER_AN_INTEREST):
+            end += 1
+        if end - start <= LONGEST_INTEREST and any(unusual[start:end]):
+            yield Part(start, end, "subject")
 
 
 def capitalised(words: Words, taken: list[Part], known: list[Part]) -> Iterator[tuple[int, int]]:

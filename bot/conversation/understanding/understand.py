@@ -48,10 +48,10 @@ class Question:
         own = _family(self.intent)
         rival = next(score for intent, score in self.ranked if _family(intent) != own)
         support = self.score + max(0, self.ranked[1][1] / 3) * (_family(self.ranked[1][0]) == own)
-        needed = SURE + PER_STRANGE_WORD * min(self._strange_words(), 2)
+        needed = SURE + PER_STRANGE_WORD * min(self.strange_words(), 2)
         return support >= needed and support - rival >= CLEAR_LEAD
 
-    def _strange_words(self) -> float:
+    def strange_words(self) -> float:
         """Those that no phrasing has may be what the question is about."""
         unusual = strange(self.words)
         return sum(0.5 if self.words[i].han else 1 for i in self.places_asking() if unusual[i])
@@ -59,6 +59,11 @@ class Question:
     @property
     def kinds(self) -> set[str]:
         return {part.kind for part in self.parts}
+
+    @property
+    def pattern(self) -> str:
+        """The folded words, spaced, with a placeholder for each part."""
+        return " ".join(texts(masked(self.words, self.parts)))
 
     def is_only(self, kind: str) -> bool:
         return [(p.kind, p.end - p.start) for p in self.parts] == [(kind, len(self.words))]
@@ -143,7 +148,10 @@ class _Piece:
         if self._is_plain_speech(named[0], plain[0]):
             return Question(self.words, self.reading.plain, plain, as_own)
         stands_alone = bare[0][0] not in (*SMALL_TALK, "again", "why", "more", "off_topic")
-        if stands_alone and bare[0][1] > named[0][1] + 2 * CLEAR_LEAD * (named[0][1] > SURE):
+        # A question that names what it is about is not overruled by the reason given for it.
+        is_whole = bare[0][1] > 2 * SURE and any(word.text.isupper() for word in self._bare())
+        lead = 2 * CLEAR_LEAD * (named[0][1] > SURE)
+        if stands_alone and (is_whole or bare[0][1] > named[0][1] + lead):
             named = bare
         return Question(self.words, self.reading.parts, named, as_own)
 
@@ -188,7 +196,8 @@ class _Piece:
         last = self.words[student.end - 1]
         owns = last.possessive or last.text in ("his", "her")
         me = split("我" if any(word.han for word in self.words) else "my" if owns else "I")
-        return tuple(me[0] if word.text == "STUDENT" else word for word in self._named())
+        asking = self._bare() if "STUDENT" in texts(self._bare()) else self._named()
+        return tuple(me[0] if word.text == "STUDENT" else word for word in asking)
 
 
 def _within(reading: Reading, start: int, end: int) -> Reading:
