@@ -13,7 +13,13 @@ from bot.conversation.dialogue import last_buttons
 from bot.conversation.dialogue.asked import Asked
 from bot.conversation.dialogue.follow_ups import FOLLOW_UPS, following
 from bot.conversation.dialogue.options import Filler
-from bot.conversation.dialogue.refining import OF_TWO_COURSES, in_order, is_a_change, one_by_one, refined
+from bot.conversation.dialogue.refining import (
+    OF_TWO_COURSES,
+    in_order,
+    is_a_change,
+    one_by_one,
+    refined,
+)
 from bot.conversation.request import Mention, Request
 from bot.conversation.text.formatting import Terms, button
 from bot.conversation.text.limits import is_limit, limit
@@ -101,6 +107,8 @@ class Interpreter:
             parts = [named if part == student else part for part in question.parts]
             question = replace(question, parts=parts)
         as_own = replace(question, ranked=question.as_own)
+        is_a_bare_search = as_own.intent == "/find" and question.kinds == {"student"}
+        as_own = question if is_a_bare_search else as_own
         for each in (question, as_own):
             command = _command_of(each.intent)
             if command and "id" in command.options and command.name not in ("student", "atrisk"):

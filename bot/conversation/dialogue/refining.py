@@ -16,7 +16,9 @@ _WHICH_NEED_IT = re.compile(
     r"(?:you to have (?:passed |taken |done )?)?COURSE"
     r"|(?:哪 些|什 么|哪 几? ?门) 课 (?:程 )?(?:[会是都] )?(?:[需要得必]).* COURSE(?! [之以]? ?前)"
 )
-_EITHER = re.compile(r"COURSE (?:or|vs|versus|还 是) (?:选 |修 )?COURSE|COURSE .*哪 (?:一 )?[个门堂]")
+_EITHER = re.compile(
+    r"COURSE (?:or|vs|versus|还 是) (?:选 |修 )?COURSE|COURSE .*哪 (?:一 )?[个门堂]"
+)
 _COMPULSORY = re.compile(r"\b(?:compulsory|mandatory|required|obligatory|have to|must)\b|必|一 定")
 _NOT_YES_OR_NO = re.compile(r"\b(?:or|what|which|elective|optional)\b|还 是|选 修")
 _CHANGE = re.compile(

@@ -25,7 +25,13 @@ NOT_HELD = {
         "I don't hold the university's rules or procedures; ask an advisor or the registrar."
     ),
     "honours": N_("I have no record of honours, probation or holds; ask the registrar."),
-    "class_lists": N_("I can't list students by attendance or by that detail; ask the registrar."),
+    "personal": N_(
+        "I hold no contact, family, health or conduct records of students; ask the registrar."
+    ),
+    "background": N_(
+        "I don't hold the history or the reasons behind a course; ask the department."
+    ),
+    "class_lists": N_("I hold no attendance, and can't list students by that; ask the registrar."),
 }
 NOT_DONE = {
     "appeal": N_("I can't change or appeal a grade; start with the teacher, then the registrar."),

@@ -70,8 +70,9 @@ class Directory:
 
 def _other_names(name: Tokens) -> Iterator[Tokens]:
     """Economics is also "econ", 经济学 and 经济系."""
+    subject = tuple(word for word in name if word not in ("minor", "in"))
     for other, meanings in subject_names().items():
-        if name in meanings and other != name:
+        if subject in meanings and other != name:
             yield other
             if is_han(other[0]):
                 yield from ((*other, "系"), (*other[: -1 if other[-1] == "学" else None], "系"))

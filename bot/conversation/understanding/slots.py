@@ -33,7 +33,7 @@ _LIKING = re.compile(
 )
 _AFTER_AN_INTEREST = frozenset(
     {"but", "so", "any", "anything", "is", "are", "what", "which", "courses", "classes", "stuff"}
-    | set("的课感有方相吗很比特")
+    | set("的课感有方相吗很挺蛮超比特")
 )
 LONGEST_INTEREST = 6
 
@@ -130,7 +130,11 @@ def interests(words: Words) -> Iterator[Part]:
     tokens, unusual = texts(words), strange(words, GRAMMAR * 3)
     for start in range(1, len(words)):
         is_liked = _LIKING.search(" ".join(tokens[max(start - 4, 0) : start]))
-        if not is_liked or tokens[start] in "一点些" or (tokens[start - 1] == "对" and "趣" not in tokens):
+        if (
+            not is_liked
+            or tokens[start] in "一点些"
+            or (tokens[start - 1] == "对" and "趣" not in tokens)
+        ):
             continue
         end = start
         while not (pause_before(words, end) or tokens[end] in _AFTER_AN_INTEREST):

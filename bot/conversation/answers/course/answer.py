@@ -66,7 +66,7 @@ async def _fact(course: Subject, view: str) -> Reply | None:
             return await eligibility.eligible(course)
         case "blocks":
             return await eligibility.blocks(course)
-        case "counts":
+        case "counts" | "compulsory":
             return await counts_for(turn, course.id, await student_meant(turn))
         case "results" if turn.reader.staff:
             found = await turn.reader.course_results(course.id)
@@ -130,7 +130,7 @@ COURSE = Command(
         "eligible": "id term season",
         "together": "id term season",
         "blocks": "id",
-        "counts": "id program",
+        **dict.fromkeys(("counts", "compulsory"), "id program"),
     },
     courses="one",
 )

@@ -7,7 +7,7 @@ from bot.conversation.answers.degree.courses import counts_line
 from bot.conversation.text.formatting import few, lines, listed, number, percent, sentences
 from bot.conversation.text.meetings import component_name, section_name, section_time
 from bot.conversation.text.prerequisites import described
-from bot.conversation.text.translation import _
+from bot.conversation.text.translation import _, ngettext
 from bot.published.courses import Taught
 
 DESCRIPTION_LENGTH = 240
@@ -83,5 +83,5 @@ def section_lines(course: Subject, term: str, sections: Sequence[Taught]) -> lis
 def _term(course: Subject, term: str) -> str | None:
     found = section_lines(course, term, course.sections(term))
     more = len(found) - SECTIONS_SHOWN
-    rest = "• " + _("{count} more", count=more) if more > 0 else None
+    rest = "• " + ngettext("{n} more section", "{n} more sections", more) if more > 0 else None
     return "\n" + lines(term, *found[:SECTIONS_SHOWN], rest) if found else None

@@ -123,6 +123,11 @@ def _conditions(course: Subject) -> str:
     said, hours = dict(course.wanted.said), course.wanted.hours
     if hours and hours.at is not None:
         said["at"] = _("at {time}", time=clock(hours.at))
+    if hours and hours.after is not None and hours.before is not None:
+        del said["before"]
+        said["after"] = _(
+            "between {start} and {end}", start=clock(hours.after), end=clock(hours.before)
+        )
     return " ".join(said.values())
 
 

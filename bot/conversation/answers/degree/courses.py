@@ -2,11 +2,11 @@
 
 from bot.access.student import StudentFile
 from bot.conversation.answers.degree.audited import Audited, audited, meant, rule_name, rules_meant
-from bot.conversation.text.formatting import bracketed, button, clauses, cut_short, lines, listed
+from bot.conversation.text.formatting import bracketed, button, clauses, cut_short, lines, listed, sentences
 from bot.conversation.text.translation import _
 from bot.conversation.turn import Turn
 from bot.messages import Reply
-from engine.degree.rules import USING_COURSES, Degree
+from engine.degree.rules import USING_COURSES, Degree, Rule
 
 MOST_PROGRAMMES = 6
 
@@ -36,6 +36,10 @@ async def counts_for(turn: Turn, course_id: str, student: StudentFile | None = N
     if not audits:
         return Reply(_("I hold no requirements for this programme."), "no_data")
     said = [_place_of(turn, found, course_id) for found in audits]
+    if turn.request.view == "compulsory":
+        said[0] = sentences(
+            _whether_compulsory([each.degree for each in audits], course_id), said[0]
+        )
     inferred = any(found.degree.inferred for found in audits)
     text = lines(
         *said, _("These requirements are inferred, not the registrar's own.") if inferred else None
@@ -77,6 +81,21 @@ def _listing(degree: Degree, course_id: str) -> list[str]:
     """A total is named only where nothing else takes the course."""
     rules = [r for r in degree.rules if r.needs in USING_COURSES and r.lists(course_id)]
     return [rule_name(degree, r.name) for r in [r for r in rules if not r.all_but] or rules]
+
+
+def _whether_compulsory(degrees: list[Degree], course_id: str) -> str:
+    """A course of one track among several can be done without."""
+
+    def binds(degree: Degree, rule: Rule) -> bool:
+        line = list(degree.lineage(rule))
+        choices = (
+            r for r in line if r.needs == "parts" and 0 < r.amount < len(degree.under(r.name))
+        )
+        return rule.needs == "all" and not (any(choices) or any(r.granted for r in line))
+
+    if any(r.lists(course_id) and binds(each, r) for each in degrees for r in each.rules):
+        return _("Yes, it is compulsory.")
+    return _("No, it is not compulsory.")
 
 
 def _place_of(turn: Turn, found: Audited, course_id: str) -> str:

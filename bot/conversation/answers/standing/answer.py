@@ -32,8 +32,16 @@ async def me(turn: Turn, student: OwnFile) -> Reply:
     if turn.request.view == "why":
         return Reply(_explanation(turn, record), buttons=next_steps)
     extras = [button(_("Rank chart"), "/me view=chart")] if len(trend) > 1 else []
+    latest = record.standing[-1]
     text = lines(
-        _headline(turn, record.standing[-1]),
+        _(
+            "Average after {term}: {value}.",
+            term=latest.term,
+            value=turn.terms.average(latest.average),
+        )
+        if turn.request.view == "average" and latest.average is not None
+        else None,
+        _headline(turn, latest),
         *standing_lines(turn, record),
         "",
         sentences(

@@ -58,7 +58,7 @@ async def test_a_student_asks(meant):
         "will I pass Statistics and Algorithms?": (
             "/forecast course=STAT201; /forecast course=CS201"
         ),
-        "how many credits is Robotics, and what's my gpa?": "/course course=EL5 view=credits; /me",
+        "how many credits is Robotics, and what's my gpa?": "/course course=EL5 view=credits; /me view=average",
         "what if I take Databases and Data Science?": "/whatif course=EL1,Data%20Science",
         "Why is my fail risk so high?": "/forecast view=why",
         "Switch forecasts off": "/privacy off",
@@ -68,6 +68,17 @@ async def test_a_student_asks(meant):
         "plot my rank": "/me view=chart",
         "what's my rank on Fridays": "/me; unused: on Fridays",
         "show me the grades of S2501": "denied",
+    }
+    assert not await differences(meant, cases)
+
+
+async def test_a_question_is_not_taken_for_its_neighbour(meant):
+    cases = {
+        "which classes require Calculus beforehand": "/course course=MATH101 view=opens",
+        "Databases or Robotics, which should I pick": "/course course=EL1,EL5 view=compare",
+        "is Databases mandatory": "/course course=EL1 view=compulsory",
+        "please move my Monday class to Friday": "unsupported",
+        "I hate mornings, so no classes before 9": "/electives after=09:00 view=avoid",
     }
     assert not await differences(meant, cases)
 
