@@ -217,4 +217,6 @@ class Filler:
 
     def _is_a_filter(self, name: str, request: Request) -> bool:
         """“Is it an elective?” asks for the category, and does not select by it."""
+        if request.command == "audit" and "course" not in self.question.kinds:
+            return request.view in ("", "missing", "credits")
         return name != "category" or request.command in ("find", "transcript")

@@ -77,7 +77,7 @@ async def test_a_question_is_not_taken_for_its_neighbour(meant):
         "which classes require Calculus beforehand": "/course course=MATH101 view=opens",
         "Databases or Robotics, which should I pick": "/course course=EL1,EL5 view=compare",
         "is Databases mandatory": "/course course=EL1 view=compulsory",
-        "please move my Monday class to Friday": "unsupported",
+        "change my timetable": "unsupported",
         "I hate mornings, so no classes before 9": "/electives after=09:00 view=avoid",
     }
     assert not await differences(meant, cases)
