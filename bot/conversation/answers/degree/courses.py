@@ -2,7 +2,15 @@
 
 from bot.access.student import StudentFile
 from bot.conversation.answers.degree.audited import Audited, audited, meant, rule_name, rules_meant
-from bot.conversation.text.formatting import bracketed, button, clauses, cut_short, lines, listed, sentences
+from bot.conversation.text.formatting import (
+    bracketed,
+    button,
+    clauses,
+    cut_short,
+    lines,
+    listed,
+    sentences,
+)
 from bot.conversation.text.translation import _
 from bot.conversation.turn import Turn
 from bot.messages import Reply

@@ -58,7 +58,9 @@ async def test_a_student_asks(meant):
         "will I pass Statistics and Algorithms?": (
             "/forecast course=STAT201; /forecast course=CS201"
         ),
-        "how many credits is Robotics, and what's my gpa?": "/course course=EL5 view=credits; /me view=average",
+        "how many credits is Robotics, and what's my gpa?": (
+            "/course course=EL5 view=credits; /me view=average"
+        ),
         "what if I take Databases and Data Science?": "/whatif course=EL1,Data%20Science",
         "Why is my fail risk so high?": "/forecast view=why",
         "Switch forecasts off": "/privacy off",
