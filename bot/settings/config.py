@@ -87,7 +87,8 @@ class Settings(Section):
     @model_validator(mode="after")
     def _keep_the_inputs_of_forecasts(self) -> Self:
         named = dict.fromkeys((*self.exports.keep_columns, *self.forecast.activity_columns))
-        self.__dict__["exports"] = self.exports.model_copy(update={"keep_columns": tuple(named)})
+        if self.forecast.activity_columns:
+            self.__dict__["exports"] = self.exports.model_copy(update={"keep_columns": (*named,)})
         return self
 
     @property

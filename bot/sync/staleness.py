@@ -103,7 +103,7 @@ def code() -> str:
     sources = sorted(
         file
         for name in PACKAGES
-        for end in ("py", "toml")
+        for end in ("py", "toml", "lark")
         for file in root.glob(f"{name}/**/*.{end}")
     )
     return _digest([hashlib.sha256(file.read_bytes()).hexdigest() for file in sources])
