@@ -72,10 +72,10 @@ def winning_form(programs: Iterable[ProgramHistory], seed: int) -> Form:
 
 def _trials(history: ProgramHistory, seed: int) -> Iterator[pd.DataFrame]:
     terms = history.terms
-    ranked = student_years(history, elective_features(history)).year
-    for year in sorted(ranked.unique())[1:][-TEST_YEARS:]:
+    ranked = student_years(history, elective_features(history))
+    for year in sorted(ranked.year.unique())[1:][-TEST_YEARS:]:
         features = elective_features(history.until(terms.index[terms.year < year].max()))
-        years = student_years(history, features)
+        years = student_years(history, features, ranked.expected)
         past, test = years[years.year < year], years[years.year == year]
         for form in FORMS:
             if (model := fit_rank_model(past, form, seed=seed)) is None:

@@ -71,12 +71,13 @@ def _prospects(history: ProgramHistory) -> pd.DataFrame:
 
 def _changes(group: pd.DataFrame) -> Floats:
     """Students by shares. Classmates are taken to carry what is usual at their stage."""
+    columns = ["courses", "doubt", "noise", "core_average", "mark"]
+    courses, doubt, noise, average, mark = (group[name].to_numpy(float) for name in columns)
 
     def averages(share: Floats | float) -> tuple[Floats, Floats]:
-        new_marks = np.maximum(group.courses * share / (1 - share), 1)
-        spread = share * np.sqrt(group.doubt + group.noise / new_marks)
-        mean = group.core_average + share * (group.mark - group.core_average)
-        return mean.to_numpy(), np.asarray(spread + 0.01 * np.sqrt(group.noise))
+        new_marks = np.maximum(courses * share / (1 - share), 1)
+        spread = share * np.sqrt(doubt + noise / new_marks)
+        return average + share * (mark - average), spread + 0.01 * np.sqrt(noise)
 
     mean, spread = averages(group.share.to_numpy().clip(max=SHARES[-1]))
     grid = np.linspace((mean - 3 * spread).min(), (mean + 3 * spread).max(), GRID)

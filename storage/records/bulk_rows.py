@@ -33,21 +33,20 @@ async def fetch(
         query = query.group_by(columns.term)
     if terms is not None:
         query = query.where(columns.term.in_(list(terms)))
-    frames = [
-        pd.DataFrame(
-            {name: _split(text or "", count) for name, text in zip(names, texts, strict=True)}
-        )
+    found = [
+        [_split(text or "", count) for text in texts]
         for count, *texts in await connection.execute(query)
         if count
     ]
-    return cells.stack(frames, names)
+    stacked = {name: cells.end_to_end(term[at] for term in found) for at, name in enumerate(names)}
+    return pd.DataFrame(stacked, copy=False)
 
 
-def _split(text: str, count: int) -> pd.Series:
+def _split(text: str, count: int) -> cells.Piece:
     first = text.partition(CELL_END)[0]
     if (first + CELL_END) * count == text + CELL_END:
-        return cells.constant(first, pd.RangeIndex(count))
-    return cells.column(text.split(CELL_END))
+        return cells.repeated(first, count)
+    return cells.factorized(text.split(CELL_END))
 
 
 async def add(

@@ -25,7 +25,7 @@ def plain_frame(rows: pd.DataFrame) -> pd.DataFrame:
     """Sorted, since databases return rows in any order."""
     names = [name for name in rows if name != "sync"]
     rows = rows.iloc[cells.groups([rows[name] for name in names])[1]]
-    return pd.DataFrame({name: text_column(rows[name]) for name in names})
+    return pd.DataFrame({name: cells.texts(rows[name]) for name in names}, dtype=object)
 
 
 def results_of(attempts: pd.DataFrame, grader: Grader) -> pd.DataFrame:
@@ -145,6 +145,8 @@ def courses_of(rows: Rows, order: TermOrder, importing: Importing) -> pd.DataFra
 
 def _as_last_offered(offerings: pd.DataFrame, name: str, order: TermOrder) -> pd.Series:
     """By course. In a term that fills the column for others, a blank drops an earlier text."""
+    if not cells.filled(offerings[name]).any():
+        return pd.Series(dtype=object)
     rows = plain_frame(offerings[["term", "course_id", "section", name]])
     rows = rows[rows.term.isin(rows.term[rows[name] != ""])]
     when = rows.term.map(order)
@@ -158,6 +160,8 @@ def _as_last_offered(offerings: pd.DataFrame, name: str, order: TermOrder) -> pd
 
 def latest_values(rows: pd.DataFrame, key: str, name: str, order: TermOrder) -> pd.Series:
     """By key, the commonest value of the latest term that has one."""
+    if not cells.filled(rows[name]).any():
+        return pd.Series(dtype=object)
     rows = rows.loc[cells.filled(rows[name]), [key, "term", name]]
     group, first = cells.groups([rows[key], rows["term"], rows[name]])
     rows = rows.iloc[first]

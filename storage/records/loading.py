@@ -73,7 +73,8 @@ async def load(store: Store, grading: Grading, importing: Importing) -> Records:
 
 def records_of(given: Rows, state: State, grading: Grading, importing: Importing) -> Records:
     """A table that is not `given` counts as empty."""
-    rows = {t.name: cells.stack([], [*t.columns, "sync"]) for t in RECORD_TABLES} | dict(given)
+    absent = (table for table in RECORD_TABLES if table.name not in given)
+    rows = {table.name: cells.stack([], [*table.columns, "sync"]) for table in absent} | dict(given)
     grader = Grader(grading, importing)
     results = results_of(rows["attempts"], grader)
     graded = cells.distinct(rows["attempts"]["term"][results["outcome"].isin(["passed", "failed"])])

@@ -17,6 +17,17 @@ def with_topics(courses: pd.DataFrame, rows: Rows, results: pd.DataFrame) -> pd.
 
     If those name topics, the course is repeatable. Any others may be an old name and a new one.
     """
+    pairs = _titles_passed_twice(rows, results)
+    passed_as = [pairs.get(code, ()) for code in courses["course_id"]]
+    return courses.assign(
+        passed_as=pd.Series(passed_as, courses.index, dtype=object),
+        repeatable=courses["repeatable"] | pd.Series(map(_name_topics, passed_as), dtype=bool),
+    )
+
+
+def _titles_passed_twice(rows: Rows, results: pd.DataFrame) -> dict[str, tuple[str, ...]]:
+    if not cells.filled(rows["course_terms"]["course_title"]).any():
+        return {}
     settled = cells.distinct(
         rows["courses"]["course_id"][cells.filled(rows["courses"]["repeatable"])]
     )
@@ -30,12 +41,7 @@ def with_topics(courses: pd.DataFrame, rows: Rows, results: pd.DataFrame) -> pd.
     key = ["course_id", "student_id"]
     passes = passes.drop_duplicates([*key, "folded"]).sort_values([*key, "course_title"])
     twice = passes[passes.duplicated(key, keep=False)]
-    pairs = {code: tuple(own["course_title"][:2]) for code, own in twice.groupby("course_id")}
-    passed_as = [pairs.get(code, ()) for code in courses["course_id"]]
-    return courses.assign(
-        passed_as=pd.Series(passed_as, courses.index, dtype=object),
-        repeatable=courses["repeatable"] | pd.Series(map(_name_topics, passed_as), dtype=bool),
-    )
+    return {code: tuple(own["course_title"][:2]) for code, own in twice.groupby("course_id")}
 
 
 def _name_topics(titles: Collection[str]) -> bool:

@@ -31,9 +31,11 @@ def elective_features(history: ProgramHistory) -> pd.DataFrame:
     return pd.DataFrame(features, dtype=float)
 
 
-def student_years(history: ProgramHistory, features: pd.DataFrame) -> pd.DataFrame:
+def student_years(
+    history: ProgramHistory, features: pd.DataFrame, expected: pd.Series | None = None
+) -> pd.DataFrame:
     """Finished academic years that follow a ranked one: year, change, unsettled, and the fields of
-    `rank_model.Year`."""
+    `rank_model.Year`. The features do not bear on `expected`, so an earlier call's will do."""
     terms, key = history.terms, ["student", "year"]
     finished = (terms.closed | ~terms.regular).groupby(terms.year).all()
     ranks = history.ranks.sort_values("order").join(terms.year, on="order")
@@ -57,7 +59,9 @@ def student_years(history: ProgramHistory, features: pd.DataFrame) -> pd.DataFra
     before = at_end.reindex(pd.MultiIndex.from_arrays([years.student, years.year - 1])).to_numpy()
     years = years.assign(percentile=before, change=years.change - before)
     years = years.dropna(subset="change").drop(columns=["elective", "core"])
-    return years.assign(expected=_expected_changes(history, years))
+    return years.assign(
+        expected=_expected_changes(history, years) if expected is None else expected
+    )
 
 
 def _expected_changes(history: ProgramHistory, years: pd.DataFrame) -> pd.Series:

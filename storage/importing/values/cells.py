@@ -5,6 +5,7 @@ A million cells hold few different values, so every rule runs once per value, no
 
 import itertools
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -13,24 +14,44 @@ from numpy.typing import NDArray
 
 Mask = NDArray[np.bool_]
 Positions = NDArray[np.intp]
+Piece = tuple[list[str], NDArray[Any]]  # values and codes: far cheaper to make than a column
 
 
 def coded(values: Sequence[str], codes: NDArray[Any], index: pd.Index | None = None) -> pd.Series:
     """The column `values[codes]`."""
-    ordered = sorted(dict.fromkeys(values))
+    return pd.Series(_categorical(values, codes), index, copy=False)
+
+
+def _categorical(values: Sequence[str], codes: NDArray[Any]) -> pd.Categorical:
+    ordered = tuple(sorted(dict.fromkeys(values)))
     place = dict(zip(ordered, itertools.count()))
     renumbered = np.fromiter(map(place.__getitem__, values), np.int32, len(values))[codes]
-    categories = pd.Index(ordered, dtype=object)
-    return pd.Series(pd.Categorical.from_codes(renumbered, categories, validate=False), index)
+    dtype = _dtype(ordered) if any(ordered) else _blank_dtype(ordered)
+    return pd.Categorical.from_codes(renumbered, dtype=dtype, validate=False)
+
+
+def _dtype(ordered: tuple[str, ...]) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(pd.Index(ordered, dtype=object))
+
+
+_blank_dtype = cache(_dtype)  # most columns of most tables are blank
 
 
 def column(values: Collection[str]) -> pd.Series:
+    return coded(*factorized(values))
+
+
+def factorized(values: Collection[str]) -> Piece:
     codes, different = pd.factorize(np.asarray(values, dtype=object))
-    return coded(different.tolist(), codes)
+    return different.tolist(), codes
+
+
+def repeated(value: str, count: int) -> Piece:
+    return [value], np.zeros(count, dtype=np.int8)
 
 
 def constant(value: str, index: pd.Index) -> pd.Series:
-    return coded([value], np.zeros(len(index), dtype=np.int8), index)
+    return coded(*repeated(value, len(index)), index)
 
 
 def codes(cells: pd.Series) -> NDArray[Any]:
@@ -118,16 +139,26 @@ def combine(columns: Sequence[pd.Series], rule: Callable[..., str]) -> pd.Series
 
 def stack(frames: Sequence[pd.DataFrame], names: Iterable[str]) -> pd.DataFrame:
     """The frames one below the other. A column that one of them lacks is blank there."""
-    stacked = {}
-    for name in names:
-        values: list[str] = []
-        pieces = [np.empty(0, dtype=np.int32)]
-        for frame in frames:
-            cells = frame[name] if name in frame else constant("", frame.index)
-            pieces.append(codes(cells).astype(np.int32) + len(values))
-            values += categories(cells)
-        stacked[name] = coded(values, np.concatenate(pieces))
-    return pd.DataFrame(stacked)
+    stacked = {
+        name: end_to_end(
+            _piece(frame[name]) if name in frame else repeated("", len(frame)) for frame in frames
+        )
+        for name in names
+    }
+    return pd.DataFrame(stacked, copy=False)
+
+
+def end_to_end(pieces: Iterable[Piece]) -> pd.Categorical:
+    values: list[str] = []
+    numbers = [np.empty(0, dtype=np.int32)]
+    for own_values, own_codes in pieces:
+        numbers.append(own_codes.astype(np.int32) + len(values))
+        values += own_values
+    return _categorical(values, np.concatenate(numbers))
+
+
+def _piece(cells: pd.Series) -> Piece:
+    return categories(cells), codes(cells)
 
 
 def any_in_group(group: Positions, mask: Mask) -> Mask:
