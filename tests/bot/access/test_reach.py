@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 from tests.support.campus import FIRST_YEAR, GRADES, STRONG, WEAK
 
@@ -12,7 +13,9 @@ async def test_someone_out_of_reach_looks_like_someone_who_does_not_exist(campus
 
 async def test_a_typed_id_never_identifies_a_student(campus):
     own = await campus.ask(f"student:{WEAK}", "/me")
-    assert await campus.ask(f"student:{WEAK}", f"/me {STRONG} id={STRONG}") == own
+    reply = await campus.ask(f"student:{WEAK}", f"/me {STRONG} id={STRONG}")
+    left_out = f"I could not use “id={STRONG}”, so what follows leaves that out."
+    assert reply == replace(own, text=f"{left_out}\n{own.text}", status="unclear")
 
 
 async def test_a_teacher_sees_their_own_course_only_and_no_other_mark(campus):

@@ -210,7 +210,7 @@ async def test_an_alert_delivered_since_the_backup_is_not_queued_again(site):
             "follow_up, teachers, advisors_told, referred_to) "
             f"VALUES ({n},{n},'C','T',1,1,'new','[]','[]','[]')"
         )
-        site.query(f"INSERT INTO outbox VALUES ({n}, 'teacher', 'T1', 'raised', {n}, 0)")
+        site.query(f"INSERT INTO outbox VALUES ({n}, 'teacher', 'T1', 'raised', {n}, 0, NULL)")
     await back_up(site.settings, site.backup)
     site.query("DELETE FROM outbox WHERE alert_id = 1")
     await restore(site.settings, site.backup)

@@ -90,6 +90,7 @@ async def test_a_students_other_columns_are_kept_only_if_named(registrar):
 
 
 async def test_activity_files_add_up_by_column(registrar):
+    registrar.importing = Importing(keep_columns=["hall"])
     await registrar.sync('student_id,term,visits,hall\n1,2025-1,"2,5",East\n2,2025-1,NA,West')
     await registrar.sync("student_id,term,coursework\n1,2025-1,70")
     assert await registrar.stored("student_id visits hall coursework", "activity") == [
