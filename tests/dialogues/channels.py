@@ -2,12 +2,16 @@
 
 import asyncio
 import json
-from contextlib import asynccontextmanager
+import sys
+from contextlib import asynccontextmanager, redirect_stdout
 from dataclasses import dataclass
+from queue import SimpleQueue
+from types import SimpleNamespace
 
 from benchmarks.support.bot_api import BotApi
-from benchmarks.support.serving import COURSEWISE, configure
+from benchmarks.support.serving import configure
 from bot.app import running
+from bot.cli.__main__ import cli
 from tests.support.web_client import web_client
 
 
@@ -32,15 +36,27 @@ class Speaker:
 
 @asynccontextmanager
 async def through_ask(campus, who, language, monkeypatch):
+    """The command runs in a thread, since a process would load everything again."""
     words = ("ask", "--as", who, "--json", "--language", language, "--files", campus.folder, "-")
-    pipes = {"stdin": asyncio.subprocess.PIPE, "stdout": asyncio.subprocess.PIPE}
-    process = await asyncio.create_subprocess_exec(
-        *COURSEWISE, "--config", campus.settings.file, *words, **pipes
-    )
+    typed, flushed, written = SimpleQueue(), SimpleQueue(), []
+
+    def flush():
+        flushed.put("".join(written))
+        written.clear()
+
+    def run():
+        try:
+            with redirect_stdout(SimpleNamespace(write=written.append, flush=flush)):
+                cli([*map(str, ("--config", campus.settings.file, *words))], standalone_mode=False)
+        finally:
+            flushed.put("")
+
+    monkeypatch.setattr(sys, "stdin", iter(typed.get, None))
+    command = asyncio.create_task(asyncio.to_thread(run))
 
     async def say(text):
-        process.stdin.write(f"{text}\n".encode())
-        reply = json.loads(await process.stdout.readline())
+        typed.put(f"{text}\n")
+        reply = json.loads(await asyncio.to_thread(flushed.get))
         assert {*reply} - {"verdict"} == {"command", "status", "text", "buttons", "files"}
         assert reply["command"] == "course" or ("verdict" in reply) == (
             reply["command"] == "whatif"
@@ -51,8 +67,8 @@ async def through_ask(campus, who, language, monkeypatch):
     try:
         yield Speaker(say, lambda label, send: say(send))
     finally:
-        process.stdin.close()
-        await process.wait()
+        typed.put(None)
+        await command
 
 
 @asynccontextmanager

@@ -131,6 +131,6 @@ async def build(folder):
 
 @asynccontextmanager
 async def copy_of(original, folder):
-    shutil.copytree(original, folder)
+    shutil.copytree(original, folder, dirs_exist_ok=True)
     async with open_store(load_settings(folder / "config.toml").store_url) as store:
         yield Campus(folder, store)

@@ -25,7 +25,7 @@ async def test_a_document_becomes_a_gradebook_even_if_the_store_is_busy(campus, 
         assert "Students matched: 40." in preview.text
         async with campus.store.lock("sync"):  # as a backup does
             assert "as soon as that ends" in (await teacher.press("Confirm")).text
-        async with asyncio.timeout(60):
+        async with asyncio.timeout(600):  # the sync gives way to all else on a busy machine
             while await changes.waiting(campus.store):
                 await asyncio.sleep(0.1)
         assert len(await load(campus.store)) == 120

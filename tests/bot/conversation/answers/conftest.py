@@ -1,5 +1,3 @@
-import asyncio
-
 import pytest
 
 from tests.support.campus import copy_of
@@ -13,12 +11,12 @@ days_off = [[2026-10-19, 2026-10-20]]
 
 
 @pytest.fixture(scope="session")
-def synced_college(tmp_path_factory):
+def synced_college(built_once):
     async def build(folder):
         async with college_in(folder):
-            return folder
+            pass
 
-    return asyncio.run(build(tmp_path_factory.mktemp("college")))
+    return built_once("college", build)
 
 
 @pytest.fixture

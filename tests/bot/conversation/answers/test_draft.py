@@ -105,7 +105,7 @@ async def test_days_choose_among_sections(campus, say):
     times = {"A": "Fri 10:00-12:00", "B": "Wed 10:00-12:00"}
     rows = [["2026-2", "CS202", *each] for each in times.items()]
     rows += [["2026-2", "EL1", "", "Mon 10:00-12:00"], ["2026-2", "EL4", "", "Wed 10:00-12:00"]]
-    await campus.sync(rows, SECTIONS)
+    await campus.sync(rows, SECTIONS, train=False)
     reply = await say("/electives 2")
     assert "Operating Systems: section B Wed 10:00–12:00" in reply.text
     assert "EL4" not in electives(reply) and "is required, and meets" not in reply.text
@@ -115,7 +115,7 @@ async def test_days_choose_among_sections(campus, say):
 async def test_an_elective_with_no_clock_time_comes_last_and_is_said_to_be_unchecked(campus, say):
     rows = [["2026-2", "EL1", "", "Mon 08:00-10:00"], ["2026-2", "EL4", "", "TBA"]]
     rows += [["2026-2", "EL2", "", "Mon 11:00-13:00"], ["2026-2", "CS202", "", "Fri 10:00-12:00"]]
-    await campus.sync(rows, SECTIONS)
+    await campus.sync(rows, SECTIONS, train=False)
     assert electives(await say("/electives 1 after=10:00")) == ["EL2"]
     reply = await say("/electives 2")
     assert electives(reply) == ["EL2", "EL4"] and "no clock times for Ethics" in reply.text

@@ -1,4 +1,3 @@
-import asyncio
 import csv
 import io
 import re
@@ -23,14 +22,13 @@ CHAIN = [["CS201", "CS102"], ["CS202", "CS201"], ["CS301", "CS202"]]
 
 
 @pytest.fixture(scope="module")
-def with_rules(synced_campus, tmp_path_factory):
+def with_rules(synced_campus, built_once):
     async def build(folder):
         async with made.copy_of(synced_campus, folder) as campus:
             await campus.sync(CHAIN, ["course_id", "prerequisites"], train=False)
             await campus.sync(RULES, ["program", "requirement", "needs", "courses"], train=False)
 
-    asyncio.run(build(folder := tmp_path_factory.mktemp("rules") / "campus"))
-    return folder
+    return built_once("rules", build)
 
 
 @pytest.fixture

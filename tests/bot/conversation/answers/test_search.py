@@ -1,5 +1,3 @@
-import asyncio
-
 import pytest
 
 from bot.conversation.request import Request
@@ -31,10 +29,8 @@ RULES = [
 
 
 @pytest.fixture(scope="module")
-def synced_campus(synced_campus, tmp_path_factory, request):
-    folder = tmp_path_factory.mktemp("search") / "campus"
-
-    async def add():
+def synced_campus(synced_campus, built_once, request):
+    async def add(folder):
         async with copy_of(synced_campus, folder):
             about = "course_id course_title credits department prerequisites description"
             times = "term course_id section component teacher_id schedule"
@@ -50,8 +46,7 @@ def synced_campus(synced_campus, tmp_path_factory, request):
                 train=request.config.option.markexpr == "model",
             )
 
-    asyncio.run(add())
-    return folder
+    return built_once("search", add)
 
 
 def listed(reply):

@@ -35,7 +35,9 @@ async def test_an_unknown_title_is_named_and_hides_nothing(campus, opening):
 
 async def test_courses_of_one_title_are_told_apart_and_chosen_in_words(campus):
     title = "Special Topics in the Study of Everything"
-    await campus.sync([["TOP1", title], ["TOP2", title]], header=["course_id", "course_title"])
+    await campus.sync(
+        [["TOP1", title], ["TOP2", title]], ["course_id", "course_title"], train=False
+    )
     reply = await campus.ask(STUDENT, f"/course {title}")
     assert [button.label[:4] for button in reply.buttons] == ["TOP1", "TOP2"]
     assert "TOP2" in (await campus.ask(STUDENT, "the second one")).text
