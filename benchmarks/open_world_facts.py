@@ -1,10 +1,11 @@
 """What a right answer must say, worked out from the demo's exports without the product's code."""
 
 import csv
+import math
 import re
 from pathlib import Path
 
-PEOPLE = {"student": "S00339", "teacher": "T012", "advisor": "A001"}
+PEOPLE = {"student": "S00347", "teacher": "T013", "advisor": "A001"}
 PASS = 60
 CODE = r"[A-Z]+\d{3}"
 
@@ -15,6 +16,11 @@ def number(value: float, slack: float = 0.0) -> str:
     """The value to one decimal, or up to `slack` above it."""
     forms = {f"{each:.1f}".removesuffix(".0") for each in (value, value + slack)}
     return rf"(?<![\d.])({'|'.join(map(re.escape, forms))})(\.0)?(?!\.?\d)"
+
+
+def percent(value: float) -> str:
+    """The value to one decimal or to none, rounded to the nearest or up."""
+    return "|".join([number(value, slack=0.05), number(round(value)), number(math.ceil(value))])
 
 
 def mean(rows: list[Row]) -> float:
@@ -28,14 +34,17 @@ def credits(rows: list[Row]) -> float:
 class Facts:
     """Each public method gives patterns that must all be found. "My" is the student of PEOPLE."""
 
-    def __init__(self, exports: Path) -> None:
+    def __init__(self, exports: Path, student: str = PEOPLE["student"]) -> None:
         def read(name: str, student: str | None = None) -> list[Row]:
             with (exports / f"{name}.csv").open(encoding="utf-8-sig", newline="") as file:
                 return [row for row in csv.DictReader(file) if row.get("student_id") == student]
 
-        [self._student] = read("students", PEOPLE["student"])
-        self._grades = read("grades", PEOPLE["student"])
-        self._roster = read("roster", PEOPLE["student"])
+        [self._student] = read("students", student)
+        self._grades = read("grades", student)
+        self._roster = read("roster", student)
+        self._work = read("coursework", student)
+        self._rules = read("requirements")
+        self._exports = exports
         self._courses = {row["course_id"]: row for row in read("courses")}
         self._staff = {row["staff_id"]: row["name"].removeprefix("Dr ") for row in read("staff")}
         self._offerings = read("offerings")
@@ -56,6 +65,20 @@ class Facts:
 
     def _marked(self, rows: list[Row]) -> list[str]:
         return self._named(rows) + [number(float(row["grade"])) for row in rows]
+
+    def _items(self, code: str) -> list[Row]:
+        term = self._roster[0]["term"]
+        return [row for row in self._work if (row["term"], row["course_id"]) == (term, code)]
+
+    def _points(self, code: str) -> tuple[float, float]:
+        """The points earned so far, and the weight of the work that has a score."""
+        rows = [row for row in self._items(code) if row["score"]]
+        earned = (float(r["score"]) / float(r["max_score"]) * float(r["weight"]) for r in rows)
+        return sum(earned), sum(float(row["weight"]) for row in rows)
+
+    def of(self, student: str, name: str, *arguments: str) -> list[str]:
+        """Another fact, about that student."""
+        return list(getattr(Facts(self._exports, student), name)(*arguments))
 
     def course(self, code: str) -> list[str]:
         return [rf"{code}|{re.escape(self._courses[code]['course_title'])}(?![A-Za-z])"]
@@ -95,9 +118,6 @@ class Facts:
     def lab(self, code: str) -> list[str]:
         return self.time(code, "lab")
 
-    def name(self) -> list[str]:
-        return [self._student["name"]]
-
     def advisor(self) -> list[str]:
         return [self._staff[self._student["advisor_id"]]]
 
@@ -125,6 +145,30 @@ class Facts:
     def target(self, mark: str) -> list[str]:
         past, now = credits(self._grades), credits(self._roster)
         return [number((float(mark) * (past + now) - mean(self._grades) * past) / now, slack=0.05)]
+
+    def score(self, code: str, item: str) -> list[str]:
+        [row] = [row for row in self._items(code) if row["item"] == item]
+        return [rf"(?<![\d.]){row['score']} ?(/|of|out of) ?{row['max_score']}"]
+
+    def so_far(self, code: str) -> list[str]:
+        earned, weight = self._points(code)
+        return [percent(100 * earned / weight)]
+
+    def need(self, code: str, mark: str, midterm: str = "") -> list[str]:
+        """The share needed of the remaining work, after a supposed midterm if one is given."""
+        earned, weight = self._points(code)
+        if midterm:
+            [worth] = [float(r["weight"]) for r in self._items(code) if r["item"] == "Midterm"]
+            earned, weight = earned + float(midterm) * worth / 100, weight + worth
+        return [percent(100 * (float(mark) - earned) / (100 - weight))]
+
+    def to_go(self) -> list[str]:
+        """The credits still needed, with or without those under way."""
+        key = (self._student["program"], "Total")
+        [needs] = [r["needs"] for r in self._rules if (r["program"], r["requirement"]) == key]
+        passed = [row for row in self._grades if float(row["grade"]) >= PASS]
+        left = float(needs.split()[0]) - credits(passed)
+        return [f"{number(left)}|{number(left - credits(self._roster))}"]
 
     def enrolled(self) -> list[str]:
         return self._named(self._roster)
