@@ -13,7 +13,7 @@ from bot.conversation.answers.scores.messages import message
 from bot.conversation.command import first_steps
 from bot.conversation.commands import COMMANDS
 from bot.conversation.crisis.answer import CARRY_ON, people_to_turn_to
-from bot.conversation.crisis.check import CrisisCheck
+from bot.conversation.crisis.check import CrisisCheck, rest_of
 from bot.conversation.request import Request
 from bot.conversation.router import Router, data_stamp
 from bot.conversation.text.formatting import lines
@@ -154,7 +154,7 @@ class Conversation:
         if _is_unchecked(text, kind) and await self._crisis.notices(text):
             return await self._offer_people(chat, text)
         if text.startswith(CARRY_ON):
-            text, kind = text.removeprefix(CARRY_ON), "text"
+            text, kind = rest_of(text.removeprefix(CARRY_ON)), "text"
         if kind == "edit":
             return Reply(
                 _("I don't act on edited messages. Please send it as a new one."), "unclear"

@@ -2,15 +2,19 @@
 
 import asyncio
 import logging
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 from bot.conversation.commands import COMMANDS, parse
+from bot.conversation.crisis.passages import plain
+from bot.conversation.crisis.wording import UNMISTAKABLE
 from bot.meaning.model import LanguageModel
 
 log = logging.getLogger(__name__)
 
 THREADS = 2
 MOST_OVER_LIMIT = 4  # messages past the rate limit that may wait for the encoder at once
+_AFTER_A_CLAUSE = re.compile(r"(?<=[?!;\n。？！；，])|(?<=[.,])(?=\s)")
 
 
 class CrisisCheck:
@@ -43,6 +47,12 @@ class CrisisCheck:
             except Exception:  # as when its file has been removed
                 log.exception("The language model failed, so a message was checked by wording")
         return trained().score(words, None) > 0
+
+
+def rest_of(text: str) -> str:
+    """Less the clauses that plainly speak of harm: they have had their answer."""
+    kept = (each for each in _AFTER_A_CLAUSE.split(text) if not UNMISTAKABLE.search(plain(each)))
+    return "".join(kept).strip() or text
 
 
 def _own_words(text: str) -> str:

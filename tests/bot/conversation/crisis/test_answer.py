@@ -66,6 +66,7 @@ async def test_the_button_carries_on_with_the_question(campus, kind):
     assert reply.status == "crisis"
     onward = await campus.ask(STUDENT, reply.buttons[0].send, kind=kind)
     assert (onward.command, onward.status) == ("forecast", "ok") and "Statistics" in onward.text
+    assert "kill myself" not in onward.text
 
 
 async def test_with_no_contact_set_there_is_still_somewhere_to_turn(campus):
