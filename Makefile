@@ -4,13 +4,16 @@ RUN := $(UV) run --frozen
 # Test workers already fill the cores, so numerical libraries get one thread each.
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(RUN) pytest -n 2 --dist worksteal
 
-.PHONY: demo test lint test-postgres test-browser test-installed test-model benchmark translations
+.PHONY: demo test test-slow lint test-postgres test-browser test-installed test-model benchmark translations
 
 demo: | $(UV)
 	$(RUN) --no-dev coursewise demo
 
 test: | $(UV)
 	$(PYTEST)
+
+test-slow: | $(UV)
+	$(PYTEST) -m 'slow and not postgres and not model'
 
 lint: | $(UV)
 	$(RUN) ruff check .

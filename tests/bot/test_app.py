@@ -62,6 +62,7 @@ def courses_answered(user):
     return tuple(course for course, _ in groupby(named))
 
 
+@pytest.mark.slow
 def test_serving_starts_without_the_numerical_libraries():
     code = (
         "import sys, bot.cli.__main__, bot.app, bot.channels.telegram.channel; print(*sys.modules)"
@@ -102,6 +103,7 @@ async def test_metrics_need_their_token_and_count_answers(settings, api, monkeyp
     assert 'coursewise_telegram_answers_total{command="help",status="ok"}' in metrics
 
 
+@pytest.mark.slow
 async def test_it_serves_and_stops_on_a_loop_that_takes_no_signals_as_on_windows(tmp_path):
     script = (
         "import asyncio, bot.cli.__main__ as cli; loop = asyncio.SelectorEventLoop; "
@@ -151,6 +153,7 @@ async def test_after_forget_no_table_names_the_chat(settings, api, store):
             assert (await connection.execute(select(table))).all() == []
 
 
+@pytest.mark.slow
 async def test_kill_9_in_a_burst_and_a_round_of_alerts_loses_nothing(tmp_path, api):
     settings = configure(tmp_path, telegram={"api_url": api.url, "flood_control": False})
     await sync(settings, [write_grades(tmp_path)], train=False)

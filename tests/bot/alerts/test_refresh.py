@@ -30,6 +30,7 @@ async def weak_alert(campus, course_id="STAT201"):
     return next(a for a in await follow_up.about(campus.store, [WEAK]) if a.course_id == course_id)
 
 
+@pytest.mark.slow
 async def test_a_digest_waits_for_the_link_and_is_not_repeated(campus):
     assert await delivered(campus) == {}
     await link(campus, "teacher:T1")
@@ -70,6 +71,7 @@ async def test_grades_close_alerts_and_the_teacher_hears_how_it_went(campus):
     assert "Statistics: passed (64); the risk was" in (await delivered(campus))["teacher:T1"].text
 
 
+@pytest.mark.slow
 async def test_a_dropped_enrolment_takes_its_unsent_alert_along_until_undo(campus):
     kept = [row for row in campus.rows("2026-1") if (row[0], row[2]) != (WEAK, "STAT201")]
     await campus.sync(kept, full=True, train=False)
@@ -118,6 +120,7 @@ async def test_a_student_who_opts_out_is_flagged_to_nobody_and_loses_no_follow_u
     assert (WEAK, "STAT201") in await flagged(campus)
 
 
+@pytest.mark.slow
 async def test_a_new_advisor_hears_of_advisees_already_at_risk_and_only_once(campus):
     await link(campus, "advisor:A2")
     await delivered(campus)
@@ -143,6 +146,7 @@ async def test_someone_who_is_teacher_and_advisor_can_close_their_own_referral(c
     assert (WEAK, "STAT201") not in await flagged(campus)
 
 
+@pytest.mark.slow
 async def test_an_advisors_own_case_outlasts_a_dip_in_risk_and_ends_with_the_grade(campus):
     await campus.sync([[WEAK, "2026-1", "CS301", ""]], GRADES[:4])
     await campus.ask("advisor:A1", f"/alerts {(await weak_alert(campus, 'CS301')).id} contacted")
@@ -181,6 +185,7 @@ async def test_a_renewed_lease_keeps_a_slow_digest_from_a_second_sender(campus, 
     assert len(await campus.conversation.claim_notices("telegram")) == 1
 
 
+@pytest.mark.slow
 async def test_a_referral_and_its_note_outlast_new_teachers_and_an_undone_grade(campus):
     opener = f"/alerts {(await weak_alert(campus)).id}"
     for action in ("note Met after class", "referred"):
@@ -210,6 +215,7 @@ async def test_a_capped_digest_says_how_many_more_are_at_risk(campus):
     assert f"{everyone - digest.count('•')} more are at risk" in digest
 
 
+@pytest.mark.slow
 async def test_an_alert_follows_its_course_to_a_new_code(campus):
     before = await weak_alert(campus)
     await campus.sync([["STAT299", "STAT201"]], ["course_id", "same_as"], train=False)
@@ -244,6 +250,7 @@ async def test_an_advisor_hears_of_a_referral_taken_back_only_if_told_of_it(camp
     assert heard == ["A teacher has taken back 1 referral."] * was_told
 
 
+@pytest.mark.slow
 async def test_undo_restores_a_dismissal(campus):
     mildest = [a for a in await follow_up.open_alerts(campus.store) if a.teachers == ["T1"]][-1]
     await campus.ask("teacher:T1", f"/alerts {mildest.id} dismissed")
@@ -255,6 +262,7 @@ async def test_undo_restores_a_dismissal(campus):
 
 
 @pytest.mark.parametrize("next_term", [[], [[WEAK, "2026-2", "CS202", "", "T4"]]])
+@pytest.mark.slow
 async def test_a_result_still_due_keeps_its_forecast_and_alert_when_the_term_closes(
     campus, next_term
 ):
@@ -274,6 +282,7 @@ async def test_a_result_still_due_keeps_its_forecast_and_alert_when_the_term_clo
     assert "provisional" not in (await campus.ask(f"student:{WEAK}", "/me")).text
 
 
+@pytest.mark.slow
 async def test_an_advisor_is_told_of_withdrawals(campus):
     await campus.sync([[WEAK, "2026-1", "STAT201", "W", "T1"]], train=False)
     page = (await campus.ask("advisor:A1", f"/student {WEAK}")).text

@@ -74,6 +74,7 @@ def test_an_existing_config_is_left_alone(run, tmp_path):
     ],
     ids=lambda value: str(value)[-20:],
 )
+@pytest.mark.slow
 async def test_the_scale_is_recognised_and_a_guess_is_called_one(
     tmp_path, content, grading, is_asked
 ):

@@ -2,6 +2,7 @@ import asyncio
 import csv
 import io
 
+import pytest
 from typer.testing import CliRunner
 
 from bot.cli.__main__ import cli
@@ -38,6 +39,7 @@ async def test_a_mistyped_id_or_role_is_refused(campus):
         assert isinstance((await run(campus, *words)).exception, Refusal)
 
 
+@pytest.mark.slow
 async def test_an_erased_student_leaves_no_trace_and_stays_out_of_later_syncs(campus):
     assert (await run(campus, "erase", WEAK)).exit_code == 0
     await sync(campus.settings, [campus.folder / "exports"], train=False)

@@ -3,6 +3,7 @@
 import asyncio
 
 import aiohttp
+import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
@@ -28,6 +29,7 @@ def test_a_damaged_model_is_named_and_done_without(tmp_path):
     assert model.encoder() is None and "cannot be read" in model.warning
 
 
+@pytest.mark.slow
 async def test_a_hub_that_never_answers_holds_up_neither_serving_nor_stopping(
     tmp_path, monkeypatch
 ):

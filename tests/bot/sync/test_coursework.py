@@ -2,6 +2,8 @@
 
 import time
 
+import pytest
+
 from bot.cli.export.command import Table, read_table
 from bot.published.cache import DocumentCache
 from bot.published.coursework import CHANGES
@@ -97,6 +99,7 @@ async def test_nothing_that_a_student_sees_depends_on_an_unreleased_score(campus
     assert "not released yet" in seen[0][-1]
 
 
+@pytest.mark.slow
 async def test_past_gradebooks_are_learned_from_and_reported(campus):
     past = [gradebook({"": [0] * 5}, cohort=year, term=f"20{year}-1") for year in (24, 25)]
     before = await versions(campus)

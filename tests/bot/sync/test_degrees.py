@@ -35,6 +35,7 @@ async def ruled(registrar):
     return registrar
 
 
+@pytest.mark.slow
 async def test_each_student_is_audited_for_each_programme_by_their_cohorts_rules(ruled):
     assert await verdicts(ruled) == [
         ("a", "Art", "if_passed", 0),
@@ -51,6 +52,7 @@ async def test_each_student_is_audited_for_each_programme_by_their_cohorts_rules
     ("rule", "said"),
     [("all,A9", 'no course is called "A9"'), ("7 credits,A*", "it can never be met")],
 )
+@pytest.mark.slow
 async def test_a_faulty_rule_is_reported_with_its_row_and_nothing_is_stored(ruled, rule, said):
     before = await verdicts(ruled), await ruled.export("grades")
     rules = f"program,requirement,needs,courses\nArt,Good,all,B1\nArt,Bad,{rule}"
@@ -68,6 +70,7 @@ async def test_a_newer_file_replaces_its_programmes_rules_and_may_be_chinese(rul
     ]
 
 
+@pytest.mark.slow
 async def test_exceptions_add_up_and_are_undone_and_erased(ruled):
     await ruled.sync(f"{EXCEPTIONS}\nb,Total,met,\nb,basics,count,A1\na,Choice,count,OLD")
     said = await ruled.sync(f"{EXCEPTIONS}\nb,Test,met,\nb,Total,waive,A1\nb,Nothing,met,")
@@ -82,6 +85,7 @@ async def test_exceptions_add_up_and_are_undone_and_erased(ruled):
     assert not any("exceptions: " in line or "without effect" in line for line in said.lines)
 
 
+@pytest.mark.slow
 async def test_a_study_plan_syncs_as_it_is_and_a_rule_gives_its_missing_amount(registrar):
     plan = """年级,专业,课程代码,课程名称,学分,课程性质,建议修读学期
         2024,化学,H1,无机化学,3.0,必修,第一学年秋季

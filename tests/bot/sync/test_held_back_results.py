@@ -90,6 +90,7 @@ def test_no_small_count_follows_by_subtraction(passes, fails):
     assert all(count == 0 or count >= 10 for count in counts)
 
 
+@pytest.mark.slow
 async def test_the_chat_s_statistics_hide_a_late_grade_until_they_are_rebuilt(registrar):
     def later(number):
         return 50 + number + number * 7 % 11

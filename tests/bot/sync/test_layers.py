@@ -54,6 +54,7 @@ def test_a_layer_stands_after_those_that_it_reads():
         assert {*layer.layers} <= {earlier.name for earlier in LAYERS[:place]}
 
 
+@pytest.mark.slow
 async def test_only_what_reads_a_change_is_rebuilt(registrar):
     def syncing(*files):
         return rebuilt_by(registrar, registrar.sync(*files, train=True))
@@ -72,6 +73,7 @@ async def test_only_what_reads_a_change_is_rebuilt(registrar):
     assert await syncing() == set()
 
 
+@pytest.mark.slow
 async def test_facts_are_fresh_without_training(registrar):
     async def suggested(student):
         rows = await read_table(registrar.settings, Table.ELECTIVES, 2)
@@ -109,6 +111,7 @@ async def test_an_attempt_has_what_a_transcript_needs(registrar):
 
 
 @pytest.mark.parametrize("read", READS)
+@pytest.mark.slow
 async def test_an_undeclared_input_cannot_be_read(registrar, monkeypatch, read):
     async def build(inputs):
         assert inputs.settings.forecast.seed == 0

@@ -75,6 +75,7 @@ def two_programmes():
 
 
 @pytest.mark.parametrize("method", ["blend", "effects"])
+@pytest.mark.slow
 async def test_risks_are_of_falling_below_ones_own_pass_mark(registrar, method):
     registrar.configure(f'{GRADUATE}[forecast]\nmethod = "{method}"')
     await registrar.sync(two_programmes(), TEACHERS, train=True)

@@ -40,6 +40,7 @@ async def test_a_teacher_sees_open_terms_and_the_last_closed_one_for_their_cours
         ("a:1;LAB:", "1:T LAB:U", ["a", "a"], False),
     ],
 )
+@pytest.mark.slow
 async def test_offerings_give_reach_by_section(registrar, roster, offerings, expected, ambiguous):
     seats = ("{},2026-1,A,{},{}".format(*seat.split(":")) for seat in roster.split())
     sections = ("2026-1,A,{},{}".format(*section.split(":")) for section in offerings.split())

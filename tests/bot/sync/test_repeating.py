@@ -13,6 +13,7 @@ def killed(stage, share):
 
 
 @pytest.mark.parametrize("round_between", [False, True])
+@pytest.mark.slow
 async def test_an_undo_run_again_after_a_kill_takes_back_no_second_sync(registrar, round_between):
     for student in "ab":
         await registrar.sync(f"{GRADES}\n{student},2025-1,A,3,70")

@@ -31,6 +31,7 @@ def encoder(monkeypatch):
     return encoder
 
 
+@pytest.mark.slow
 async def test_a_text_is_encoded_once_and_never_without_training(registrar, encoder):
     await registrar.sync(RECORDS, COURSES.format("Ferns"), train=True)
     assert set(encoder.read) == {"Algebra", "Algebra. Groups", "Botany", "Botany. Ferns"}

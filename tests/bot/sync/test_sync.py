@@ -48,6 +48,7 @@ async def test_a_dry_run_changes_nothing(registrar):
     assert await average(registrar) == 80
 
 
+@pytest.mark.slow
 async def test_undo_publishes_the_earlier_state_down_to_an_empty_one(tmp_path, store_url):
     registrar = Registrar(tmp_path, store_url)
     await registrar.sync(RETAKEN, train=True)
@@ -60,6 +61,7 @@ async def test_undo_publishes_the_earlier_state_down_to_an_empty_one(tmp_path, s
     assert await registrar.export("standing") == []
 
 
+@pytest.mark.slow
 async def test_the_next_sync_mends_a_crash_before_publication(registrar, monkeypatch):
     async def crash(*arguments):
         raise RuntimeError
@@ -108,6 +110,7 @@ async def test_a_renumbered_course_goes_by_the_code_and_title_that_ran_last(regi
     assert entry.other_names == ("Ancient", "OLD")
 
 
+@pytest.mark.slow
 async def test_forecasts_are_for_enrolments_that_are_still_current(registrar):
     await registrar.sync(UNDER_WAY + "\ns5,2026-2,D,3,", train=True)
     assert len(await registrar.export("forecasts")) == 30

@@ -38,6 +38,7 @@ def test_a_field_deep_within_a_document_changes_the_fingerprint(monkeypatch):
 
 
 @pytest.mark.parametrize("through", ["sync", "export", "run"])
+@pytest.mark.slow
 async def test_documents_of_another_shape_are_rebuilt(registrar, upgraded, through):
     if through == "sync":
         assert (await registrar.sync(ROW)).published

@@ -48,6 +48,7 @@ def test_what_all_take_at_the_end_is_no_elective_though_they_get_there_in_differ
 
 
 @pytest.mark.parametrize("title", ["Bachelor's Thesis", "毕业设计", "畢業專題"])
+@pytest.mark.slow
 def test_each_track_may_have_a_thesis_of_its_own(title):
     assert electives(degrees(lambda student: f"END{student % 3}", title)) == OPTIONS
 

@@ -17,6 +17,7 @@ from engine.associations.train import train_associations
 from tests.engine.associations.samples import Cohort, crosstab, linked, term, trained
 
 
+@pytest.mark.slow
 def test_the_synthetic_universitys_planted_links_are_found():
     made = generate(STUDY, programs=1)
     related = made.truth.related.query("relation == 'link'")
@@ -72,6 +73,7 @@ def test_a_fail_rate_needs_ten_on_each_side(failed, passed, shown):
     marks=st.sampled_from([(70,), (0,), (0, 100), (30, 65, 77.7, 95), (np.nan,), (np.nan, 50, 90)]),
     alike=st.booleans(),
 )
+@pytest.mark.slow
 def test_odd_records_give_valid_json_and_no_warning(students, courses, terms, marks, alike):
     rng = np.random.default_rng(0)
     grade = np.broadcast_to(

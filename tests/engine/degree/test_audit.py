@@ -24,6 +24,7 @@ def audit(rules, passed="", under_way=""):
     return found.verdict, {row.rule.name: row for row in found.rules}
 
 
+@pytest.mark.slow
 def test_audits_equal_a_brute_force_whatever_the_order_of_rows():
     verdicts = [check(seed) for seed in range(300)]
     assert {state for state, _ in verdicts} == {"complete", "if_passed", "incomplete"}

@@ -55,6 +55,7 @@ def test_the_placebo_catches_electives_chosen_after_luck(found):
     ],
     ids=["later courses spread students out", "regression to the mean", "own trajectories"],
 )
+@pytest.mark.slow
 def test_traps_that_fool_a_before_and_after_comparison(forces):
     assert "helps" not in set(effects_of(simulate(forces)).verdict)
 

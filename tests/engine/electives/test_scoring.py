@@ -57,6 +57,7 @@ def students(trained):
             yield TRACKS[int(student) % 3], position
 
 
+@pytest.mark.slow
 def test_an_effect_is_claimed_only_for_students_of_the_takers_background_and_stage(trained):
     program, claimed = trained.programs[""], Counter()
     assert program.electives["CHEM30"].verdict == "helps"
@@ -136,6 +137,7 @@ def test_a_reply_weighs_the_signs_as_training_did(university):
     assert ratios.max() / ratios.min() == pytest.approx(1, abs=0.02)
 
 
+@pytest.mark.slow
 def test_raising_an_electives_marks_changes_no_fit(trained):
     grades = three_tracks()
     lenient = grades.assign(grade=grades.grade + 10 * (grades.course_id == "MATH31"))

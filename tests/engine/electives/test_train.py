@@ -42,6 +42,7 @@ def university(world):
 
 
 @pytest.mark.parametrize("method", ["effects", "linear", "nonlinear", "network"])
+@pytest.mark.slow
 def test_every_method_gives_only_plans_that_can_be_taken(world, university, method):
     trained = train_electives(university, method=method)
     published = trained.models, trained.effects, read_facts(trained.university)
@@ -87,6 +88,7 @@ def test_no_year_of_study_is_expected_to_gain_rank_as_a_whole(university):
     assert -1 < min(means) <= max(means) < 0  # those who stay lose a little as weak students leave
 
 
+@pytest.mark.slow
 def test_lenient_and_popular_electives_are_suggested_no_more_than_others():
     world = simulate(Forces(students=700, effect=0))
     trained = train_electives(world.university())
@@ -225,6 +227,7 @@ def test_a_first_year_with_no_records_gets_advice(world):
         "all marks alike", "no marks", "no credits", "no core", "one course a term",
     ],
 )  # fmt: skip
+@pytest.mark.slow
 def test_thin_records_give_a_result_and_no_error(world, reduced):
     university = university_from(reduced(world.grades[world.grades.student_id < 140]))
     trained = train_electives(university, method="nonlinear")

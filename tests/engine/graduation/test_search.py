@@ -28,6 +28,7 @@ def plan_of(case, **more):
 
 
 @pytest.mark.parametrize("first_seed", [0, 60, 480])
+@pytest.mark.slow
 def test_no_plan_is_broken_and_brute_force_finds_none_shorter(first_seed):
     for seed in range(first_seed, first_seed + 60):
         case = random_case(seed)

@@ -157,6 +157,7 @@ def test_a_stray_cell_in_a_far_corner_is_refused_before_it_fills_the_memory(tmp_
         read(edited(tmp_path / "a.xlsx", TYPED, lambda sheet: sheet.__setitem__(corner, "x")))
 
 
+@pytest.mark.slow
 def test_what_a_workbook_repeats_cannot_fill_the_memory(tmp_path):
     again = "<row>" + '<c t="s"><v>0</v></c>' * 200 + "</row>"
     long_text = rewritten(

@@ -16,6 +16,7 @@ from tests.storage.registrar import HEADER
         ("80,Studio: Clay", "STUDIO:clay", False, ""),
     ],
 )
+@pytest.mark.slow
 async def test_topics_are_no_retakes(registrar, first, second, is_repeatable, finding):
     await registrar.sync(f"{HEADER},course_title\n1,2025-1,S,{first}")
     await registrar.sync(f"{HEADER},course_title\n1,2025-2,S,70,{second}")

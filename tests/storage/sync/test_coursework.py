@@ -109,6 +109,7 @@ async def test_a_final_grade_that_equals_the_midterm_is_not_retracted(registrar)
         await mend()
 
 
+@pytest.mark.slow
 def test_the_command_retracts_and_republishes(tmp_path):
     def run(*words):
         result = CliRunner().invoke(cli, ["--config", *map(str, (tmp_path / "c.toml", *words))])

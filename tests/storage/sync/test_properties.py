@@ -3,6 +3,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as some
 
@@ -34,6 +35,7 @@ async def stored_after(empty, *contents):
 
 @settings(max_examples=6, derandomize=True, deadline=None, database=None, phases=[Phase.generate])
 @given(attempts=ATTEMPTS, data=some.data())
+@pytest.mark.slow
 def test_order_splitting_and_repeating_do_not_change_the_store(empty_sqlite_file, attempts, data):
     rows = list(attempts.items())
     shuffled = data.draw(some.permutations(rows))

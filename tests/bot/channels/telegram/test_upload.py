@@ -1,5 +1,7 @@
 import asyncio
 
+import pytest
+
 from benchmarks.support.serving import configure, link
 from bot.app import running
 from bot.sync import schedule
@@ -9,6 +11,7 @@ from storage.gradebooks.uploads import MAX_BYTES
 from tests.support.gradebooks import SHEET
 
 
+@pytest.mark.slow
 async def test_a_document_becomes_a_gradebook_even_if_the_store_is_busy(campus, api, monkeypatch):
     monkeypatch.setenv("COURSEWISE_TELEGRAM_TOKEN", api.token)
     monkeypatch.setattr(schedule, "LOOK_SECONDS", 0.1)

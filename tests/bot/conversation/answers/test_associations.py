@@ -59,6 +59,7 @@ async def test_prerequisites_are_named_as_such_whether_or_not_they_are_linked(as
     assert "Prerequisite of: Data Structures" in bottlenecks and "Algorithms" not in bottlenecks
 
 
+@pytest.mark.slow
 async def test_groups_are_never_given_for_another_programme_than_the_one_named(campus):
     await campus.sync([["E1", "Economics"]], header=["student_id", "program"])
     for text in ("Course groups for Economics", "/clusters economics"):

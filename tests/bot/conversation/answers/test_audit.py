@@ -62,6 +62,7 @@ async def test_an_advisor_audits_advisees_only_and_the_buttons_stay_with_them(ca
         assert (await campus.ask(who, f"/audit id={FIRST_YEAR}")).status == "denied"
 
 
+@pytest.mark.slow
 def test_init_drafts_rules_that_sync_and_that_graduates_pass(synced_campus, tmp_path):
     def run(*words):
         result = CliRunner().invoke(cli, ["--config", *map(str, (tmp_path / "c.toml", *words))])

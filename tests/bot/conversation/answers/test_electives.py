@@ -1,5 +1,7 @@
 """/electives and /whatif, as a student reads them."""
 
+import pytest
+
 from bot.cli.export.command import Table, read_table
 from tests.support.campus import STRONG, WEAK
 
@@ -30,6 +32,7 @@ async def test_a_heavy_term_is_warned_of_and_one_past_the_limit_is_blocked(campu
     assert "The limit is 9." in reply.text and "Your rank a year on" not in reply.text
 
 
+@pytest.mark.slow
 async def test_a_plan_that_rests_on_a_course_under_way_gives_that_risk(campus):
     await campus.sync([["CS202", "CS201"]], ["course_id", "prerequisites"])
     reply = await campus.ask("student:S2502", "/whatif Operating Systems")

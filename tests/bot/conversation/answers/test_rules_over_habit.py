@@ -32,6 +32,7 @@ async def ruled(with_inferred_core, tmp_path):
         yield campus
 
 
+@pytest.mark.slow
 async def test_only_what_the_rules_require_is_called_required(ruled):
     assert "Required" not in (await ruled.ask(ME, "/whatif EL4")).text
     assert "requires it" not in (await ruled.ask(ME, "/whatif CS202")).text

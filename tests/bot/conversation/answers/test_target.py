@@ -11,6 +11,7 @@ from tests.support.college import college_in, first_lines
     ("retake", "target", "needed"),
     [("best", 80, "75.0"), ("latest", 70, "55.0"), ("first", 62, "74.5"), ("all", 70, "82.5")],
 )
+@pytest.mark.slow
 async def test_getting_the_marks_that_it_names_gives_that_average(tmp_path, retake, target, needed):
     async with college_in(tmp_path, f'[grading]\nretake = "{retake}"') as college:
         reply = await college.ask("student:a", f"/target {target}")

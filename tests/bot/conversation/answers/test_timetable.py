@@ -1,6 +1,7 @@
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+import pytest
 from dateutil.rrule import rrulestr
 from icalendar import Calendar
 
@@ -73,6 +74,7 @@ async def test_without_dates_the_file_is_short_and_says_so(college, monkeypatch)
     assert reply.status == "no_data" and "dates: Physics (lab)." in reply.text
 
 
+@pytest.mark.slow
 async def test_numbered_periods_get_their_clock_times_from_the_settings(tmp_path):
     periods = '[calendar]\nperiods = { "3" = ["10:10", "11:00"], "4" = ["11:10", "12:00"] }'
     async with college_in(tmp_path, periods) as college:

@@ -41,6 +41,7 @@ def shown(reply):
     return next((id_ for id_ in NAMES if id_ in reply.text), None)
 
 
+@pytest.mark.slow
 async def test_one_rule_finds_a_name_for_every_command_and_never_a_near_one(campus):
     await campus.sync(NAMES.items(), ["student_id", "name"], train=False)
     for name, id_ in (OPENS | dict.fromkeys(OPENS_NOBODY)).items():
