@@ -26,6 +26,27 @@ _CHANGE = re.compile(
     r"(?:move|reschedule|cancel|change|book|correct|postpone|swap)\b(?! to\b)"
     r"|[调改换挪移] (?:到|课|班|教 室|时 间)|取 消"
 )
+_AWAY = re.compile(
+    r"\b(?:(?:TERM|term|semester|year) (?:off|out|away|abroad)|gap (?:year|semester|term)"
+    r"|leave of absence|on leave)\b|休 学|停 学"
+)
+_PICTURE = re.compile(r"\b(?:picture|pic|image|png|chart)\b|图 片|张 图|图 档")
+_ARRIVING = re.compile(r"\b(?:arrive|show up|get in|be (?:in|there|on campus|at \w+))\b")
+_STAYING = re.compile(r"\b(?:until|till?|leave|late|long|last)\b")
+_FREQUENCIES = {
+    "daily": re.compile(
+        r"\b(?:daily|(?:once a|per|every|each) day)\b|每 [天日]|一 天 .*一 [次回条封]"
+    ),
+    "weekly": re.compile(
+        r"\b(?:weekly|(?:once a|per|every|each) week)\b"
+        r"|每 (?:个 )?(?:周|星 期|礼 拜)|一 (?:个 )?(?:周|星 期|礼 拜) .*一 [次回条封]"
+    ),
+}
+_NO_PLAIN_WISH = re.compile(
+    r"^(?:is|are|am|do|does|did|will|why|what|when|how)\b"
+    r"|\b(?:stop|off|mute|pause|cancel|too|less|fewer|twice|times|keep|hate)\b|[吗太别停关两]|取 消"
+)
+_A_LOOK = re.compile(r"\b(?:settings?|preferences?|how often)\b|[通知醒] 设 [置定]|多 久")
 
 
 def refined(request: Request, question: Question) -> Request:
@@ -47,6 +68,14 @@ def refined(request: Request, question: Question) -> Request:
             return request.with_(view="runs")
         case "timetable", "" if "course" in kinds:
             return Request("course").with_(view="times")
+        case "timetable", "" if _PICTURE.search(question.pattern):
+            return request.with_(view="chart")
+        case "timetable", "last" if _is_about_arriving(question):
+            return request.with_(view="first")
+        case "plan", "" | "when" | "chance" if _AWAY.search(question.pattern):
+            return request if question.says("not") else request.with_(view="away")
+        case "alerts", "" if request.words == "settings":
+            return Request("alerts", _notification_wish(question))
         case "me", "" if "course" in kinds:
             return Request("transcript")
         case "atrisk", "" if question.says("csv"):
@@ -97,6 +126,20 @@ def _keeping_or_dropping(request: Request, question: Question) -> Request:
     if refused:
         return request.with_(view="drop" if len(refused) == len(named) else "keep")
     return request.with_(view=request.view or "keep")
+
+
+def _notification_wish(question: Question) -> str:
+    """Only a plain wish for one frequency changes it. Any other change is asked back."""
+    said = " ".join(texts(question.words))
+    named = [name for name, pattern in _FREQUENCIES.items() if pattern.search(said)]
+    is_hedged = question.says("not") or question.kinds & {"day", "time", "term"}
+    if len(named) == 1 and not (is_hedged or _NO_PLAIN_WISH.search(said)):
+        return named[0]
+    return "settings" if _A_LOOK.search(said) and not named else "change"
+
+
+def _is_about_arriving(question: Question) -> bool:
+    return bool(_ARRIVING.search(question.pattern)) and not _STAYING.search(question.pattern)
 
 
 def _is_a_choice(question: Question) -> bool:

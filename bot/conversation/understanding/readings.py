@@ -22,7 +22,8 @@ HEADED = 0.1  # on top, where the next word says what it is
 HEADS = {
     "program": "major|minor|degree|program|department|专业|系",
     "requirement": "requirement|courses|classes",
-    "subject": "courses|classes|electives|modules|方面|相关|有关",
+    "subject": "courses|classes|electives|modules|方面|相关|有关"
+    "|(?:related|themed|focused|oriented)(?!to|on)",
 }
 MOST_TRIED = 24  # readings of one message
 
@@ -62,6 +63,11 @@ def read(words: Words, context: Context, familiarity: Callable[[Words], float]) 
     for part, gain in _choices(words, mentions, settled, context):
         if not any(map(part.overlaps, settled)):
             worth.setdefault(_place(part), (part, gain + HEADED * _is_headed(words, part)))
+    departments = {_place(p)[:2]: p.values for p, _ in worth.values() if p.kind == "dept"}
+    for start, end in departments:  # "CS" is the department, and no unknown course
+        course = worth.get((start, end, "course"))
+        if course and not course[0].values and words[start].typed.isupper():
+            del worth[start, end, "course"]
 
     def merit(chosen: list[Part]) -> float:
         gains = sum(worth[_place(part)][1] for part in chosen)
@@ -73,7 +79,6 @@ def read(words: Words, context: Context, familiarity: Callable[[Words], float]) 
         other = apart([part, *chosen])
         if other != chosen and not _splits(part, chosen) and (found := merit(other)) > best:
             chosen, best = other, found
-    departments = {_place(p)[:2]: p.values for p, _ in worth.values() if p.kind == "dept"}
     for place, part in enumerate(chosen):  # "CS classes" are a department's, not about "CS"
         is_a_group = _is_headed(words, part) or words[part.start].typed.isupper()
         department = departments.get((part.start, part.end))

@@ -10,7 +10,7 @@ from itertools import groupby, pairwise, product
 from bot.conversation.understanding.parts import Part
 from bot.conversation.understanding.phrasings import phrasings
 from bot.conversation.understanding.titles import JOINERS
-from bot.conversation.understanding.vocabulary import is_everyday, respell
+from bot.conversation.understanding.vocabulary import fillers, is_everyday, respell
 from bot.words import (
     CHINESE_GRAMMAR,
     Words,
@@ -35,6 +35,7 @@ _AFTER_AN_INTEREST = frozenset(
     {"but", "so", "any", "anything", "is", "are", "what", "which", "courses", "classes", "stuff"}
     | set("的课感有方相吗很挺蛮超比特")
 )
+_THEMED = frozenset({"related", "themed", "focused", "oriented"})
 LONGEST_INTEREST = 6
 
 
@@ -79,7 +80,8 @@ def strange(words: Words, common: float = COMMON) -> list[bool]:
 
     def is_strange(i: int) -> bool:
         if not words[i].han:
-            return tokens[i].isalpha() and stem(respell(tokens[i])) not in said
+            is_unsaid = tokens[i].isalpha() and stem(respell(tokens[i])) not in said
+            return is_unsaid and words[i].typed not in fillers()
         pairs = ("".join(tokens[at : at + 2]) for at in (i - 1, i) if 0 <= at < len(tokens) - 1)
         return said[tokens[i]] < common and not any(pair in said for pair in pairs)
 
@@ -126,9 +128,12 @@ def guesses(words: Words, taken: list[Part], in_titles: Callable[[str], bool]) -
 
 
 def interests(words: Words) -> Iterator[Part]:
-    """What follows "I'm into" or 想学点, where the phrasings do not have its words."""
+    """What follows "I'm into" or 想学点, if the phrasings lack its words, or precedes "related"."""
     tokens, unusual = texts(words), strange(words, GRAMMAR * 3)
     for start in range(1, len(words)):
+        is_a_theme = tokens[start] in _THEMED and tokens[start + 1 : start + 2] != ("to",)
+        if is_a_theme and frames().said[stem(tokens[start - 1])] < GRAMMAR:
+            yield Part(start - 1, start, "subject")
         is_liked = _LIKING.search(" ".join(tokens[max(start - 4, 0) : start]))
         if (
             not is_liked

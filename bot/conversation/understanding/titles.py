@@ -44,6 +44,7 @@ class TitleIndex:
         self._by_sound: dict[str, list[str]] = defaultdict(list)
         self._by_initials: dict[str, list[str]] = defaultdict(list)
         self._holding: dict[str, set[int]] = defaultdict(set)
+        self._code_prefixes: set[str] = set()
         self.longest = 1
         for course_id, name in names:
             if tokens := texts(split(name)):
@@ -70,6 +71,9 @@ class TitleIndex:
         return ()
 
     def by_initials(self, tokens: Tokens) -> Ids:
+        """Where codes begin with CS, those letters are the subject's, and not Control Systems."""
+        if _key(tokens) in self._code_prefixes:
+            return ()
         spelt_out = len(tokens) > 1 and not is_number(_key(tokens[1:]))
         return () if spelt_out else _unique(self._by_initials.get(_key(tokens), ()))
 
@@ -93,6 +97,8 @@ class TitleIndex:
     def _add(self, course_id: str, tokens: Tokens) -> None:
         self.longest = max(self.longest, len(tokens))
         self._exact[_key(tokens)].append(course_id)
+        if tokens[1:] and is_number(tokens[1]) and len(tokens[1]) > 2:
+            self._code_prefixes.add(tokens[0])
         words = _content(tokens)
         for word in words:
             self._holding[word].add(len(self._titles))

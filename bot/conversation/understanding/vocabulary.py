@@ -43,6 +43,14 @@ def concepts_by_token(tokens: Sequence[str]) -> list[frozenset[str]]:
     return [names for start, end, names in concepts(tokens) for _ in range(start, end)]
 
 
+@cache
+def fillers() -> frozenset[str]:
+    """Single words that add nothing to a question."""
+    return frozenset(
+        said[0] for concept, said in _entries() if concept == "filler" and not said[1:]
+    )
+
+
 def is_everyday(tokens: Sequence[str]) -> bool:
     """Whether people say this without meaning a course or a person."""
     if len(tokens) > 1 and all(map(is_han, tokens)):

@@ -51,6 +51,7 @@ async def settings(turn: Turn) -> Reply:
             _("Nothing changed: give whole hours, like /alerts quiet 22-8")
             if wish.startswith("quiet") and not quiet
             else None,
+            _("Nothing has changed yet. Tap what you want.") if wish == "change" else None,
             _(FREQUENCIES[chosen.frequency][1]),
             hours,
         ),

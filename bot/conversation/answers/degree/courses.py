@@ -45,9 +45,7 @@ async def counts_for(turn: Turn, course_id: str, student: StudentFile | None = N
         return Reply(_("I hold no requirements for this programme."), "no_data")
     said = [_place_of(turn, found, course_id) for found in audits]
     if turn.request.view == "compulsory":
-        said[0] = sentences(
-            _whether_compulsory([each.degree for each in audits], course_id), said[0]
-        )
+        said[0] = sentences(_whether_compulsory(audits, course_id), said[0])
     inferred = any(found.degree.inferred for found in audits)
     text = lines(
         *said, _("These requirements are inferred, not the registrar's own.") if inferred else None
@@ -91,7 +89,7 @@ def _listing(degree: Degree, course_id: str) -> list[str]:
     return [rule_name(degree, r.name) for r in [r for r in rules if not r.all_but] or rules]
 
 
-def _whether_compulsory(degrees: list[Degree], course_id: str) -> str:
+def _whether_compulsory(audits: list[Audited], course_id: str) -> str:
     """A course of one track among several can be done without."""
 
     def binds(degree: Degree, rule: Rule) -> bool:
@@ -101,8 +99,11 @@ def _whether_compulsory(degrees: list[Degree], course_id: str) -> str:
         )
         return rule.needs == "all" and not (any(choices) or any(r.granted for r in line))
 
-    if any(r.lists(course_id) and binds(each, r) for each in degrees for r in each.rules):
+    rules = [(each.degree, row.rule) for each in audits for row in each.audit.rules]
+    if any(rule.lists(course_id) and binds(degree, rule) for degree, rule in rules):
         return _("Yes, it is compulsory.")
+    if any(course_id in rule.waived for _degree, rule in rules):
+        return _("No, it has been waived.")
     return _("No, it is not compulsory.")
 
 

@@ -114,6 +114,8 @@ def _missing(turn: Turn, student: StudentFile, found: list[Work]) -> Reply:
 
 def _piece_line(turn: Turn, work: Work, item: Item) -> str:
     line = _("{item}: {result}", item=item.name, result=result(item))
+    if item.state != "excused" and not work.weights_guessed:
+        line += " · " + _("weight {share}", share=weight(item.weight))
     return f"{turn.terms.title(work.course_id)} · {line}"
 
 

@@ -54,6 +54,14 @@ async def test_gaps_places_and_a_change_of_major(ruled):
     assert "\nData Science: at least 3 credits" in (await ruled.ask(STUDENT, "/audit")).text
 
 
+async def test_a_waived_course_is_not_compulsory(ruled):
+    question = "/course course=CS301 view=compulsory"
+    assert (await ruled.ask(STUDENT, question)).text.startswith("Yes, it is compulsory.")
+    header = ["student_id", "requirement", "action", "course_id"]
+    await ruled.sync([[STRONG, "Core", "waive", "CS301"]], header, train=False)
+    assert (await ruled.ask(STUDENT, question)).text.startswith("No, it has been waived.")
+
+
 async def test_an_advisor_audits_advisees_only_and_the_buttons_stay_with_them(campus):
     reply = await campus.ask("advisor:A1", f"/audit id={STRONG}")
     assert reply.text.startswith(f"Sample Swift ({STRONG}) · CS: at least 11 credits")

@@ -28,7 +28,7 @@ async def test_scores_and_targets_are_exact(campus):
     # 8 + 0 + 7 + 12.3 points are earned, and the final holds the last 40.
     for text, answer in {
         "/scores": "Calculus: 45.5% so far, with 60% of the course marked.",
-        "what did I get on the midterm?": "Calculus · Midterm: 41/100",
+        "what did I get on the midterm?": "Calculus · Midterm: 41/100 · weight 30%",
         "am I missing any homework": "1 piece of work is missing.",
         "what do I need on the final to pass?": "Calculus: a pass takes 81.8/100 on Final.",
         "/target pass Calculus": "Calculus: a pass takes 81.8/100 on Final.",

@@ -45,6 +45,28 @@ async def differences(meant, cases, **context):
     return {text: request for text, request in found.items() if request != cases[text]}
 
 
+async def test_no_wish_is_dropped_unsaid(meant):
+    cases = {
+        "show my timetable as an image": "/timetable view=chart",
+        "下学期休学，我什么时候能毕业": "/plan term=2026-2 view=away",
+        "pick electives for me, ideally privacy related": "/electives subject=privacy",
+        "what time do I have to be on campus tomorrow": "/timetable day=tue view=first",
+        "who even teaches Databases": "/course course=EL1 view=teacher",
+    }
+    assert await differences(meant, cases) == {}
+
+
+async def test_only_a_plain_wish_changes_how_often_digests_come(meant):
+    cases = {
+        "send the digest weekly": "/alerts weekly",
+        "改成一天推一次": "/alerts daily",
+        "don't send the digest weekly": "/alerts change",
+        "too many notifications": "/alerts change",
+        "notification preferences": "/alerts settings",
+    }
+    assert await differences(meant, cases, who="teacher:T1") == {}
+
+
 async def test_a_student_asks(meant):
     cases = {
         "Which courses did I fail?": "/transcript view=failed",

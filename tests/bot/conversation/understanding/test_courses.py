@@ -196,3 +196,9 @@ def test_a_code_wins_over_another_course_s_title():
 def test_any_code_finds_its_own_course(codes):
     finder = finder_of({code: code for code in codes})
     assert [finder.find(code) for code in codes] == [(code,) for code in codes]
+
+
+def test_the_letters_of_a_code_are_no_initials_of_a_title():
+    titles = {"ME305": "Control Systems", "ME101": "Statics"}
+    assert finder_of(titles).find("CS") == ("ME305",)
+    assert "ME305" not in finder_of({**titles, "CS201": "Databases"}).find("CS")
