@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 
 from bot.conversation.commands import COMMANDS
@@ -62,5 +61,7 @@ def test_a_damaged_or_unwritable_cache_changes_nothing(tmp_path, monkeypatch):
 def test_the_stored_vectors_are_those_of_the_phrasings():
     encoder = load(Settings())
     sentences = [meaning.as_sentence(words) for _, words in examples()[::100]]
-    cosines = np.sum(meaning.vectors_of(sentences, encoder) * encoder.encode(sentences), axis=1)
-    assert cosines.min() > 0.9 and cosines.mean() > 0.97  # each value is stored in four bits
+    cosines = meaning.vectors_of(sentences, encoder) @ encoder.encode(sentences).T
+    # Storing loses a little of each, but never enough to pass for another sentence's.
+    assert cosines.diagonal().mean() > 0.97
+    assert (cosines.diagonal() > cosines.max(axis=1) - 0.02).all()
