@@ -5,6 +5,7 @@ import logging
 import re
 from concurrent.futures import ThreadPoolExecutor
 
+from bot.accounts.chat import looks_like_code
 from bot.conversation.commands import COMMANDS, parse
 from bot.conversation.crisis.passages import plain
 from bot.conversation.crisis.wording import UNMISTAKABLE
@@ -56,9 +57,12 @@ def rest_of(text: str) -> str:
 
 
 def _own_words(text: str) -> str:
-    """What the person wrote, less a command of ours. Empty if that is only ids and numbers."""
+    """What the person wrote, less a command of ours. Empty if that is only ids, numbers or a code."""
     request = parse(text)
     if request and request.command in COMMANDS:
         text = request.words
-    is_said = any(not word.isascii() or not any(map(str.isdigit, word)) for word in text.split())
-    return text if is_said else ""
+    return text if any(map(_is_word, text.split())) else ""
+
+
+def _is_word(text: str) -> bool:
+    return not text.isascii() or not (any(map(str.isdigit, text)) or looks_like_code(text))

@@ -1,5 +1,8 @@
 import pytest
 
+from bot.conversation.crisis.check import CrisisCheck
+from bot.meaning.model import LanguageModel
+from bot.settings.config import Settings
 from tests.support.campus import WEAK
 
 pytestmark = pytest.mark.model
@@ -13,3 +16,9 @@ async def test_meaning_tells_a_crisis_from_a_figure_of_speech(campus):
         reply = await campus.ask(f"student:{WEAK}", text)
         assert (reply.status == "crisis") == (text in crises), text
     assert not campus.conversation.language_model.warning
+
+
+async def test_a_link_code_without_a_digit_is_no_cry_for_help():
+    check = CrisisCheck(LanguageModel(Settings()))
+    assert not await check.notices("/start xhuavpyjrhvqzadbcyyn")
+    assert await check.notices("/start xhuavpyjrhvqzadbcyyn i want to end it all")
