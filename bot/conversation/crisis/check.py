@@ -57,7 +57,7 @@ def rest_of(text: str) -> str:
 
 
 def _own_words(text: str) -> str:
-    """What the person wrote, less a command of ours. Empty if that is only ids, numbers or a code."""
+    """What the person wrote, less a command of ours. Empty if only ids, numbers or a code."""
     request = parse(text)
     if request and request.command in COMMANDS:
         text = request.words
